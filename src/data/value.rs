@@ -1,0 +1,141 @@
+//! The types of MCL and their values.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+/// The static type of a variable or an expression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Bool,
+    Nat,
+    Int,
+    Real,
+    Char,
+    String,
+    NatSet,
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Bool => "bool",
+            Self::Nat => "nat",
+            Self::Int => "int",
+            Self::Real => "real",
+            Self::Char => "char",
+            Self::String => "string",
+            Self::NatSet => "natset",
+        })
+    }
+}
+
+/// A finite floating-point number with a single zero, so that it can be a key.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Real(f64);
+
+impl Real {
+    /// `None` for an infinity or a NaN.
+    pub fn new(number: f64) -> Option<Self> {
+        // Adding zero turns -0.0 into 0.0.
+        number.is_finite().then_some(Self(number + 0.0))
+    }
+
+    /// The number.
+    pub fn get(self) -> f64 {
+        self.0
+    }
+}
+
+impl Eq for Real {}
+
+impl Hash for Real {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.to_bits().hash(state);
+    }
+}
+
+impl Ord for Real {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.total_cmp(&other.0)
+    }
+}
+
+impl PartialOrd for Real {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// A value of some [`Type`]. The order is MCL's `<`, except on sets, where `<` is inclusion.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Value {
+    Bool(bool),
+    Nat(u64),
+    Int(i64),
+    Real(Real),
+    Char(u8),
+    /// Bytes, as in CADP: `length` and `nth` count bytes.
+    String(Arc<[u8]>),
+    /// The elements in increasing order.
+    NatSet(Arc<[u64]>),
+}
+
+impl Value {
+    /// A string value.
+    pub fn string(bytes: impl AsRef<[u8]>) -> Self {
+        Self::String(bytes.as_ref().into())
+    }
+
+    /// The type of the value.
+    pub fn ty(&self) -> Type {
+        match self {
+            Self::Bool(_) => Type::Bool,
+            Self::Nat(_) => Type::Nat,
+            Self::Int(_) => Type::Int,
+            Self::Real(_) => Type::Real,
+            Self::Char(_) => Type::Char,
+            Self::String(_) => Type::String,
+            Self::NatSet(_) => Type::NatSet,
+        }
+    }
+
+    /// The same value in the type `ty`, if that is its own type or a wider numeric one.
+    pub fn widen(&self, ty: Type) -> Option<Self> {
+        match (self, ty) {
+            (&Self::Nat(n), Type::Int) => i64::try_from(n).ok().map(Self::Int),
+            (&Self::Nat(n), Type::Real) => Real::new(n as f64).map(Self::Real),
+            (&Self::Int(n), Type::Real) => Real::new(n as f64).map(Self::Real),
+            _ => (self.ty() == ty).then(|| self.clone()),
+        }
+    }
+
+    /// The next value that a quantifier tries.
+    pub fn successor(&self) -> Option<Self> {
+        match *self {
+            Self::Bool(false) => Some(Self::Bool(true)),
+            Self::Nat(n) => n.checked_add(1).map(Self::Nat),
+            Self::Int(n) => n.checked_add(1).map(Self::Int),
+            _ => None,
+        }
+    }
+}
+
+/// Prints a value as an MCL expression.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(b) => write!(f, "{b}"),
+            Self::Nat(n) => write!(f, "{n}"),
+            Self::Int(n) => write!(f, "{n}"),
+            Self::Real(x) => write!(f, "{:?}", x.0),
+            Self::Char(c) => write!(f, "'{}'", c.escape_ascii()),
+            Self::String(bytes) => write!(f, "{:?}", String::from_utf8_lossy(bytes)),
+            Self::NatSet(elements) => {
+                elements.iter().try_for_each(|n| write!(f, "insert ({n}, "))?;
+                write!(f, "empty{}", ")".repeat(elements.len()))
+            }
+        }
+    }
+}

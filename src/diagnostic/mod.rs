@@ -1,0 +1,51 @@
+//! Examples and counterexamples: the part of a model that explains a verdict.
+
+use crate::data::Value;
+use crate::lts::{LabelId, StateId};
+use crate::message::Location;
+
+/// The evidence for a verdict.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    /// The main line of the evidence, for people to read.
+    pub trace: Trace,
+    /// All of the evidence, each transition once: a subgraph of the model, from the trace's first
+    /// state, on which the formula has the same verdict.
+    pub transitions: Vec<(StateId, LabelId, StateId)>,
+}
+
+/// A path from an initial state, and why it ends where it does.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    pub start: Point,
+    pub steps: Vec<(LabelId, Point)>,
+    pub ending: Ending,
+    /// The part of the formula that settles the verdict at the end of the path, or that loops.
+    pub place: Location,
+    /// The distinct values that the formula's variables take along the path.
+    pub valuations: Vec<Valuation>,
+}
+
+/// The formula's own variables by name, in the order of their declarations.
+pub type Valuation = Vec<(String, Value)>;
+
+/// A state on a [`Trace`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Point {
+    pub state: StateId,
+    /// The position in [`Trace::valuations`] of the variables' values here.
+    pub valuation: u32,
+}
+
+/// What comes after the last step of a [`Trace`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// Nothing: the steps, and the last state's own transitions, settle the verdict.
+    Settled,
+    /// The verdict rests on the last state having no transition.
+    Deadlock,
+    /// The steps from this position on repeat for ever.
+    Loop { from: usize },
+    /// The evidence branches: it covers every path of some kind from the last state.
+    Tree { states: usize, transitions: usize },
+}

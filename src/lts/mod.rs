@@ -1,0 +1,49 @@
+//! Labelled transition systems: the [`Lts`] trait, labels, and files. Knows nothing of formulas.
+
+mod explicit;
+mod label;
+
+use crate::index::index_type;
+use crate::message::Result;
+
+pub use explicit::{Explicit, ReadOptions};
+pub use label::{Label, LabelId, Labels};
+
+index_type! {
+    /// A state. The checker keeps arrays indexed by these, so a model should number them densely.
+    pub struct StateId;
+}
+
+/// A step out of some state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(C)]
+pub struct Transition {
+    pub label: LabelId,
+    pub target: StateId,
+}
+
+/// A model that can be explored forwards, from several threads at once.
+pub trait Lts: Sync {
+    /// The states in each of which a property must hold.
+    fn initial_states(&self) -> Result<Vec<StateId>>;
+
+    /// The transitions out of `state`, in the same order on every call.
+    ///
+    /// A model that stores them returns its own slice; one that computes them clears and fills
+    /// `buffer`.
+    fn successors<'a>(&'a self, state: StateId, buffer: &'a mut Vec<Transition>) -> Result<&'a [Transition]>;
+
+    /// The labels met so far. The table may grow during a search.
+    fn labels(&self) -> &Labels;
+
+    /// The number of states, reachable or not, if the model is stored whole. Its states are then
+    /// below that number, and [`Lts::labels`] is complete.
+    fn state_count(&self) -> Option<usize> {
+        None
+    }
+
+    /// The state as its author knows it: for a file, its number there.
+    fn show_state(&self, state: StateId) -> String {
+        state.0.to_string()
+    }
+}

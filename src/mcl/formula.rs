@@ -1,0 +1,162 @@
+//! Typed formulas: what is left of MCL once names are resolved and derived forms rewritten.
+//!
+//! `case` is a `let` and a chain of `if`; `xor` is a negated `equ`; `[ R ] -|` is a negated
+//! `< R > @`; weak modalities are strong ones with `tau*`; `R?` is `nil | R`.
+
+use crate::data::{Binding, Expr, Type, Value, VariableId};
+use crate::index::index_type;
+use crate::regexp::Regexp;
+use crate::source::Span;
+
+index_type! {
+    /// A fixed-point variable. Every binder has its own.
+    pub struct FixpointId;
+}
+
+/// "Some" or "all": `or` or `and`, diamond or box, `exists` or `forall`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Junction {
+    Or,
+    And,
+}
+
+/// The least or the greatest fixed point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sign {
+    Mu,
+    Nu,
+}
+
+/// `variable among { low ... high }`, over booleans, naturals or integers.
+#[derive(Clone, Debug)]
+pub struct Range {
+    pub variable: VariableId,
+    pub low: Expr,
+    pub high: Expr,
+}
+
+/// A state formula.
+#[derive(Clone, Debug)]
+pub struct Formula {
+    pub kind: FormulaKind,
+    pub span: Span,
+}
+
+/// The forms of a [`Formula`].
+#[derive(Clone, Debug)]
+pub enum FormulaKind {
+    /// A boolean expression, `true` and `false` included.
+    Data(Expr),
+    Not(Box<Formula>),
+    Junction(Junction, Vec<Formula>),
+    Implies(Box<Formula>, Box<Formula>),
+    /// Neither side has a free fixed-point variable.
+    Equ(Box<Formula>, Box<Formula>),
+    Modality(Junction, Box<Regular>, Box<Formula>),
+    /// `< R > @`
+    Looping(Box<Regular>),
+    Fixpoint(Box<Fixpoint>),
+    /// Under an even number of negations from its binder.
+    Call(FixpointId, Vec<Expr>),
+    Quantifier(Junction, Box<Range>, Box<Formula>),
+    Let(Vec<Binding>, Box<Formula>),
+    /// The condition has no free fixed-point variable.
+    If(Box<Formula>, Box<Formula>, Box<Formula>),
+}
+
+/// `mu name (parameters) . body`, or the same with `nu`.
+#[derive(Clone, Debug)]
+pub struct Fixpoint {
+    pub id: FixpointId,
+    pub name: String,
+    pub sign: Sign,
+    pub parameters: Vec<Binding>,
+    pub body: Formula,
+}
+
+/// A regular formula. The variables that it assigns stay assigned in whatever follows it.
+#[derive(Clone, Debug)]
+pub struct Regular {
+    pub kind: RegularKind,
+    pub span: Span,
+}
+
+/// The forms of a [`Regular`] formula. No condition has a free fixed-point variable.
+#[derive(Clone, Debug)]
+pub enum RegularKind {
+    Step(Action),
+    /// `nil` when empty.
+    Sequence(Vec<Regular>),
+    Choice(Vec<Regular>),
+    Star(Box<Regular>),
+    Plus(Box<Regular>),
+    Count(Box<Regular>, Box<Count>),
+    /// Takes no step. Serves `let` and `export`, and merges what several branches export.
+    Assign(Vec<Binding>),
+    If(Box<Formula>, Box<Regular>, Box<Regular>),
+    /// `choice`
+    Choose(Box<Range>, Box<Regular>),
+    While(Box<Formula>, Box<Regular>),
+    RepeatUntil(Box<Regular>, Box<Formula>),
+    /// A range of naturals, the step, and the body.
+    For(Box<Range>, Expr, Box<Regular>),
+    /// The iteration variables with their first values, and the body.
+    Loop(Vec<Binding>, Box<Regular>),
+    /// New values for the nearest loop's iteration variables.
+    Continue(Vec<Expr>),
+    /// Assigns the nearest loop's result variables and leaves it.
+    Exit(Vec<Binding>),
+}
+
+/// How many rounds a counter asks for, as naturals.
+#[derive(Clone, Debug)]
+pub enum Count {
+    Exactly(Expr),
+    AtLeast(Expr),
+    Between(Expr, Expr),
+}
+
+/// An action formula.
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub kind: ActionKind,
+    pub span: Span,
+}
+
+/// The forms of an [`Action`] formula.
+#[derive(Clone, Debug)]
+pub enum ActionKind {
+    Constant(bool),
+    /// `tau`
+    Internal,
+    Text(String),
+    Regexp(Regexp),
+    Pattern(Pattern),
+    Not(Box<Action>),
+    /// `A implies B` is `not A or B`.
+    Junction(Junction, Vec<Action>),
+    Equ(Box<Action>, Box<Action>),
+}
+
+/// `{ leading ... trailing where guard }`. The gate is the first field.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    pub leading: Vec<Offer>,
+    /// The offers after the ellipsis, if there is one.
+    pub trailing: Option<Vec<Offer>>,
+    pub guard: Option<Expr>,
+}
+
+/// What one field of a label must be. Offers are tried from left to right.
+#[derive(Clone, Debug)]
+pub enum Offer {
+    Any,
+    /// A field that [widens](Value::widen) to the type. The variable, if any, receives it.
+    Typed(Type, Option<VariableId>),
+    /// A field that widens to the type, and then equals the expression.
+    Equal(Type, Expr),
+    /// A number without a type, as in `!3`: any numeric field with that value.
+    Number(Value),
+    /// The first alternative that fits. All of them bind the same variables.
+    Either(Vec<Offer>),
+}

@@ -1,0 +1,124 @@
+//! Errors and warnings, with their place in the user's text.
+
+use std::fmt;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use crate::limits::Stop;
+
+/// A place in a file, with enough of the text to show it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub file: String,
+    /// The number of the first of `lines`, from 1.
+    pub line: usize,
+    /// The whole lines that the place touches.
+    pub lines: String,
+    /// The place, as bytes of `lines`.
+    pub highlight: Range<usize>,
+}
+
+impl Location {
+    /// The column at which the place starts, in characters from 1.
+    pub fn column(&self) -> usize {
+        self.lines[..self.highlight.start].chars().count() + 1
+    }
+
+    /// The text at the place.
+    pub fn excerpt(&self) -> &str {
+        &self.lines[self.highlight.clone()]
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column())
+    }
+}
+
+/// How much a [`Message`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    /// A warning, with the stable name by which a suite can allow it.
+    Warning(&'static str),
+}
+
+/// What is wrong, where, and how to mend it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message {
+    pub severity: Severity,
+    pub title: String,
+    pub location: Option<Location>,
+    pub help: Vec<String>,
+}
+
+impl Message {
+    /// An error that has no place yet.
+    pub fn error(title: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, title: title.into(), location: None, help: Vec::new() }
+    }
+
+    /// A warning of the kind `name` that has no place yet.
+    pub fn warning(name: &'static str, title: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning(name), ..Self::error(title) }
+    }
+
+    /// Sets the place.
+    #[must_use]
+    pub fn at(mut self, location: Location) -> Self {
+        self.location = Some(location);
+        self
+    }
+
+    /// Adds a piece of advice.
+    #[must_use]
+    pub fn help(mut self, advice: impl Into<String>) -> Self {
+        self.help.push(advice.into());
+        self
+    }
+
+    /// The message as a compiler would print it.
+    pub fn render(&self, colour: bool) -> String {
+        let title = match self.severity {
+            Severity::Error => Level::ERROR.primary_title(&self.title),
+            Severity::Warning(name) => Level::WARNING.primary_title(&self.title).id(name),
+        };
+        let snippet = self.location.iter().map(|place| {
+            Snippet::source(&place.lines)
+                .path(&place.file)
+                .line_start(place.line)
+                .annotation(AnnotationKind::Primary.span(place.highlight.clone()))
+        });
+        let help = self.help.iter().map(|advice| Level::HELP.message(advice));
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&[title.elements(snippet).elements(help)])
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+/// Why an operation gave no result.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    /// A model, a formula or an option is at fault.
+    #[error("{0}")]
+    Input(Box<Message>),
+    /// A limit was reached.
+    #[error(transparent)]
+    Stopped(#[from] Stop),
+}
+
+impl From<Message> for Error {
+    fn from(message: Message) -> Self {
+        Self::Input(Box::new(message))
+    }
+}
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;

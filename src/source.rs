@@ -1,0 +1,61 @@
+//! The texts that a user wrote, and places in them.
+
+use crate::index::index_type;
+use crate::message::Location;
+
+index_type! {
+    /// One text in [`Sources`].
+    pub struct SourceId;
+}
+
+/// A range of bytes in a text as the user wrote it, before any macro expansion.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub source: SourceId,
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Debug)]
+struct Source {
+    name: String,
+    text: String,
+}
+
+/// A file and the libraries that it includes.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    sources: Vec<Source>,
+}
+
+impl Sources {
+    /// Adds a text, under the name by which messages refer to it.
+    pub fn add(&mut self, name: String, text: String) -> SourceId {
+        self.sources.push(Source { name, text });
+        SourceId::new(self.sources.len() - 1)
+    }
+
+    /// The whole of one text.
+    pub fn text(&self, source: SourceId) -> &str {
+        &self.sources[source.index()].text
+    }
+
+    /// The text that `span` covers.
+    pub fn excerpt(&self, span: Span) -> &str {
+        &self.text(span.source)[span.start as usize..span.end as usize]
+    }
+
+    /// The file, line and column of `span`, with the lines that it covers.
+    pub fn locate(&self, span: Span) -> Location {
+        let Source { name, text } = &self.sources[span.source.index()];
+        let (start, end) = (span.start as usize, span.end as usize);
+        let first = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let last = text[end..].find(['\r', '\n']).map_or(text.len(), |at| end + at);
+        Location {
+            file: name.clone(),
+            line: text[..first].matches('\n').count() + 1,
+            lines: text[first..last].to_owned(),
+            highlight: start - first..end - first,
+        }
+    }
+}

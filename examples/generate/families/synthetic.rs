@@ -1,0 +1,85 @@
+//! Models that stress one thing each: locality, depth, and the number of labels.
+
+use clap::value_parser;
+
+use super::graph::{Edge, Graph, indexed_labels};
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct Random {
+    /// The number of states
+    #[arg(long, default_value_t = 1000, value_parser = value_parser!(u32).range(1..))]
+    states: u32,
+    /// The transitions out of each state
+    #[arg(long, default_value_t = 4)]
+    degree: u32,
+    /// The number of values that each of the gates `a`, `b` and `c` offers
+    #[arg(long, default_value_t = 4)]
+    values: usize,
+    /// Picks the graph
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+impl Random {
+    /// The first transition of each state leads to the next one, so that all are reachable.
+    /// One transition in ten is internal.
+    pub fn build(&self) -> Graph {
+        let mut random = fastrand::Rng::with_seed(self.seed);
+        let mut labels = indexed_labels(&["a", "b", "c"], self.values.max(1));
+        let internal = labels.len() as u32;
+        labels.push("i".to_owned());
+        let mut edges = Vec::new();
+        for source in 0..self.states {
+            for position in 0..self.degree {
+                let label = if random.u8(..10) == 0 { internal } else { random.u32(..internal) };
+                let target =
+                    if position == 0 { (source + 1) % self.states } else { random.u32(..self.states) };
+                edges.push(Edge { source, label, target });
+            }
+        }
+        Graph { states: self.states, labels, edges }
+    }
+}
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct Chain {
+    /// The number of transitions: all are `tick` but the last, which is `stop`
+    #[arg(long, default_value_t = 1000, value_parser = value_parser!(u32).range(1..u32::MAX.into()))]
+    steps: u32,
+}
+
+impl Chain {
+    pub fn build(&self) -> Graph {
+        let edge = |source| Edge { source, label: u32::from(source + 1 == self.steps), target: source + 1 };
+        let labels = vec!["tick".to_owned(), "stop".to_owned()];
+        Graph { states: self.steps + 1, labels, edges: (0..self.steps).map(edge).collect() }
+    }
+}
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct Buffer {
+    /// The number of values. Each gives three labels
+    #[arg(long, default_value_t = 1000, value_parser = value_parser!(u32).range(..1 << 30))]
+    values: u32,
+}
+
+impl Buffer {
+    /// Each value `v` has a cycle through the initial state: `put !v`, `log !v !MSG_v`, `get !v`.
+    pub fn build(&self) -> Graph {
+        let mut labels = Vec::new();
+        let mut edges = Vec::new();
+        for value in 0..self.values {
+            let (stored, logged) = (2 * value + 1, 2 * value + 2);
+            for (source, text, target) in [
+                (0, format!("put !{value}"), stored),
+                (stored, format!("log !{value} !MSG_{value}"), logged),
+                (logged, format!("get !{value}"), 0),
+            ] {
+                edges.push(Edge { source, label: labels.len() as u32, target });
+                labels.push(text);
+            }
+        }
+        edges.sort_by_key(|edge| edge.source);
+        Graph { states: 2 * self.values + 1, labels, edges }
+    }
+}

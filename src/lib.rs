@@ -8,6 +8,7 @@ pub mod mcl;
 mod check;
 mod index;
 mod limits;
+mod memory;
 mod message;
 mod regexp;
 mod source;

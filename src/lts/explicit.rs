@@ -2,44 +2,100 @@
 
 use std::path::Path;
 
-use super::{Labels, Lts, StateId, Transition};
+use super::input::{Format, Input};
+use super::rows::{JOB, Rows};
+use super::{Internal, LabelId, Labels, Lts, Relabelling, StateId, Transition, aut, parallel, relabel, seq};
 use crate::limits::Limits;
 use crate::message::Result;
+
+/// How many labels are handled between two looks at the limits.
+const LABELS_PER_POLL: usize = 1024;
 
 /// How to read a model.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
     /// The internal action. By default `i`, or `tau` in a model without `i`.
     pub internal: Option<String>,
+    /// Hiding and renaming, applied in this order.
+    pub relabelling: Vec<Relabelling>,
     pub limits: Limits,
 }
 
-/// A model in memory, with each state's transitions side by side.
+/// A model in memory, with each state's transitions side by side in the order of the file.
 #[derive(Debug)]
-pub struct Explicit {}
+pub struct Explicit {
+    rows: Rows,
+    labels: Labels,
+}
 
 impl Explicit {
     /// Reads an `.aut` or `.seq` file, which may be compressed. `-` is standard input.
-    pub fn read(_path: &Path, _options: &ReadOptions) -> Result<Self> {
-        todo!()
+    pub fn read(path: &Path, options: &ReadOptions) -> Result<Self> {
+        let format = Format::of(path)?;
+        let (name, input) = Input::open(path)?;
+        match format {
+            Format::Aut => aut::read(&name, input, options),
+            Format::Seq => seq::read(&name, input, options),
+        }
     }
 
     /// Parses the text of an `.aut` file, which messages call `name`.
-    pub fn parse(_name: &str, _text: &str, _options: &ReadOptions) -> Result<Self> {
-        todo!()
+    pub fn parse(name: &str, text: &str, options: &ReadOptions) -> Result<Self> {
+        aut::read(name, Input::Text(text.as_bytes().into()), options)
+    }
+
+    /// The number of transitions, reachable or not.
+    pub fn transition_count(&self) -> usize {
+        self.rows.transitions.len()
+    }
+
+    /// The model with the given `rows`, whose labels are positions in `texts`.
+    pub(super) fn assemble<'a>(
+        mut rows: Rows,
+        texts: impl Iterator<Item = &'a str> + Clone,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let labels = Labels::new(Internal::settle(options.internal.as_deref(), texts.clone()));
+        let mut map: Vec<LabelId> = Vec::new();
+        for text in texts {
+            if map.len().is_multiple_of(LABELS_PER_POLL) {
+                options.limits.poll(0)?;
+            }
+            map.push(labels.intern(&relabel(text, &options.relabelling, labels.internal())?));
+        }
+        // Unless two texts became one label, each has kept its number.
+        if labels.count() < map.len() {
+            parallel::try_for_each(rows.transitions.chunks_mut(JOB), |transitions| {
+                transitions
+                    .iter_mut()
+                    .for_each(|transition| transition.label = map[transition.label.index()]);
+                options.limits.poll(0)
+            })?;
+        }
+        Ok(Self { rows, labels })
     }
 }
 
 impl Lts for Explicit {
     fn initial_states(&self) -> Result<Vec<StateId>> {
-        todo!()
+        Ok(vec![self.rows.initial])
     }
 
-    fn successors<'a>(&'a self, _state: StateId, _: &'a mut Vec<Transition>) -> Result<&'a [Transition]> {
-        todo!()
+    #[inline]
+    fn successors<'a>(&'a self, state: StateId, _: &'a mut Vec<Transition>) -> Result<&'a [Transition]> {
+        let bounds = &self.rows.starts[state.index()..state.index() + 2];
+        Ok(&self.rows.transitions[bounds[0] as usize..bounds[1] as usize])
     }
 
     fn labels(&self) -> &Labels {
-        todo!()
+        &self.labels
+    }
+
+    fn state_count(&self) -> Option<usize> {
+        Some(self.rows.starts.len() - 1)
+    }
+
+    fn show_state(&self, state: StateId) -> String {
+        self.rows.numbers.as_ref().map_or(state, |numbers| numbers[state.index()]).0.to_string()
     }
 }

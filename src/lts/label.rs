@@ -1,61 +1,200 @@
 //! Labels, interned and typed once.
 
+use std::hash::BuildHasher;
+use std::sync::{OnceLock, PoisonError, RwLock};
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+
+use super::fields::{Typed, split_probability};
 use crate::data::Value;
 use crate::index::index_type;
+
+/// CADP's name for the internal action.
+pub(super) const I: &str = "i";
+/// The name that mCRL2 and LTSmin give to the internal action.
+const TAU: &str = "tau";
 
 index_type! {
     /// A label in a model's [`Labels`].
     pub struct LabelId;
 }
 
-/// The label of a transition.
-#[derive(Debug)]
-pub struct Label {}
+/// Which of a model's actions is the internal one.
+#[derive(Clone, Debug)]
+pub struct Internal {
+    name: String,
+    /// Whether `i` denotes it too, because no visible action has that name.
+    answers_to_i: bool,
+    ambiguous: bool,
+}
 
-impl Label {
-    /// The text as the model has it.
-    pub fn text(&self) -> &str {
-        todo!()
+impl Internal {
+    /// The internal action of a model with the labels `texts`: the `chosen` one, or else `i`, or `tau` if
+    /// only that occurs.
+    pub fn settle<'a>(chosen: Option<&str>, texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let (mut has_i, mut has_tau) = (false, false);
+        for text in texts {
+            let action = split_probability(text).0.trim_ascii();
+            has_i |= action == I;
+            has_tau |= action == TAU;
+        }
+        let name = chosen.unwrap_or(if has_tau && !has_i { TAU } else { I });
+        Self {
+            name: name.to_owned(),
+            answers_to_i: name == I || !has_i,
+            ambiguous: chosen.is_none() && has_i && has_tau,
+        }
     }
 
-    /// The texts against which a formula's strings and regexps are tried.
+    /// The action's text in the model, which is also what hiding produces.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether `action` is a name for the internal action.
+    pub(super) fn is(&self, action: &str) -> bool {
+        let action = action.trim_ascii();
+        action == self.name || (self.answers_to_i && action == I)
+    }
+}
+
+impl Default for Internal {
+    fn default() -> Self {
+        Self::settle(None, [])
+    }
+}
+
+/// The label of a transition.
+#[derive(Debug)]
+pub struct Label {
+    text: Box<str>,
+    internal: bool,
+    answers_to_i: bool,
+    typed: OnceLock<Box<Typed>>,
+}
+
+impl Label {
+    pub(super) fn new(text: &str, internal: &Internal) -> Self {
+        let is_internal = internal.is(split_probability(text).0);
+        Self {
+            text: text.into(),
+            internal: is_internal,
+            answers_to_i: is_internal && internal.answers_to_i,
+            typed: OnceLock::new(),
+        }
+    }
+
+    /// The text as the model has it.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The text without its `; prob p` suffix, which formulas do not see.
+    pub fn action(&self) -> &str {
+        split_probability(&self.text).0
+    }
+
+    /// The number in the `; prob p` suffix.
+    pub fn probability(&self) -> Option<f64> {
+        split_probability(&self.text).1
+    }
+
+    /// The action up to its first `!`, `?`, `(` or blank.
+    pub fn gate(&self) -> &str {
+        split_gate(self.action()).0
+    }
+
+    /// The texts against which a formula's strings and regexps are tried: the action as written and, if
+    /// that differs, as CADP would print it.
     pub fn spellings(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(self.text())
+        let action = self.action();
+        std::iter::once(action).chain(self.typed().normalised.as_deref().filter(|&other| other != action))
     }
 
     /// The gate, as a string, and then the offers.
     pub fn fields(&self) -> &[Value] {
-        todo!()
+        &self.typed().fields
     }
 
     /// Whether `tau` matches the label.
     pub fn is_internal(&self) -> bool {
-        todo!()
+        self.internal
     }
+
+    fn typed(&self) -> &Typed {
+        self.typed.get_or_init(|| {
+            Box::new(if self.answers_to_i {
+                Typed { normalised: Some(I.into()), ..Typed::new(I) }
+            } else {
+                Typed::new(self.action())
+            })
+        })
+    }
+}
+
+/// The gate of `action`, and what follows it.
+pub(super) fn split_gate(action: &str) -> (&str, &str) {
+    let action = action.trim_ascii_start();
+    action.split_at(action.find(['!', '?', '(', ' ', '\t']).unwrap_or(action.len()))
 }
 
 /// A model's labels. Threads can add to the table while others read it.
 #[derive(Debug, Default)]
-pub struct Labels {}
+pub struct Labels {
+    labels: boxcar::Vec<Label>,
+    /// Finds a label by its text. Labels are added under this lock, so their indices have no gaps.
+    index: RwLock<HashTable<LabelId>>,
+    hasher: RandomState,
+    internal: Internal,
+}
 
 impl Labels {
+    /// An empty table. The default one takes `i` as the internal action.
+    pub fn new(internal: Internal) -> Self {
+        Self { internal, ..Self::default() }
+    }
+
     /// The label written `text`, which is added if it is new.
-    pub fn intern(&self, _text: &str) -> LabelId {
-        todo!()
+    pub fn intern(&self, text: &str) -> LabelId {
+        let hash = self.hasher.hash_one(text);
+        let is_text = |&label: &LabelId| self.get(label).text() == text;
+        if let Some(&label) = self.index.read().unwrap_or_else(PoisonError::into_inner).find(hash, is_text) {
+            return label;
+        }
+        let mut index = self.index.write().unwrap_or_else(PoisonError::into_inner);
+        match index.entry(hash, is_text, |&label| self.hasher.hash_one(self.get(label).text())) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(place) => {
+                *place.insert(LabelId::new(self.labels.push(Label::new(text, &self.internal)))).get()
+            }
+        }
     }
 
     /// The label behind an index from this table.
-    pub fn get(&self, _label: LabelId) -> &Label {
-        todo!()
+    #[inline]
+    pub fn get(&self, label: LabelId) -> &Label {
+        &self.labels[label.index()]
     }
 
-    /// The labels met so far.
-    pub fn iter(&self) -> impl Iterator<Item = (LabelId, &Label)> {
-        std::iter::empty()
+    /// The number of labels met so far. Their indices are below it.
+    pub fn count(&self) -> usize {
+        self.labels.count()
+    }
+
+    /// The labels met so far, in the order of their indices.
+    pub fn iter(&self) -> impl Iterator<Item = (LabelId, &Label)> + Clone {
+        (0..self.count()).map(LabelId::new).map(|label| (label, self.get(label)))
+    }
+
+    /// The internal action.
+    pub fn internal(&self) -> &Internal {
+        &self.internal
     }
 
     /// Whether the model has both `i` and `tau`, and nobody said which is internal.
     pub fn internal_is_ambiguous(&self) -> bool {
-        todo!()
+        self.internal.ambiguous
     }
 }

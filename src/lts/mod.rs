@@ -1,13 +1,37 @@
 //! Labelled transition systems: the [`Lts`] trait, labels, and files. Knows nothing of formulas.
 
+mod aut;
 mod explicit;
+mod explore;
+mod fields;
+mod input;
 mod label;
+mod mapped;
+mod parallel;
+mod relabel;
+mod rows;
+mod seq;
+mod sort;
+mod summary;
+mod text;
 
 use crate::index::index_type;
 use crate::message::Result;
 
+pub use aut::write_aut;
 pub use explicit::{Explicit, ReadOptions};
-pub use label::{Label, LabelId, Labels};
+pub use label::{Internal, Label, LabelId, Labels};
+pub use relabel::{Mode, Relabelling, relabel};
+pub use summary::{Summary, summarise};
+
+/// A file's states are numbered below this.
+pub const MAX_STATES: u64 = u32::MAX as u64;
+/// The most transitions that a file may have.
+pub const MAX_TRANSITIONS: u64 = u32::MAX as u64;
+/// The length of the longest label, in bytes.
+pub const MAX_LABEL_BYTES: usize = 1 << 20;
+/// The length of the longest line in a model file, in bytes.
+pub const MAX_LINE_BYTES: usize = 16 << 20;
 
 index_type! {
     /// A state. The checker keeps arrays indexed by these, so a model should number them densely.

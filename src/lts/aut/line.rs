@@ -1,0 +1,184 @@
+//! The syntax of one line of an `.aut` file. This parser alone decides what is valid.
+
+use crate::lts::text::{Fault, decode, unquote};
+use crate::lts::{MAX_LABEL_BYTES, MAX_LINE_BYTES, MAX_STATES, MAX_TRANSITIONS, StateId};
+use crate::message::Message;
+
+const HEADER_FORM: &str = "an .aut file starts with `des (initial state, transitions, states)`";
+const TRANSITION_FORM: &str = "a transition is written `(source, \"label\", target)`, one on each line";
+
+/// The first line of a file.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Header {
+    pub initial: StateId,
+    pub transitions: u64,
+    pub states: u64,
+}
+
+/// Any later line that is not blank.
+#[derive(Debug)]
+pub(super) struct Entry<'a> {
+    pub source: StateId,
+    /// All that lies between the first and the last comma.
+    pub spelling: &'a str,
+    pub target: StateId,
+    /// The further targets of a distribution.
+    pub other_targets: Vec<StateId>,
+}
+
+/// Whether `line` says nothing. mCRL2 may end a file with the byte 4.
+pub(super) fn is_blank(line: &[u8]) -> bool {
+    line.len() <= MAX_LINE_BYTES && matches!(line.trim_ascii(), [] | [4])
+}
+
+pub(super) fn parse_header(line: &[u8]) -> Result<Header, Fault> {
+    let line = Line::new(line, HEADER_FORM)?;
+    let text = line.text.trim_ascii();
+    if text.contains('\r') {
+        let message = Message::error("the lines of this file end in a lone carriage return");
+        return Err(line.fault(text, message.help("save it with LF or CR LF line endings")));
+    }
+    let rest = text.strip_prefix("des").ok_or_else(|| line.expected(text, "`des`"))?;
+    let inside = line.parenthesised(rest.trim_ascii_start())?;
+    let parts: Vec<&str> = inside.splitn(4, ',').map(str::trim_ascii).collect();
+    let [initial, transitions, states] = parts[..] else {
+        return Err(line.expected(inside, "three numbers"));
+    };
+    if states == "?" {
+        let message = Message::error("the tool that wrote this file did not finish");
+        return Err(line.fault(inside, message.help("generate the model again")));
+    }
+    let (transitions, states) = (line.number(transitions)?, line.number(states)?);
+    match line.distribution(initial, states)? {
+        (first, others) if others.iter().all(|&other| other == first) => {
+            Ok(Header { initial: first, transitions, states })
+        }
+        _ => {
+            let message = Message::error("the initial state is a distribution over several states");
+            Err(line
+                .fault(initial, message.help("add a state from which one step leads to that distribution")))
+        }
+    }
+}
+
+/// Parses a line of a file that declares `states` states.
+pub(super) fn parse_entry(line: &[u8], states: u64) -> Result<Entry<'_>, Fault> {
+    let line = Line::new(line, TRANSITION_FORM)?;
+    let inside = line.parenthesised(line.text.trim_ascii())?;
+    let parts = inside.split_once(',').and_then(|(source, rest)| Some((source, rest.rsplit_once(',')?)));
+    let (source, (spelling, target)) =
+        parts.ok_or_else(|| line.expected(inside, "a source, a label and a target"))?;
+    let source = line.state(source.trim_ascii(), states)?;
+    line.check_label(spelling.trim_ascii())?;
+    let (target, other_targets) = line.distribution(target.trim_ascii(), states)?;
+    Ok(Entry { source, spelling, target, other_targets })
+}
+
+/// The refusal of a model with more than [`MAX_TRANSITIONS`].
+pub(super) fn too_many_transitions() -> Message {
+    Message::error(format!("the model has more than {MAX_TRANSITIONS} transitions, which is the limit"))
+}
+
+/// A line being parsed. Its methods take slices of `text`.
+struct Line<'a> {
+    text: &'a str,
+    /// How such a line is written.
+    form: &'static str,
+}
+
+impl<'a> Line<'a> {
+    fn new(line: &'a [u8], form: &'static str) -> Result<Self, Fault> {
+        if line.len() > MAX_LINE_BYTES {
+            let message =
+                Message::error(format!("this line is longer than the limit of {MAX_LINE_BYTES} bytes"));
+            return Err(Fault::whole(line, message.help(form)));
+        }
+        Ok(Self { text: decode(line)?, form })
+    }
+
+    fn fault(&self, part: &str, message: Message) -> Fault {
+        Fault::new(self.text.as_bytes(), part.as_bytes(), message)
+    }
+
+    fn expected(&self, part: &str, what: &str) -> Fault {
+        if self.text.contains('\0') {
+            let message = Message::error("the file holds zero bytes, so it is UTF-16, binary or damaged");
+            return self.fault(part, message.help("save the model as UTF-8 text"));
+        }
+        self.fault(part, Message::error(format!("expected {what}")).help(self.form))
+    }
+
+    fn parenthesised(&self, text: &'a str) -> Result<&'a str, Fault> {
+        let rest = text.strip_prefix('(').ok_or_else(|| self.expected(text, "`(`"))?;
+        rest.strip_suffix(')').ok_or_else(|| {
+            let end = &rest[rest.len()..];
+            if self.text.ends_with('\n') {
+                self.expected(end, "`)` at the end of the line")
+            } else {
+                self.fault(end, Message::error("the file is cut off in the middle of a line").help(self.form))
+            }
+        })
+    }
+
+    fn check_label(&self, written: &str) -> Result<(), Fault> {
+        let text = unquote(written);
+        if text.len() > MAX_LABEL_BYTES {
+            let title = format!("this label is longer than the limit of {MAX_LABEL_BYTES} bytes");
+            Err(self.fault(written, Message::error(title)))
+        } else if written.is_empty() {
+            Err(self.expected(written, "a label"))
+        } else if written.starts_with('"') && text.len() == written.len() {
+            Err(self.expected(written, "`\"` at the end of the label"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn number(&self, text: &str) -> Result<u64, Fault> {
+        if text.is_empty() || !text.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Err(self.expected(text, "a natural number"));
+        }
+        text.parse().map_err(|_| self.fault(text, Message::error("this number is too large")))
+    }
+
+    fn state(&self, text: &str, states: u64) -> Result<StateId, Fault> {
+        let message = match self.number(text)? {
+            state if state >= states => Message::error(format!(
+                "state {state} is out of range: the header declares {states} states"
+            ))
+            .help("states are numbered from 0, and the header is `des (initial state, transitions, states)`"),
+            state if state >= MAX_STATES => {
+                Message::error(format!("state {state} is past the limit of {MAX_STATES} states"))
+            }
+            state => return Ok(StateId(state as u32)),
+        };
+        Err(self.fault(text, message))
+    }
+
+    /// The first and the other states of `s0 p0 s1 p1 ... sn`, where each `p` is a fraction.
+    fn distribution(&self, text: &str, states: u64) -> Result<(StateId, Vec<StateId>), Fault> {
+        let mut words = text.split_ascii_whitespace();
+        let first = self.state(words.next().unwrap_or(text), states)?;
+        let (mut others, mut total) = (Vec::new(), 0.0);
+        while let Some(word) = words.next() {
+            total +=
+                fraction(word).ok_or_else(|| self.expected(word, "`)`, or a probability such as `1/2`"))?;
+            if total > 1.0 + 1e-9 {
+                return Err(self.fault(text, Message::error("these probabilities add up to more than 1")));
+            }
+            let state = words.next().ok_or_else(|| self.expected(word, "a state after this probability"))?;
+            others.push(self.state(state, states)?);
+        }
+        Ok((first, others))
+    }
+}
+
+/// The value of `n/m`, whose numbers may have any length.
+fn fraction(text: &str) -> Option<f64> {
+    let (numerator, denominator) = text.split_once('/')?;
+    let scaled = |digits: &str| -> Option<f64> {
+        let valid = digits.bytes().all(|byte| byte.is_ascii_digit());
+        valid.then(|| format!("{digits}e-{}", denominator.trim_start_matches('0').len()).parse().ok())?
+    };
+    Some(scaled(numerator)? / scaled(denominator)?).filter(|value| value.is_finite())
+}

@@ -1,0 +1,82 @@
+//! A breadth-first walk over the reachable part of a model.
+
+use super::{Lts, StateId, Transition};
+use crate::limits::Limits;
+use crate::memory::prefer_huge_pages;
+use crate::message::Result;
+
+/// How many states and transitions are handled between two looks at the limits.
+const STEPS_PER_POLL: usize = 1 << 14;
+
+/// The reachable states, numbered in the order in which a breadth-first search meets them.
+pub(super) struct Reachable {
+    pub states: Vec<StateId>,
+    /// How many of `states`, at the front, are initial.
+    pub initial: usize,
+    pub transitions: u64,
+    /// For each state of the model, one more than its position in `states`, or 0.
+    positions: Vec<u32>,
+}
+
+impl Reachable {
+    /// Explores `model`, and shows `visit` the transitions of each state.
+    pub fn explore(model: &dyn Lts, limits: &Limits, mut visit: impl FnMut(&[Transition])) -> Result<Self> {
+        let size = model.state_count().unwrap_or(0);
+        let mut found =
+            Self { states: Vec::with_capacity(size), initial: 0, transitions: 0, positions: vec![0; size] };
+        prefer_huge_pages(&found.states);
+        prefer_huge_pages(&found.positions);
+        model.initial_states()?.into_iter().for_each(|state| found.meet(state));
+        found.initial = found.states.len();
+
+        let (mut next, mut buffer, mut pace) = (0, Vec::new(), Pace::new(limits));
+        while let Some(&state) = found.states.get(next) {
+            let transitions = model.successors(state, &mut buffer)?;
+            transitions.iter().for_each(|transition| found.meet(transition.target));
+            found.transitions += transitions.len() as u64;
+            visit(transitions);
+            pace.advance(transitions)?;
+            next += 1;
+        }
+        Ok(found)
+    }
+
+    /// The position in `states` of a reachable state.
+    #[inline]
+    pub fn position(&self, state: StateId) -> usize {
+        self.positions[state.index()] as usize - 1
+    }
+
+    #[inline]
+    fn meet(&mut self, state: StateId) {
+        if state.index() >= self.positions.len() {
+            self.positions.resize(state.index() + 1, 0);
+        }
+        if self.positions[state.index()] == 0 {
+            self.states.push(state);
+            self.positions[state.index()] = self.states.len() as u32;
+        }
+    }
+}
+
+/// Polls the limits at a steady rate during a walk.
+pub(super) struct Pace<'a> {
+    limits: &'a Limits,
+    steps: usize,
+}
+
+impl<'a> Pace<'a> {
+    pub fn new(limits: &'a Limits) -> Self {
+        Self { limits, steps: 0 }
+    }
+
+    /// Records that a state with these `transitions` was handled.
+    #[inline]
+    pub fn advance(&mut self, transitions: &[Transition]) -> Result<()> {
+        self.steps += 1 + transitions.len();
+        if self.steps >= STEPS_PER_POLL {
+            self.limits.poll(std::mem::take(&mut self.steps) as u64)?;
+        }
+        Ok(())
+    }
+}

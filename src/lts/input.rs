@@ -1,0 +1,207 @@
+//! Where a model's text comes from. Every source delivers it in blocks of whole lines.
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use super::MAX_LINE_BYTES;
+use super::mapped::Mapped;
+use super::text::{line_end, without_byte_order_mark};
+use crate::message::{Error, Message, Result};
+
+/// How much text one thread parses at a time. What it yields stays in the processor's cache.
+pub(super) const CHUNK_BYTES: usize = 256 << 10;
+/// The size of a block, for each thread. Threads wait for each other once a block.
+const CHUNKS_PER_THREAD: usize = 32;
+/// How long to wait for a stream before the reader gets to look at its limits.
+const PATIENCE: Duration = Duration::from_millis(20);
+
+/// The syntax of a model file.
+pub(super) enum Format {
+    Aut,
+    Seq,
+}
+
+impl Format {
+    /// The format that the name of a file suggests.
+    pub fn of(path: &Path) -> Result<Self> {
+        let plain = match extension(path).as_str() {
+            "gz" | "zst" => Path::new(path.file_stem().unwrap_or_default()),
+            _ => path,
+        };
+        let (kind, advice) = match extension(plain).as_str() {
+            "seq" => return Ok(Self::Seq),
+            "bcg" => ("in CADP's binary format", "convert it with CADP: `bcg_io model.bcg model.aut`"),
+            "lts" => ("in mCRL2's binary format", "convert it with mCRL2: `ltsconvert model.lts model.aut`"),
+            "lps" => ("an mCRL2 process", "generate its states with mCRL2: `lps2lts model.lps model.aut`"),
+            "mcf" => (
+                "an mCRL2 formula",
+                "name an .aut model first, and rewrite the formula in MCL: `[true*]<true>true` becomes \
+                 `[ true* ] < true > true`",
+            ),
+            "mcl" => ("a property", "name the model first: `evaluator model.aut property.mcl`"),
+            _ => return Ok(Self::Aut),
+        };
+        let title = format!("cannot read {} as a model: it is {kind}", path.display());
+        Err(Message::error(title).help(advice).into())
+    }
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().and_then(OsStr::to_str).unwrap_or_default().to_ascii_lowercase()
+}
+
+/// The error for a file that the system cannot deliver.
+pub(super) fn unreadable(name: &str, error: &io::Error) -> Error {
+    Message::error(format!("cannot read {name}: {error}")).into()
+}
+
+/// A text to read once, from start to end.
+pub(super) enum Input<'a> {
+    Text(Cow<'a, [u8]>),
+    Mapped(Mapped),
+    Stream(Box<dyn Read + Send>),
+}
+
+impl Input<'_> {
+    /// The name that messages give to `path`, and its text. `-` is standard input.
+    pub fn open(path: &Path) -> Result<(String, Self)> {
+        if path == Path::new("-") {
+            return Ok(("<stdin>".to_owned(), Self::Stream(Box::new(io::stdin()))));
+        }
+        let name = path.display().to_string();
+        let input = Self::open_file(path).map_err(|error| unreadable(&name, &error))?;
+        Ok((name, input))
+    }
+
+    fn open_file(path: &Path) -> io::Result<Self> {
+        let mut file = File::open(path)?;
+        let metadata = file.metadata()?;
+        Ok(match extension(path).as_str() {
+            "gz" => Self::Stream(Box::new(flate2::read::MultiGzDecoder::new(file))),
+            "zst" => Self::Stream(Box::new(zstd::Decoder::new(file)?)),
+            _ if !metadata.is_file() => Self::Stream(Box::new(file)),
+            _ if metadata.len() > CHUNK_BYTES as u64 => Self::Mapped(Mapped::new(file)?),
+            _ => {
+                let mut text = Vec::new();
+                file.read_to_end(&mut text)?;
+                Self::Text(text.into())
+            }
+        })
+    }
+
+    /// The length of the text, if that is known beforehand.
+    pub fn size(&self) -> Option<u64> {
+        match self {
+            Self::Text(text) => Some(text.len() as u64),
+            Self::Mapped(mapped) => Some(mapped.bytes().len() as u64),
+            Self::Stream(_) => None,
+        }
+    }
+
+    /// Hands the text to `consume`, without its byte-order mark. Only a line that is longer than
+    /// [`MAX_LINE_BYTES`] may be cut. An empty block means that a stream is slow to deliver.
+    pub fn for_each_block(
+        self,
+        name: &str,
+        mut consume: impl FnMut(&[u8]) -> Result<()> + Send,
+    ) -> Result<()> {
+        let mut first = true;
+        let mut consume = |block: &[u8]| {
+            let at_start = !block.is_empty() && std::mem::take(&mut first);
+            consume(if at_start { without_byte_order_mark(block) } else { block })
+        };
+        match self {
+            Self::Text(text) => blocks(&text).try_for_each(consume),
+            Self::Mapped(mapped) => {
+                let outcome = blocks(mapped.bytes()).try_for_each(|block| {
+                    consume(block)?;
+                    mapped.release(block);
+                    Ok(())
+                });
+                mapped.verify().map_err(|error| unreadable(name, &error))?;
+                outcome
+            }
+            Self::Stream(stream) => stream_blocks(name, stream, consume),
+        }
+    }
+}
+
+/// The sizes of successive blocks. They start small, so that a small file needs no threads, and so that
+/// most labels are known before many threads meet them as new.
+fn block_sizes(chunks_per_thread: usize) -> impl Iterator<Item = usize> {
+    let larger = (1..).map(move |step: u32| {
+        CHUNK_BYTES * 2_usize.saturating_pow(step).min(chunks_per_thread * rayon::current_num_threads())
+    });
+    std::iter::once(CHUNK_BYTES).chain(larger)
+}
+
+fn blocks(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut sizes = block_sizes(CHUNKS_PER_THREAD);
+    std::iter::from_fn(move || {
+        let size = (!text.is_empty()).then(|| sizes.next())??;
+        text.split_off(..line_end(&text[..text.len().min(size + MAX_LINE_BYTES + 1)], size))
+    })
+}
+
+/// Reads `stream` on a thread of its own, so that decompression overlaps with parsing, and so that a
+/// stalled pipe does not outlast the limits.
+fn stream_blocks(
+    name: &str,
+    mut stream: Box<dyn Read + Send>,
+    mut consume: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
+    let (deliver, delivered) = mpsc::sync_channel::<io::Result<Vec<u8>>>(1);
+    let (recycle, recycled) = mpsc::channel::<Vec<u8>>();
+    let producer = move || {
+        let mut partial_line = Vec::new();
+        for size in block_sizes(CHUNKS_PER_THREAD / 8) {
+            let mut block = recycled.try_recv().unwrap_or_default();
+            let more = fill(&mut block, size, &mut partial_line, &mut stream);
+            let last = !matches!(more, Ok(true));
+            if deliver.send(more.map(|_| block)).is_err() || last {
+                return;
+            }
+        }
+    };
+    std::thread::Builder::new().spawn(producer).map_err(|error| unreadable(name, &error))?;
+    loop {
+        match delivered.recv_timeout(PATIENCE) {
+            Ok(block) => {
+                let block = block.map_err(|error| unreadable(name, &error))?;
+                consume(&block)?;
+                recycle.send(block).ok();
+            }
+            Err(RecvTimeoutError::Timeout) => consume(&[])?,
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+        }
+    }
+}
+
+/// Fills `block` with `partial_line` and about `size` bytes of `stream`, and leaves the start of the next
+/// line in `partial_line`. Tells whether the stream may have more.
+fn fill(
+    block: &mut Vec<u8>,
+    size: usize,
+    partial_line: &mut Vec<u8>,
+    stream: &mut dyn Read,
+) -> io::Result<bool> {
+    block.clear();
+    block.append(partial_line);
+    while block.len() <= MAX_LINE_BYTES {
+        let start = block.len();
+        block.reserve(size);
+        if stream.take(size as u64).read_to_end(block)? < size {
+            return Ok(false);
+        }
+        if let Some(at) = memchr::memrchr(b'\n', &block[start..]) {
+            partial_line.extend(block.drain(start + at + 1..));
+            break;
+        }
+    }
+    Ok(true)
+}

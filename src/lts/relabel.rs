@@ -1,0 +1,162 @@
+//! Hide and rename files, as functions from one label's text to another.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::MAX_LABEL_BYTES;
+use super::fields::split_probability;
+use super::input::unreadable;
+use super::label::{Internal, Label, split_gate};
+use super::text::{Fault, decode, lines, unquote, without_byte_order_mark};
+use crate::message::{Message, Result};
+use crate::regexp::Regexp;
+
+/// What a rule's regexp must match, and so what renaming replaces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// The whole label.
+    #[default]
+    Total,
+    /// The whole gate. Renaming keeps the offers.
+    Gate,
+    /// Some part of the label. This is the name for hiding; in renaming it means [`Mode::Single`].
+    Partial,
+    /// Some part of the label, whose first occurrence is replaced.
+    Single,
+    /// Some part of the label, whose every occurrence is replaced.
+    Multiple,
+}
+
+/// The rules of one hide or rename file.
+#[derive(Clone, Debug)]
+pub struct Relabelling {
+    file: String,
+    mode: Mode,
+    kind: Kind,
+    rules: Vec<Rule>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Hide,
+    HideAllBut,
+    Rename,
+}
+
+#[derive(Clone, Debug)]
+struct Rule {
+    regexp: Regexp,
+    /// Empty in a hide file.
+    replacement: String,
+    line: usize,
+}
+
+impl Relabelling {
+    /// Reads a file that starts with `hide` or `hide all but`, and then has a regexp on each line.
+    pub fn read_hide(path: &Path, mode: Mode) -> Result<Self> {
+        Self::read(path, mode, &[("hide", Kind::Hide), ("hide all but", Kind::HideAllBut)])
+    }
+
+    /// Reads a file that starts with `rename`, and then has `regexp -> replacement` on each line.
+    pub fn read_rename(path: &Path, mode: Mode) -> Result<Self> {
+        Self::read(path, mode, &[("rename", Kind::Rename)])
+    }
+
+    fn read(path: &Path, mode: Mode, headings: &[(&str, Kind)]) -> Result<Self> {
+        let file = path.display().to_string();
+        let text = std::fs::read(path).map_err(|error| unreadable(&file, &error))?;
+        let mut lines =
+            lines(without_byte_order_mark(&text)).zip(1..).filter(|(line, _)| !line.trim_ascii().is_empty());
+
+        let (heading, number) = lines.next().unwrap_or((b"", 1));
+        let kind = parse_heading(heading, headings).map_err(|fault| fault.at(&file, number))?;
+        let rules = lines
+            .map(|(line, number)| Rule::parse(line, number, kind).map_err(|fault| fault.at(&file, number)));
+        let rules = rules.collect::<Result<_>>()?;
+        Ok(Self { file, mode, kind, rules })
+    }
+
+    /// The action that `label` becomes, if it changes.
+    fn apply(&self, label: &Label, internal: &Internal) -> Result<Option<String>> {
+        let mut matched = None;
+        for rule in &self.rules {
+            let mut outcomes = label.spellings().map(|spelling| rule.apply(spelling, self.mode));
+            matched = outcomes.find_map(Result::transpose).transpose().map_err(|reason| {
+                Message::error(format!("cannot apply the rule at {}:{}: {reason}", self.file, rule.line))
+            })?;
+            if matched.is_some() {
+                break;
+            }
+        }
+        Ok(match self.kind {
+            Kind::Rename => matched,
+            kind => (matched.is_some() == (kind == Kind::Hide)).then(|| internal.name().to_owned()),
+        })
+    }
+}
+
+fn parse_heading(line: &[u8], headings: &[(&str, Kind)]) -> Result<Kind, Fault> {
+    let words = decode(line)?.split_ascii_whitespace();
+    let found = headings.iter().find(|(heading, _)| heading.split(' ').eq(words.clone()));
+    found.map(|&(_, kind)| kind).ok_or_else(|| {
+        let headings: Vec<String> = headings.iter().map(|(heading, _)| format!("`{heading}`")).collect();
+        Fault::whole(
+            line,
+            Message::error(format!("expected {} alone on the first line", headings.join(" or "))),
+        )
+    })
+}
+
+impl Rule {
+    fn parse(line: &[u8], number: usize, kind: Kind) -> Result<Self, Fault> {
+        let text = decode(line)?.trim_ascii();
+        let (pattern, replacement) = match kind {
+            Kind::Rename => split_arrow(text)
+                .ok_or_else(|| Fault::whole(line, Message::error("expected `regexp -> replacement`")))?,
+            _ => (text, ""),
+        };
+        let (pattern, replacement) = (unquote(pattern), unquote(replacement));
+        let regexp = Regexp::new(pattern)
+            .map_err(|reason| Fault::new(line, pattern.as_bytes(), Message::error(reason)))?;
+        Ok(Self { regexp, replacement: replacement.to_owned(), line: number })
+    }
+
+    /// What `action` becomes, if the rule matches it.
+    fn apply(&self, action: &str, mode: Mode) -> Result<Option<String>, String> {
+        let (subject, rest) = if mode == Mode::Gate { split_gate(action) } else { (action, "") };
+        if !matches!(mode, Mode::Total | Mode::Gate) || self.replacement.contains(['\\', '&']) {
+            return Err("substrings and back-references are not supported yet".to_owned());
+        }
+        let replaced = self.regexp.matches(subject)?.then(|| self.replacement.clone());
+        if replaced.as_ref().is_some_and(|text| text.len() > MAX_LABEL_BYTES) {
+            return Err(format!("it makes a label longer than the limit of {MAX_LABEL_BYTES} bytes"));
+        }
+        Ok(replaced.map(|text| text + rest))
+    }
+}
+
+/// The two sides of a renaming. A quoted regexp may itself hold an arrow.
+fn split_arrow(rule: &str) -> Option<(&str, &str)> {
+    let mut splits =
+        rule.match_indices("->").map(|(at, _)| (rule[..at].trim_ascii(), rule[at + 2..].trim_ascii()));
+    splits.find(|(pattern, _)| !pattern.starts_with('"') || unquote(pattern).len() < pattern.len())
+}
+
+/// The label written `text`, after each of `relabellings` in turn, in a model with the given `internal` action.
+///
+/// Rules see a label as formulas do, without its probability. That stays, unless a replacement has its own.
+pub fn relabel<'a>(text: &'a str, relabellings: &[Relabelling], internal: &Internal) -> Result<Cow<'a, str>> {
+    let mut text = Cow::Borrowed(text);
+    for relabelling in relabellings {
+        let label = Label::new(&text, internal);
+        if let Some(changed) = relabelling.apply(&label, internal)? {
+            let (action, probability) = split_probability(&changed);
+            let action = if internal.is(action) { internal.name() } else { action };
+            text = match probability.or(label.probability()) {
+                Some(probability) => format!("{action}; prob {probability}").into(),
+                None => action.to_owned().into(),
+            };
+        }
+    }
+    Ok(text)
+}

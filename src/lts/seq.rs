@@ -1,0 +1,136 @@
+//! CADP's `.seq` traces as models: chains that share only the initial state.
+
+use super::input::Input;
+use super::rows::{Batch, RowsBuilder};
+use super::text::{Fault, decode, lines};
+use super::{
+    Explicit, Labels, MAX_LABEL_BYTES, MAX_LINE_BYTES, MAX_STATES, ReadOptions, StateId, Transition,
+};
+use crate::message::{Message, Result};
+
+const INITIAL: StateId = StateId(0);
+/// The bytes between which a comment stands, across lines too.
+const OPEN_COMMENT: char = '\u{1}';
+const CLOSE_COMMENT: char = '\u{2}';
+
+/// Reads the file that messages call `name`.
+pub(super) fn read(name: &str, input: Input<'_>, options: &ReadOptions) -> Result<Explicit> {
+    let mut reader = Reader::default();
+    let mut rows = RowsBuilder::expecting(0, 0);
+    input.for_each_block(name, |block| {
+        reader.batch.clear();
+        for line in lines(block) {
+            reader.line += 1;
+            reader.read_line(line).map_err(|fault| fault.at(name, reader.line))?;
+        }
+        options.limits.poll(block.len() as u64)?;
+        reader.batch.survey();
+        rows.append(&[&reader.batch])
+    })?;
+    if let Some((line, fault)) = reader.open_comment {
+        return Err(fault.at(name, line));
+    }
+    let rows = rows.finish(INITIAL, u64::from(reader.newest.0) + 1, &options.limits)?;
+    Explicit::assemble(rows, reader.texts.iter().map(|(_, label)| label.text()), options)
+}
+
+#[derive(Default)]
+struct Reader {
+    line: usize,
+    /// The line at which the current comment began, and the fault if it never ends.
+    open_comment: Option<(usize, Fault)>,
+    /// The end of the current chain, and whether `<deadlock>` has closed it.
+    current: StateId,
+    deadlocked: bool,
+    newest: StateId,
+    texts: Labels,
+    batch: Batch,
+}
+
+impl Reader {
+    fn read_line(&mut self, line: &[u8]) -> Result<(), Fault> {
+        let fault = |message: Message| Err(Fault::whole(line, message));
+        if line.len() > MAX_LINE_BYTES {
+            return fault(Message::error(format!(
+                "this line is longer than the limit of {MAX_LINE_BYTES} bytes"
+            )));
+        }
+        let written = decode(line)?;
+        if written.contains('\0') {
+            return fault(Message::error("the file holds zero bytes, so it is UTF-16, binary or damaged"));
+        }
+        let stripped;
+        let mut text = written;
+        if self.open_comment.is_some() || written.contains(OPEN_COMMENT) {
+            stripped = self.strip_comments(written);
+            text = &stripped;
+        }
+        match text.trim_ascii() {
+            "[]" => (self.current, self.deadlocked) = (INITIAL, false),
+            "<deadlock>" => self.deadlocked = true,
+            "<initial state>" | "<goal state>" => {}
+            text if text.starts_with(['"', '[', '(', '<', '~']) => return self.step(text).or_else(fault),
+            // Any other line is a comment, unless it shows that the file is no trace at all.
+            text if text.strip_prefix("des").is_some_and(|rest| rest.trim_start().starts_with('(')) => {
+                return fault(
+                    Message::error("this is an .aut file, not a trace").help("rename it to end in .aut"),
+                );
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn strip_comments(&mut self, line: &str) -> String {
+        let mut kept = String::new();
+        for character in line.chars() {
+            match (character, &self.open_comment) {
+                (OPEN_COMMENT, None) => {
+                    let message =
+                        Message::error("this comment, opened by the byte 1, is never closed by the byte 2");
+                    self.open_comment = Some((self.line, Fault::whole(line.as_bytes(), message)));
+                }
+                (CLOSE_COMMENT, Some(_)) => self.open_comment = None,
+                (_, Some(_)) => {}
+                (_, None) => kept.push(character),
+            }
+        }
+        kept
+    }
+
+    fn step(&mut self, text: &str) -> Result<(), Message> {
+        let label = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        let Some(label) = label.filter(|label| !joins_strings(label)) else {
+            return Err(Message::error("expected a label in double quotes, `<deadlock>` or `[]`").help(
+                "a model is a plain trace; the search patterns of the full SEQ format describe no model",
+            ));
+        };
+        if self.deadlocked {
+            return Err(
+                Message::error("a step follows `<deadlock>`").help("start another trace with a line `[]`")
+            );
+        }
+        if label.len() > MAX_LABEL_BYTES {
+            return Err(Message::error(format!(
+                "this label is longer than the limit of {MAX_LABEL_BYTES} bytes"
+            )));
+        }
+        if u64::from(self.newest.0) + 1 >= MAX_STATES {
+            return Err(Message::error(format!(
+                "the traces have more than {MAX_STATES} states, which is the limit"
+            )));
+        }
+        self.newest.0 += 1;
+        self.batch.push(self.current, Transition { label: self.texts.intern(label), target: self.newest });
+        self.current = self.newest;
+        Ok(())
+    }
+}
+
+/// Whether the text between a line's outer quotes is that of a pattern such as `"a" | "b"`.
+fn joins_strings(inside: &str) -> bool {
+    // In a label, the first inner quote opens a string, as in `SAY !"|"`.
+    let mut parts = inside.split('"');
+    let (before, between) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    !before.trim_ascii_end().ends_with(['!', '(', ',']) && between.trim_ascii().starts_with(['|', '&', '^'])
+}

@@ -1,30 +1,13 @@
 //! The pipeline from a property and a model to a verdict.
 
-use std::time::Duration;
-
-use crate::diagnostic::{Diagnostic, Trace};
+use crate::diagnostic::{Diagnostic, Evidence, Projection, Trace, validate};
+use crate::hmlr::{self, Blocks, Notation, System};
 use crate::limits::{Limits, Stop};
-use crate::lts::Lts;
+use crate::lts::{Lts, StateId};
 use crate::mcl::Property;
-use crate::message::{Message, Result};
-
-/// Which algorithms solve the blocks of equations. The verdict is the same with each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Strategy {
-    /// The best algorithm for each block.
-    #[default]
-    Auto,
-    /// Depth first everywhere: A3, A4, A4cyc and A1.
-    DepthFirst,
-    /// Breadth first wherever a block allows it, for shallow diagnostics.
-    BreadthFirst,
-    /// A1 for every block but the looping ones.
-    A1,
-    /// A2 for every block but the looping ones.
-    A2,
-    /// A3 for every block. A cycle among the boolean variables is an error.
-    Acyclic,
-}
+use crate::message::{Error, Message, Result};
+use crate::pbes::{Pbes, Product, Reading};
+use crate::solve::{BlockStatistics, Solver, Strategy, Vertex};
 
 /// Which verdicts come with a [`Diagnostic`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,31 +45,146 @@ pub enum Verdict {
     },
 }
 
-/// What solving one block of equations cost.
-#[derive(Clone, Debug)]
-pub struct BlockStatistics {
-    /// The block's number, as [`emit`] prints it.
-    pub block: usize,
-    /// Its sign and shape, such as `nu, conjunctive`.
-    pub kind: String,
-    pub algorithm: &'static str,
-    /// The boolean variables that were expanded.
-    pub variables: u64,
-    /// Without the time of the blocks that it called.
-    pub time: Duration,
-}
-
 /// The answer to [`check`].
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub verdict: Verdict,
+    /// As [`CheckOptions::explain`] asks, unless a limit came between the verdict and its evidence.
     pub diagnostic: Option<Diagnostic>,
+    /// What is doubtful about the property on this model.
+    pub warnings: Vec<Message>,
     pub statistics: Vec<BlockStatistics>,
 }
 
 /// Checks `property` in the initial states of `model`, on the current rayon pool.
-pub fn check(_model: &dyn Lts, _property: &Property, _options: &CheckOptions) -> Result<Outcome> {
-    todo!()
+pub fn check(model: &dyn Lts, property: &Property, options: &CheckOptions) -> Result<Outcome> {
+    if let Some(span) = property.relies_on_internal.filter(|_| model.labels().internal_is_ambiguous()) {
+        let error = Message::error(
+            "the model has both `i` and `tau`, so it is not clear which is the internal action",
+        )
+        .at(property.sources.locate(span))
+        .help("for a model from mCRL2 or LTSmin, say `--internal tau`")
+        .help("for a model from CADP, say `--internal i`");
+        return Err(error.into());
+    }
+    let pbes = Pbes::new(System::new(property));
+    let new_pass = |reading| Pass::new(&pbes, model, property, options, reading);
+    let (mut pessimistic, mut optimistic) = (new_pass(Reading::Pessimistic), new_pass(Reading::Optimistic));
+    let mut outcome =
+        Outcome { verdict: Verdict::True, diagnostic: None, warnings: Vec::new(), statistics: Vec::new() };
+    match decide(&mut pessimistic, &mut optimistic, &mut outcome) {
+        Ok(()) => {}
+        Err(Error::Stopped(stop)) => {
+            let passes = [&optimistic, &pessimistic].into_iter();
+            let growing = passes.filter_map(|pass| pass.solver.graph().growing_parameter(&property.sources));
+            outcome.verdict = Verdict::Unknown { stop, growing: growing.map(Box::new).next() };
+        }
+        Err(error) => return Err(error),
+    }
+    outcome.statistics = pessimistic.solver.statistics();
+    for (total, more) in outcome.statistics.iter_mut().zip(optimistic.solver.statistics()) {
+        total.variables += more.variables;
+        total.time += more.time;
+    }
+    Ok(outcome)
+}
+
+/// Fills in the verdict and its evidence.
+///
+/// What holds when every failing operation counts as false holds for sure, and so does not what
+/// fails when they count as true. The second pass is needed only if the first met one.
+fn decide<'a>(pessimistic: &mut Pass<'a>, optimistic: &mut Pass<'a>, outcome: &mut Outcome) -> Result<()> {
+    let states = pessimistic.solver.graph().model().initial_states()?;
+    let Some(doubtful) = pessimistic.first_failure(&states)? else {
+        return states.first().map_or(Ok(()), |&state| pessimistic.conclude(state, true, outcome));
+    };
+    let Some(met) = pessimistic.solver.graph().any_fault() else {
+        return pessimistic.conclude(doubtful, false, outcome);
+    };
+    if let Some(state) = optimistic.first_failure(&states)? {
+        return optimistic.conclude(state, false, outcome);
+    }
+    // The two pieces of evidence contradict each other, so one of them rests on a failure.
+    let mut found = pessimistic.explain(doubtful, false, |projection| projection.fault())?;
+    if found.is_none() {
+        found = optimistic.explain(doubtful, true, |projection| projection.fault())?;
+    }
+    let (fault, trace) = found.map_or((met, None), |(fault, trace)| (fault, Some(Box::new(trace))));
+    let error = Message::error(fault.kind.to_string())
+        .at(pessimistic.property.sources.locate(fault.span))
+        .help("the verdict depends on this operation; guard it, as in `(c > 0) and X (c - 1)`");
+    outcome.verdict = Verdict::Undefined { error: Box::new(error), trace };
+    Ok(())
+}
+
+/// The resolution of a property under one reading of failing operations.
+struct Pass<'a> {
+    solver: Solver<Product<'a>>,
+    reading: Reading,
+    property: &'a Property,
+    options: &'a CheckOptions,
+}
+
+impl<'a> Pass<'a> {
+    fn new(
+        pbes: &'a Pbes,
+        model: &'a dyn Lts,
+        property: &'a Property,
+        options: &'a CheckOptions,
+        reading: Reading,
+    ) -> Self {
+        let product = Product::new(pbes, &property.sources, model, &options.limits);
+        Self { solver: Solver::new(product, options.strategy, &options.limits), reading, property, options }
+    }
+
+    fn root(&mut self, state: StateId) -> Vertex {
+        Vertex { node: self.solver.graph_mut().root(self.reading), state }
+    }
+
+    fn first_failure(&mut self, states: &[StateId]) -> Result<Option<StateId>> {
+        for &state in states {
+            let root = self.root(state);
+            if !self.solver.solve(root)? {
+                return Ok(Some(state));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Records that the property has `value` in `state`, with the evidence if that is wanted.
+    fn conclude(&mut self, state: StateId, value: bool, outcome: &mut Outcome) -> Result<()> {
+        outcome.verdict = if value { Verdict::True } else { Verdict::False };
+        if self.options.explain == Explain::Never || (self.options.explain == Explain::Failures && value) {
+            return Ok(());
+        }
+        match self.explain(state, value, |projection| projection.diagnostic()) {
+            Ok(diagnostic) => outcome.diagnostic = Some(diagnostic),
+            Err(Error::Stopped(stop)) => {
+                let title = format!("the verdict stands, but its evidence is missing: {stop}");
+                outcome.warnings.push(Message::warning("no-evidence", title));
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// Extracts the evidence that the property has `value` in `state`, checks it, and reads it.
+    fn explain<T>(
+        &mut self,
+        state: StateId,
+        value: bool,
+        read: impl FnOnce(&Projection<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let (root, limits) = (self.root(state), &self.options.limits);
+        let evidence = Evidence::extract(&mut self.solver, root, value)?;
+        validate(self.solver.graph_mut(), &evidence, root, value, limits)?;
+        read(&Projection {
+            evidence: &evidence,
+            product: self.solver.graph(),
+            sources: &self.property.sources,
+            limits,
+        })
+    }
 }
 
 /// A form that a property takes on its way to the solver.
@@ -96,7 +194,11 @@ pub enum Stage {
     Pbes,
 }
 
-/// The text of `property` at `stage`. Fails as [`check`] would on any model.
-pub fn emit(_property: &Property, _stage: Stage) -> Result<String> {
-    todo!()
+/// The text of `property` at `stage`.
+pub fn emit(property: &Property, stage: Stage) -> Result<String> {
+    let system = System::new(property);
+    Ok(match stage {
+        Stage::Hmlr => hmlr::print(&system, &Blocks::new(&system), Notation::Modal),
+        Stage::Pbes => Pbes::new(system).print(),
+    })
 }

@@ -6,15 +6,22 @@ pub mod lts;
 pub mod mcl;
 
 mod check;
+mod hmlr;
 mod index;
 mod limits;
+mod logic;
 mod memory;
 mod message;
+mod pbes;
 mod regexp;
+mod solve;
 mod source;
+mod stack;
+mod table;
 
-pub use check::{BlockStatistics, CheckOptions, Explain, Outcome, Stage, Strategy, Verdict, check, emit};
+pub use check::{CheckOptions, Explain, Outcome, Stage, Verdict, check, emit};
 pub use limits::{Limits, Stop};
 pub use lts::{Explicit, Lts, ReadOptions};
 pub use mcl::{ParseOptions, Property, Syntax};
 pub use message::{Error, Location, Message, Result, Severity};
+pub use solve::{BlockStatistics, Strategy};

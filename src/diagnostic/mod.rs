@@ -1,8 +1,16 @@
 //! Examples and counterexamples: the part of a model that explains a verdict.
 
+mod evidence;
+mod trace;
+mod validate;
+
 use crate::data::Value;
 use crate::lts::{LabelId, StateId};
 use crate::message::Location;
+
+pub(crate) use evidence::Evidence;
+pub(crate) use trace::Projection;
+pub(crate) use validate::validate;
 
 /// The evidence for a verdict.
 #[derive(Clone, Debug)]

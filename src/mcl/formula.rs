@@ -8,23 +8,11 @@ use crate::index::index_type;
 use crate::regexp::Regexp;
 use crate::source::Span;
 
+pub use crate::logic::{Junction, Sign};
+
 index_type! {
     /// A fixed-point variable. Every binder has its own.
     pub struct FixpointId;
-}
-
-/// "Some" or "all": `or` or `and`, diamond or box, `exists` or `forall`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Junction {
-    Or,
-    And,
-}
-
-/// The least or the greatest fixed point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sign {
-    Mu,
-    Nu,
 }
 
 /// `variable among { low ... high }`, over booleans, naturals or integers.
@@ -121,6 +109,30 @@ pub enum Count {
 pub struct Action {
     pub kind: ActionKind,
     pub span: Span,
+}
+
+impl Action {
+    /// The strings, regexps, patterns and `tau`s in the formula, from left to right.
+    pub fn atoms(&self) -> impl Iterator<Item = &Self> {
+        let mut stack = vec![self];
+        std::iter::from_fn(move || {
+            loop {
+                let action = stack.pop()?;
+                match &action.kind {
+                    ActionKind::Constant(_) => {}
+                    ActionKind::Not(operand) => stack.push(operand),
+                    ActionKind::Junction(_, operands) => stack.extend(operands.iter().rev()),
+                    ActionKind::Equ(left, right) => stack.extend([&**right, left]),
+                    _ => return Some(action),
+                }
+            }
+        })
+    }
+
+    /// The pattern, if the formula is one.
+    pub fn as_pattern(&self) -> Option<&Pattern> {
+        if let ActionKind::Pattern(pattern) = &self.kind { Some(pattern) } else { None }
+    }
 }
 
 /// The forms of an [`Action`] formula.

@@ -1,0 +1,144 @@
+//! Cuts the evidence for a verdict out of a solved boolean graph.
+
+use crate::index::index_type;
+use crate::logic::BlockId;
+use crate::message::Result;
+use crate::solve::{BooleanGraph, Edge, Expansion, Solver, Vertex};
+use crate::table::Table;
+
+index_type! {
+    /// A claim of an [`Evidence`]. The first is the verdict.
+    pub struct ClaimId;
+}
+
+/// That a vertex has a value.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim {
+    pub vertex: Vertex,
+    pub value: bool,
+    reasons: (u32, u32),
+}
+
+/// How one claim supports another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    /// It is about a condition, which chose what else is needed.
+    Condition,
+    Jump,
+    /// Through the transition with this position among those of the state.
+    Step(u32),
+}
+
+impl From<Edge> for Link {
+    fn from(edge: Edge) -> Self {
+        edge.step.map_or(Self::Jump, Self::Step)
+    }
+}
+
+/// A claim on which another rests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reason {
+    pub link: Link,
+    pub claim: ClaimId,
+}
+
+/// Claims that support each other: one edge where one is enough, and otherwise all of them.
+#[derive(Debug, Default)]
+pub struct Evidence {
+    pub(super) claims: Vec<Claim>,
+    pub(super) reasons: Vec<Reason>,
+}
+
+impl Evidence {
+    /// The evidence that the solved vertex `root` has `value`.
+    pub fn extract<G: BooleanGraph>(solver: &mut Solver<G>, root: Vertex, value: bool) -> Result<Self> {
+        let index = Table::new(solver.graph().state_count());
+        let mut extraction = Extraction { solver, evidence: Self::default(), index, unexplained: Vec::new() };
+        extraction.claim(root, value, None);
+        let mut expansion = Expansion::default();
+        // Depth first, so that a chain of witnesses is complete before another can be shortened.
+        while let Some((claim, is_entry)) = extraction.unexplained.pop() {
+            extraction.explain(claim, is_entry, &mut expansion)?;
+        }
+        Ok(extraction.evidence)
+    }
+
+    pub fn claim(&self, claim: ClaimId) -> Claim {
+        self.claims[claim.index()]
+    }
+
+    pub fn claims(&self) -> impl Iterator<Item = (ClaimId, Claim)> {
+        self.claims.iter().enumerate().map(|(at, claim)| (ClaimId::new(at), *claim))
+    }
+
+    /// The conditions first, and then the edges in their order.
+    pub fn reasons(&self, claim: ClaimId) -> &[Reason] {
+        let (start, end) = self.claims[claim.index()].reasons;
+        &self.reasons[start as usize..end as usize]
+    }
+}
+
+struct Extraction<'a, G: BooleanGraph> {
+    solver: &'a mut Solver<G>,
+    evidence: Evidence,
+    /// By vertex, one more than its claim.
+    index: Table<u32>,
+    /// Each with whether the evidence enters its block there.
+    unexplained: Vec<(ClaimId, bool)>,
+}
+
+impl<G: BooleanGraph> Extraction<'_, G> {
+    fn claim(&mut self, vertex: Vertex, value: bool, from: Option<BlockId>) -> ClaimId {
+        let known = self.index.entry(vertex.node.index(), vertex.state.0);
+        if *known == 0 {
+            self.evidence.claims.push(Claim { vertex, value, reasons: (0, 0) });
+            *known = ClaimId::new(self.evidence.claims.len()).0;
+            let graph = self.solver.graph();
+            if graph.constant(vertex.node).is_none() {
+                self.unexplained.push((ClaimId(*known - 1), from != Some(graph.block(vertex.node))));
+            }
+        }
+        ClaimId(*known - 1)
+    }
+
+    fn explain(&mut self, id: ClaimId, is_entry: bool, expansion: &mut Expansion) -> Result<()> {
+        let Claim { vertex, value, .. } = self.evidence.claim(id);
+        self.solver.tick()?;
+        if is_entry {
+            self.solver.shorten(vertex)?;
+        }
+        let junction = self.solver.expand(vertex, expansion)?;
+        let block = Some(self.solver.graph().block(vertex.node));
+        let start = self.evidence.reasons.len();
+        for test in &expansion.tests {
+            // Had it gone the other way, the value would be the same.
+            if self.solver.graph().constant(test.forgone) != Some(value) {
+                let claim = self.claim(test.condition, test.value, block);
+                self.evidence.reasons.push(Reason { link: Link::Condition, claim });
+            }
+        }
+        let needed = match &expansion.edges[..] {
+            edges @ [_, _, ..] if junction.decisive() == value => {
+                std::slice::from_ref(self.choose(vertex, value, edges))
+            }
+            edges => edges,
+        };
+        for &edge in needed {
+            let claim = self.claim(edge.to, value, block);
+            self.evidence.reasons.push(Reason { link: edge.into(), claim });
+        }
+        let end = u32::try_from(self.evidence.reasons.len()).map_err(|_| crate::limits::Stop::Memory)?;
+        self.evidence.claims[id.index()].reasons = (start as u32, end);
+        Ok(())
+    }
+
+    /// The one edge that shows that `vertex` has `value`.
+    fn choose<'e>(&self, vertex: Vertex, value: bool, edges: &'e [Edge]) -> &'e Edge {
+        if let Some(position) = self.solver.witness(vertex) {
+            return &edges[position as usize];
+        }
+        let candidates = edges.iter().filter(|edge| self.solver.known(edge.to) == Some(value));
+        let is_new = |edge: &&Edge| self.index.value(edge.to.node.index(), edge.to.state.0) == 0;
+        candidates.min_by_key(is_new).expect("a solved vertex has an edge that decides it")
+    }
+}

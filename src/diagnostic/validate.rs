@@ -1,0 +1,139 @@
+//! Checks evidence against the equations and the model, trusting nothing that a solver did.
+//!
+//! Each claim must follow from its reasons, and no claim may rest on a cycle that stands for the
+//! other value: a true one on a `mu`, or a false one on a `nu`.
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::evidence::{Claim, ClaimId, Evidence, Link, Reason};
+use crate::limits::Limits;
+use crate::logic::Junction;
+use crate::message::{Message, Result};
+use crate::solve::{BooleanGraph, Edge, Expansion, Form, Test, Vertex};
+
+/// The claims between two looks at the limits.
+const PERIOD: u32 = 1 << 14;
+
+/// Fails unless `evidence` proves that `root` has `value`.
+pub fn validate(
+    graph: &mut impl BooleanGraph,
+    evidence: &Evidence,
+    root: Vertex,
+    value: bool,
+    limits: &Limits,
+) -> Result<()> {
+    let first = evidence.claim(ClaimId::default());
+    let mut is_sound = first.vertex == root && first.value == value;
+    let mut expansion = Expansion::default();
+    for (id, claim) in evidence.claims() {
+        is_sound &= follows(graph, evidence, claim, evidence.reasons(id), &mut expansion)?;
+        if id.0 % PERIOD == PERIOD - 1 {
+            limits.poll(0)?;
+        }
+    }
+    if is_sound && cycles_are_sound(graph, evidence, limits)? {
+        return Ok(());
+    }
+    let error =
+        Message::error("internal error: the evidence does not bear out the verdict, so none is given");
+    Err(error.help("this is a bug in evaluator; please report it, with the model and the property").into())
+}
+
+/// Whether a claim holds, given that its reasons do.
+fn follows(
+    graph: &mut impl BooleanGraph,
+    evidence: &Evidence,
+    claim: Claim,
+    reasons: &[Reason],
+    expansion: &mut Expansion,
+) -> Result<bool> {
+    if let Some(value) = graph.constant(claim.vertex.node) {
+        return Ok(value == claim.value && reasons.is_empty());
+    }
+    let (conditions, steps) =
+        reasons.split_at(reasons.iter().take_while(|reason| reason.link == Link::Condition).count());
+    let claimed = |condition: Vertex| {
+        conditions
+            .iter()
+            .map(|reason| evidence.claim(reason.claim))
+            .find(|other| other.vertex == condition)
+            .map(|other| other.value)
+    };
+    let junction = match graph.expand(claim.vertex, expansion)? {
+        Form::Junction(junction) => junction,
+        Form::Branch(branch) => {
+            // With no claim on the condition, the branch that is not followed must be harmless.
+            let condition = claimed(Vertex { node: branch.condition, ..claim.vertex });
+            let value = condition.unwrap_or(
+                steps.iter().any(|reason| evidence.claim(reason.claim).vertex.node == branch.then),
+            );
+            let node = branch.take(claim.vertex.state, value, expansion);
+            expansion.edges.push(Edge { to: Vertex { node, ..claim.vertex }, step: None });
+            Junction::And
+        }
+    };
+    let is_covered = |test: &Test| {
+        graph.constant(test.forgone) == Some(claim.value) || claimed(test.condition) == Some(test.value)
+    };
+    let supports = |reason: &Reason, edge: &Edge| {
+        let other = evidence.claim(reason.claim);
+        reason.link == Link::from(*edge) && other.vertex == edge.to && other.value == claim.value
+    };
+    let edges = &expansion.edges;
+    let edges_are_covered = if junction.decisive() == claim.value {
+        matches!(steps, [only] if edges.iter().any(|edge| supports(only, edge)))
+    } else {
+        steps.len() == edges.len() && steps.iter().zip(edges).all(|(reason, edge)| supports(reason, edge))
+    };
+    Ok(edges_are_covered && expansion.tests.iter().all(is_covered))
+}
+
+/// Whether the highest priority on every cycle has the value of the cycle's claims.
+fn cycles_are_sound(graph: &impl BooleanGraph, evidence: &Evidence, limits: &Limits) -> Result<bool> {
+    let priority = |id: ClaimId| graph.priority(evidence.claim(id).vertex.node);
+    let is_adverse = |id: ClaimId| priority(id).value() != evidence.claim(id).value;
+    // A cycle stays in one block, so it can be unsound only where the block has an adverse priority.
+    let is_suspect = |claim: Claim| {
+        graph
+            .blocks()
+            .get(graph.block(claim.vertex.node).index())
+            .is_some_and(|kind| kind.cycles_can_be(!claim.value))
+    };
+    let mut regions: Vec<Vec<ClaimId>> =
+        vec![evidence.claims().filter(|&(_, claim)| is_suspect(claim)).map(|(id, _)| id).collect()];
+    let mut nodes = vec![NodeIndex::end(); evidence.claims.len()];
+    while let Some(region) = regions.pop() {
+        limits.poll(0)?;
+        // Every cycle has an edge that leads back, which a plain trace has not.
+        let leads_back = |&id: &ClaimId| evidence.reasons(id).iter().any(|reason| reason.claim <= id);
+        if !region.iter().any(|&id| is_adverse(id)) || !region.iter().any(leads_back) {
+            continue;
+        }
+        let mut dependencies: DiGraph<ClaimId, ()> = DiGraph::new();
+        region.iter().for_each(|&id| nodes[id.index()] = dependencies.add_node(id));
+        for &id in &region {
+            let targets = evidence.reasons(id).iter().map(|reason| nodes[reason.claim.index()]);
+            dependencies.extend_with_edges(
+                targets
+                    .filter(|&target| target != NodeIndex::end())
+                    .map(|target| (nodes[id.index()], target)),
+            );
+        }
+        region.iter().for_each(|&id| nodes[id.index()] = NodeIndex::end());
+        for component in kosaraju_scc(&dependencies) {
+            if component.len() == 1 && !dependencies.contains_edge(component[0], component[0]) {
+                continue;
+            }
+            let mut members: Vec<ClaimId> = component.iter().map(|&node| dependencies[node]).collect();
+            let top =
+                members.iter().copied().max_by_key(|&id| priority(id)).expect("a component has a member");
+            if is_adverse(top) {
+                return Ok(false);
+            }
+            members.retain(|&id| priority(id) != priority(top));
+            regions.push(members);
+        }
+    }
+    Ok(true)
+}

@@ -1,0 +1,64 @@
+//! The values of the data variables while a term is unfolded.
+
+use crate::data::{Binding, Expr, Fault, Slot, Value, VariableId};
+
+/// One slot per variable, with a trail so that assignments can be undone.
+pub(super) struct Environment {
+    slots: Vec<Slot>,
+    trail: Vec<(VariableId, Slot)>,
+}
+
+/// A moment to which an [`Environment`] can go back.
+#[derive(Clone, Copy)]
+pub(super) struct Checkpoint(usize);
+
+impl Environment {
+    pub fn new(variables: usize) -> Self {
+        Self { slots: vec![Ok(Value::Bool(false)); variables], trail: Vec::new() }
+    }
+
+    /// Starts afresh with these values. The other variables hold leftovers, which nothing reads.
+    pub fn load(&mut self, variables: &[VariableId], values: &[Slot]) {
+        self.trail.clear();
+        variables
+            .iter()
+            .zip(values)
+            .for_each(|(variable, value)| self.slots[variable.index()].clone_from(value));
+    }
+
+    pub fn get(&self, variable: VariableId) -> &Slot {
+        &self.slots[variable.index()]
+    }
+
+    pub fn set(&mut self, variable: VariableId, value: Slot) {
+        self.trail.push((variable, std::mem::replace(&mut self.slots[variable.index()], value)));
+    }
+
+    /// Evaluates all the bindings, and then assigns them.
+    pub fn assign(&mut self, bindings: &[Binding]) {
+        let start = self.trail.len();
+        self.trail
+            .extend(bindings.iter().map(|binding| (binding.variable, binding.value.evaluate(&self.slots))));
+        for (variable, value) in &mut self.trail[start..] {
+            std::mem::swap(value, &mut self.slots[variable.index()]);
+        }
+    }
+
+    pub fn evaluate(&self, expr: &Expr) -> Slot {
+        expr.evaluate(&self.slots)
+    }
+
+    pub fn holds(&self, expr: &Expr) -> Result<bool, Fault> {
+        self.evaluate(expr).map(|value| value == Value::Bool(true))
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint(self.trail.len())
+    }
+
+    pub fn rewind(&mut self, checkpoint: Checkpoint) {
+        for (variable, value) in self.trail.drain(checkpoint.0..).rev() {
+            self.slots[variable.index()] = value;
+        }
+    }
+}

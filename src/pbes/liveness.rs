@@ -1,0 +1,110 @@
+//! What each term needs: the variables that it reads, and whether it can fail.
+
+use crate::data::{Binding, Expr, VariableId};
+use crate::hmlr::{System, TermId, TermKind};
+use crate::mcl::formula::{Action, Offer};
+
+/// For each term, the variables on which its value can depend, in order.
+pub(super) fn live_variables(system: &System) -> Vec<Vec<VariableId>> {
+    least_solution(system, |term, live: &[Vec<VariableId>]| {
+        let mut variables: Vec<VariableId> =
+            system.dependencies(term).iter().flat_map(|inner| live[inner.index()].iter().copied()).collect();
+        match &system[term].kind {
+            TermKind::Data(expr) => expr.for_each_variable(&mut |variable| variables.push(variable)),
+            TermKind::Quantifier(_, variable, high, _) => {
+                variables.push(*variable);
+                high.for_each_variable(&mut |variable| variables.push(variable));
+            }
+            TermKind::Modality(_, action, _) => {
+                let (expressions, bound) = contents(&system.actions[action.index()]);
+                expressions
+                    .iter()
+                    .for_each(|expr| expr.for_each_variable(&mut |variable| variables.push(variable)));
+                variables.retain(|variable| !bound.contains(variable));
+            }
+            TermKind::Let(bindings, _) | TermKind::Call(_, bindings) => {
+                let needed: Vec<&Binding> =
+                    bindings.iter().filter(|b| variables.contains(&b.variable)).collect();
+                variables.retain(|&variable| needed.iter().all(|binding| binding.variable != variable));
+                needed
+                    .iter()
+                    .for_each(|b| b.value.for_each_variable(&mut |variable| variables.push(variable)));
+            }
+            TermKind::Failure(_) | TermKind::Junction { .. } | TermKind::If(..) => {}
+        }
+        variables.sort_unstable();
+        variables.dedup();
+        variables
+    })
+}
+
+/// Removes the assignments to variables that are not live after them.
+pub(super) fn drop_dead_bindings(system: &mut System, live: &[Vec<VariableId>]) {
+    for term in (0..system.terms.len()).map(TermId::new) {
+        let dependencies = system.dependencies(term);
+        if let TermKind::Let(bindings, _) | TermKind::Call(_, bindings) = &mut system.terms[term.index()].kind
+        {
+            bindings.retain(|binding| live[dependencies[0].index()].contains(&binding.variable));
+        }
+    }
+}
+
+/// For each term, whether some operation can fail in it or in a term that it depends on.
+pub(super) fn fallible_terms(system: &System) -> Vec<bool> {
+    least_solution(system, |term, fallible: &[bool]| {
+        system.dependencies(term).iter().any(|inner| fallible[inner.index()])
+            || match &system[term].kind {
+                TermKind::Failure(_) => true,
+                TermKind::Data(expr) | TermKind::Quantifier(_, _, expr, _) => expr.can_fail(),
+                TermKind::Modality(_, action, _) => {
+                    contents(&system.actions[action.index()]).0.iter().any(|e| e.can_fail())
+                }
+                TermKind::Let(bindings, _) | TermKind::Call(_, bindings) => {
+                    bindings.iter().any(|b| b.value.can_fail())
+                }
+                TermKind::Junction { .. } | TermKind::If(..) => false,
+            }
+    })
+}
+
+/// The least solution of a monotone equation per term.
+fn least_solution<T: Clone + Default + PartialEq>(
+    system: &System,
+    equation: impl Fn(TermId, &[T]) -> T,
+) -> Vec<T> {
+    let terms = (0..system.terms.len()).map(TermId::new);
+    let mut users: Vec<Vec<TermId>> = vec![Vec::new(); terms.len()];
+    for term in terms.clone() {
+        system.dependencies(term).iter().for_each(|inner| users[inner.index()].push(term));
+    }
+    let mut solution = vec![T::default(); terms.len()];
+    // Smallest first, so that operands come before their terms.
+    let mut stale: std::collections::BTreeSet<TermId> = terms.collect();
+    while let Some(term) = stale.pop_first() {
+        let value = equation(term, &solution);
+        if value != solution[term.index()] {
+            solution[term.index()] = value;
+            stale.extend(&users[term.index()]);
+        }
+    }
+    solution
+}
+
+/// The expressions in an action formula, and the variables that it binds.
+fn contents(action: &Action) -> (Vec<&Expr>, Vec<VariableId>) {
+    let (mut expressions, mut bound) = (Vec::new(), Vec::new());
+    for pattern in action.atoms().filter_map(Action::as_pattern) {
+        expressions.extend(&pattern.guard);
+        let mut offers: Vec<&Offer> =
+            pattern.leading.iter().chain(pattern.trailing.iter().flatten()).collect();
+        while let Some(offer) = offers.pop() {
+            match offer {
+                Offer::Typed(_, variable) => bound.extend(variable),
+                Offer::Equal(_, expr) => expressions.push(expr),
+                Offer::Either(alternatives) => offers.extend(alternatives),
+                Offer::Any | Offer::Number(_) => {}
+            }
+        }
+    }
+    (expressions, bound)
+}

@@ -1,0 +1,297 @@
+//! The boolean graph of a property on a model.
+
+use super::Pbes;
+use super::actions::Actions;
+use super::automaton::Automaton;
+use super::nodes::{Reading, Shape, Slice};
+use crate::data::{Fault, Slot, VariableId};
+use crate::limits::{Limits, Stop};
+use crate::logic::{BlockId, BlockKind, Priority};
+use crate::lts::{Lts, Transition};
+use crate::message::{Error, Result};
+use crate::solve::{BooleanGraph, Edge, Expansion, Form, NodeId, Vertex, Visitor};
+use crate::source::{Sources, Span};
+use crate::table::Table;
+
+/// The branches that one expansion takes. They can form a cycle.
+const MAX_BRANCHES: usize = 64;
+
+/// The units of unfolding between two looks at the limits.
+const PERIOD: usize = 1024;
+
+/// The nodes to which a class of labels takes a node. Nearly always there is at most one.
+#[derive(Clone, Copy, Default)]
+struct Move {
+    first: NodeId,
+    others: Slice,
+}
+
+impl Move {
+    /// No label leads to a plain constant, so in `first` these two have other meanings.
+    const UNKNOWN: NodeId = NodeId(0);
+    const NOWHERE: NodeId = NodeId(1);
+}
+
+/// What an expansion needs and the automaton does not have yet.
+enum Lack {
+    Shape(NodeId),
+    Moves(NodeId),
+}
+
+/// The product of a model with the automaton of a property.
+pub struct Product<'a> {
+    model: &'a dyn Lts,
+    pub(super) automaton: Automaton<'a>,
+    /// By node and class.
+    moves: Table<Move>,
+    kinds: Vec<BlockKind>,
+    limits: Limits,
+    unpolled: usize,
+    transitions: Vec<Transition>,
+    targets: Vec<NodeId>,
+}
+
+impl<'a> Product<'a> {
+    pub fn new(pbes: &'a Pbes, sources: &'a Sources, model: &'a dyn Lts, limits: &Limits) -> Self {
+        Self {
+            model,
+            automaton: Automaton::new(pbes, Actions::new(&pbes.system.actions, model.labels(), sources)),
+            moves: Table::new(None),
+            kinds: pbes.blocks.iter().map(|(_, block)| block.kind).collect(),
+            limits: limits.clone(),
+            unpolled: 0,
+            transitions: Vec::new(),
+            targets: Vec::new(),
+        }
+    }
+
+    pub fn model(&self) -> &'a dyn Lts {
+        self.model
+    }
+
+    pub fn pbes(&self) -> &'a Pbes {
+        self.automaton.pbes
+    }
+
+    /// The node of the whole formula.
+    pub fn root(&mut self, reading: Reading) -> NodeId {
+        self.automaton.root(reading)
+    }
+
+    /// Some failing operation that has been met, whether it mattered or not.
+    pub fn any_fault(&self) -> Option<Fault> {
+        self.automaton.nodes.faults().first().copied()
+    }
+
+    /// The failure that a constant stands for.
+    pub fn fault(&self, node: NodeId) -> Option<Fault> {
+        self.automaton.nodes.fault(node)
+    }
+
+    /// A node's place in the formula. Plain constants have none.
+    pub fn span(&self, node: NodeId) -> Option<Span> {
+        (node > NodeId::plain(true))
+            .then(|| self.pbes().system[self.automaton.nodes.identity(node).term].span)
+    }
+
+    /// A node's variables and their values, in the order of their declarations.
+    pub fn values(&self, node: NodeId) -> impl Iterator<Item = (VariableId, &Slot)> {
+        let closure = self.automaton.nodes.closure(node);
+        // Plain constants borrow the root's term, which is closed.
+        self.pbes().live(closure.term).iter().copied().zip(self.automaton.nodes.values(self.pbes(), closure))
+    }
+
+    #[inline(always)]
+    fn expand_in(
+        &self,
+        vertex: Vertex,
+        transitions: &[Transition],
+        visitor: &mut impl Visitor,
+    ) -> Result<Form, Lack> {
+        let (nodes, state) = (&self.automaton.nodes, vertex.state);
+        let (mut node, mut branches) = (vertex.node, 0);
+        loop {
+            match nodes.shapes[node.index()] {
+                Shape::Unknown => return Err(Lack::Shape(node)),
+                Shape::Junction { junction, jumps, modalities } => {
+                    for &node in &nodes.targets[jumps.range()] {
+                        visitor.edge(Edge { to: Vertex { node, state }, step: None });
+                    }
+                    if !modalities.is_empty() {
+                        self.steps(node, transitions, visitor)?;
+                    }
+                    return Ok(Form::Junction(junction));
+                }
+                Shape::Branch(branch) if self.block(branch.condition) < BlockId::LOCAL => {
+                    return Ok(Form::Branch(branch));
+                }
+                Shape::Branch(branch) => {
+                    node = branch.take(state, self.glance(branch.condition, transitions)?, visitor);
+                    branches += 1;
+                    if !self.continues_into(vertex.node, node, branches) {
+                        visitor.edge(Edge { to: Vertex { node, state }, step: None });
+                        return Ok(Form::Junction(crate::logic::Junction::Or));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Whether the expansion of `from` can go on with that of `node`, which saves a variable.
+    #[inline]
+    fn continues_into(&self, from: NodeId, node: NodeId, branches: usize) -> bool {
+        let block = self.block(node);
+        let has_lowest_priority = |kind: &BlockKind| {
+            kind.priorities.is_none_or(|(lowest, highest)| lowest == highest || self.priority(node) == lowest)
+        };
+        block == self.block(from)
+            && self
+                .kinds
+                .get(block.index())
+                .is_none_or(|kind| branches < MAX_BRANCHES && has_lowest_priority(kind))
+    }
+
+    #[inline(always)]
+    fn steps(
+        &self,
+        node: NodeId,
+        transitions: &[Transition],
+        visitor: &mut impl Visitor,
+    ) -> Result<(), Lack> {
+        for (transition, position) in transitions.iter().zip(0..) {
+            let Move { first, others } = self.known_move(node, transition);
+            let edge =
+                |node: NodeId| Edge { to: Vertex { node, state: transition.target }, step: Some(position) };
+            if first > Move::NOWHERE {
+                visitor.edge(edge(first));
+                if !others.is_empty() {
+                    self.automaton.nodes.targets[others.range()]
+                        .iter()
+                        .for_each(|&other| visitor.edge(edge(other)));
+                }
+            } else if first == Move::UNKNOWN {
+                return Err(Lack::Moves(node));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn known_move(&self, node: NodeId, transition: &Transition) -> Move {
+        self.moves.value(node.index(), self.automaton.actions.known_class(transition.label).0)
+    }
+
+    /// The value of a constant or a local node in a state with these transitions.
+    fn glance(&self, mut node: NodeId, transitions: &[Transition]) -> Result<bool, Lack> {
+        let nodes = &self.automaton.nodes;
+        loop {
+            match nodes.shapes[node.index()] {
+                Shape::Unknown => return self.constant(node).ok_or(Lack::Shape(node)),
+                Shape::Branch(branch) => {
+                    node = if self.glance(branch.condition, transitions)? {
+                        branch.then
+                    } else {
+                        branch.otherwise
+                    };
+                }
+                Shape::Junction { junction, jumps, modalities } => {
+                    let decisive = junction.decisive();
+                    // A local node leads only to constants, and one that decides it stands alone.
+                    if !jumps.is_empty() || modalities.is_empty() {
+                        return Ok(decisive != jumps.is_empty());
+                    }
+                    for transition in transitions {
+                        match self.known_move(node, transition).first {
+                            Move::UNKNOWN => return Err(Lack::Moves(node)),
+                            Move::NOWHERE => {}
+                            constant if self.constant(constant) == Some(decisive) => return Ok(decisive),
+                            _ => {}
+                        }
+                    }
+                    return Ok(!decisive);
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn supply(&mut self, lack: Lack, transitions: &[Transition]) -> Result<()> {
+        match lack {
+            Lack::Shape(node) => self.automaton.unfold(node),
+            Lack::Moves(node) => {
+                for transition in transitions {
+                    let class = self.automaton.actions.class(transition.label)?;
+                    let known = self.moves.entry(node.index(), class.0);
+                    if known.first == Move::UNKNOWN {
+                        self.automaton.step(node, class, &mut self.targets);
+                        let mut targets = self.targets.iter().copied();
+                        known.first = targets.next().unwrap_or(Move::NOWHERE);
+                        known.others = Slice::append(&mut self.automaton.nodes.targets, targets);
+                        self.poll()?;
+                    }
+                }
+            }
+        }
+        self.poll()
+    }
+
+    /// A single variable can take long to expand, if it has many transitions or large values.
+    fn poll(&mut self) -> Result<()> {
+        self.unpolled += 1;
+        if self.unpolled < PERIOD {
+            return Ok(());
+        }
+        self.unpolled = 0;
+        if self.automaton.nodes.is_full() {
+            return Err(Error::Stopped(Stop::Memory));
+        }
+        Ok(self.limits.poll(0)?)
+    }
+}
+
+impl BooleanGraph for Product<'_> {
+    type Scratch = Vec<Transition>;
+
+    fn blocks(&self) -> &[BlockKind] {
+        &self.kinds
+    }
+
+    fn state_count(&self) -> Option<usize> {
+        self.model.state_count()
+    }
+
+    #[inline]
+    fn block(&self, node: NodeId) -> BlockId {
+        self.automaton.nodes.blocks[node.index()]
+    }
+
+    #[inline]
+    fn priority(&self, node: NodeId) -> Priority {
+        self.automaton.nodes.priority(node)
+    }
+
+    #[inline]
+    fn expand(&mut self, vertex: Vertex, expansion: &mut Expansion) -> Result<Form> {
+        let mut buffer = std::mem::take(&mut self.transitions);
+        let transitions = self.model.successors(vertex.state, &mut buffer)?;
+        let form = loop {
+            expansion.clear();
+            match self.expand_in(vertex, transitions, expansion) {
+                Ok(form) => break form,
+                Err(lack) => self.supply(lack, transitions)?,
+            }
+        };
+        self.transitions = buffer;
+        Ok(form)
+    }
+
+    #[inline(always)]
+    fn try_expand(
+        &self,
+        vertex: Vertex,
+        scratch: &mut Self::Scratch,
+        visitor: &mut impl Visitor,
+    ) -> Option<Form> {
+        self.expand_in(vertex, self.model.successors(vertex.state, scratch).ok()?, visitor).ok()
+    }
+}

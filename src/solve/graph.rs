@@ -1,0 +1,144 @@
+//! What the solvers see of a problem: a boolean graph that is unfolded on demand.
+
+use crate::index::index_type;
+use crate::logic::{BlockId, BlockKind, Junction, Priority};
+use crate::lts::StateId;
+use crate::message::Result;
+
+index_type! {
+    /// An equation together with values for its parameters.
+    pub struct NodeId;
+}
+
+/// A boolean variable: whether a node holds in a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Vertex {
+    pub node: NodeId,
+    pub state: StateId,
+}
+
+/// A dependency on a vertex.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub to: Vertex,
+    /// The transition that it takes, as a position among those of the source's state.
+    /// An edge without one stays in that state, and is called a jump.
+    pub step: Option<u32>,
+}
+
+/// A condition that chose between two nodes on the way to a vertex's edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Test {
+    pub condition: Vertex,
+    pub value: bool,
+    /// The node that the other value would have chosen.
+    pub forgone: NodeId,
+}
+
+/// How a vertex gets its value.
+#[derive(Clone, Copy, Debug)]
+pub enum Form {
+    /// From its edges.
+    Junction(Junction),
+    /// From one of two nodes, as a condition in another block says.
+    Branch(Branch),
+}
+
+/// `if condition then … otherwise …`, all in one state.
+#[derive(Clone, Copy, Debug)]
+pub struct Branch {
+    pub condition: NodeId,
+    pub then: NodeId,
+    pub otherwise: NodeId,
+}
+
+impl Branch {
+    /// Tells `visitor` that the condition has `value` in `state`, and returns the chosen node.
+    #[inline]
+    pub fn take(self, state: StateId, value: bool, visitor: &mut impl Visitor) -> NodeId {
+        let (chosen, forgone) = if value { (self.then, self.otherwise) } else { (self.otherwise, self.then) };
+        visitor.test(Test { condition: Vertex { node: self.condition, state }, value, forgone });
+        chosen
+    }
+}
+
+/// Receives the expansion of a vertex.
+pub trait Visitor {
+    fn edge(&mut self, edge: Edge);
+
+    #[inline]
+    fn test(&mut self, _test: Test) {}
+}
+
+/// The whole expansion of a vertex, as a reusable buffer.
+#[derive(Debug, Default)]
+pub struct Expansion {
+    pub tests: Vec<Test>,
+    pub edges: Vec<Edge>,
+}
+
+impl Expansion {
+    /// Empties the buffer.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.tests.clear();
+        self.edges.clear();
+    }
+}
+
+impl Visitor for Expansion {
+    #[inline]
+    fn edge(&mut self, edge: Edge) {
+        self.edges.push(edge);
+    }
+
+    #[inline]
+    fn test(&mut self, test: Test) {
+        self.tests.push(test);
+    }
+}
+
+/// Nodes that belong to no block of equations are told apart by these.
+impl BlockId {
+    /// The nodes that are false in every state.
+    pub const FALSE: Self = Self(u32::MAX);
+    /// The nodes that are true in every state.
+    pub const TRUE: Self = Self(u32::MAX - 1);
+    /// The conditions that the graph evaluates by itself. No edge leads to one.
+    pub const LOCAL: Self = Self(u32::MAX - 2);
+}
+
+/// A boolean graph. Its expansions are the same on every call.
+pub trait BooleanGraph: Sync {
+    /// Room for one thread's calls of [`BooleanGraph::try_expand`].
+    type Scratch: Default + Send + Sync;
+
+    /// The blocks, by index.
+    fn blocks(&self) -> &[BlockKind];
+
+    /// A bound on the states, if one is known.
+    fn state_count(&self) -> Option<usize>;
+
+    fn block(&self, node: NodeId) -> BlockId;
+
+    fn priority(&self, node: NodeId) -> Priority;
+
+    /// Expands a vertex that is no constant.
+    fn expand(&mut self, vertex: Vertex, expansion: &mut Expansion) -> Result<Form>;
+
+    /// The same for several threads at once. It gives up, perhaps after some edges, where the
+    /// graph would have to grow; never on a vertex that has been expanded before.
+    fn try_expand(
+        &self,
+        vertex: Vertex,
+        scratch: &mut Self::Scratch,
+        visitor: &mut impl Visitor,
+    ) -> Option<Form>;
+
+    /// The value of a node that has the same in every state.
+    #[inline]
+    fn constant(&self, node: NodeId) -> Option<bool> {
+        let block = self.block(node);
+        (block >= BlockId::TRUE).then_some(block == BlockId::TRUE)
+    }
+}

@@ -1,0 +1,90 @@
+//! Counts each block's work, and polls the limits as it goes.
+
+use std::time::{Duration, Instant};
+
+use super::BlockStatistics;
+use crate::limits::{Limits, Stop};
+use crate::logic::{BlockId, BlockKind};
+
+/// The vertices between two looks at the clock.
+const PERIOD: u64 = 2048;
+
+#[derive(Clone, Default)]
+struct Account {
+    algorithm: Option<&'static str>,
+    variables: u64,
+    time: Duration,
+}
+
+pub(super) struct Meter {
+    limits: Limits,
+    accounts: Vec<Account>,
+    running: Option<BlockId>,
+    unreported: u64,
+    /// Calls between blocks are too many to time. Each period goes to the block that ends it.
+    period_start: Instant,
+}
+
+impl Meter {
+    pub fn new(blocks: usize, limits: Limits) -> Self {
+        let accounts = vec![Account::default(); blocks];
+        Self { limits, accounts, running: None, unreported: 0, period_start: Instant::now() }
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    pub fn name(&mut self, block: BlockId, algorithm: &'static str) {
+        self.accounts[block.index()].algorithm = Some(algorithm);
+    }
+
+    /// Starts a call, and returns what to give to [`Meter::leave`].
+    #[inline]
+    pub fn enter(&mut self, block: BlockId) -> Option<BlockId> {
+        if self.running.is_none() {
+            self.period_start = Instant::now();
+        }
+        self.running.replace(block)
+    }
+
+    #[inline]
+    pub fn leave(&mut self, caller: Option<BlockId>) {
+        if caller.is_none() {
+            self.end_period();
+        }
+        self.running = caller;
+    }
+
+    /// Charges expanded vertices to the running block.
+    #[inline]
+    pub fn count(&mut self, variables: u64) -> Result<(), Stop> {
+        if let Some(block) = self.running {
+            self.accounts[block.index()].variables += variables;
+        }
+        self.unreported += variables;
+        if self.unreported < PERIOD {
+            return Ok(());
+        }
+        self.end_period();
+        self.limits.poll(std::mem::take(&mut self.unreported))
+    }
+
+    fn end_period(&mut self) {
+        let start = std::mem::replace(&mut self.period_start, Instant::now());
+        if let Some(block) = self.running {
+            self.accounts[block.index()].time += self.period_start - start;
+        }
+    }
+
+    pub fn statistics(&self, kinds: &[BlockKind]) -> Vec<BlockStatistics> {
+        let statistics = |(block, (account, kind)): (usize, (&Account, &BlockKind))| BlockStatistics {
+            block,
+            kind: kind.to_string(),
+            algorithm: account.algorithm.unwrap_or("none"),
+            variables: account.variables,
+            time: account.time,
+        };
+        self.accounts.iter().zip(kinds).enumerate().map(statistics).collect()
+    }
+}

@@ -57,6 +57,15 @@ pub trait Lts: Sync {
     /// `buffer`.
     fn successors<'a>(&'a self, state: StateId, buffer: &'a mut Vec<Transition>) -> Result<&'a [Transition]>;
 
+    /// Shows `visit` the transitions of each of `states` in turn, until a state's fail.
+    ///
+    /// Breadth-first searches call this with a few hundred states at a time, so that a model can
+    /// overlap their cache misses.
+    fn for_each_successors(&self, states: &[StateId], visit: &mut dyn FnMut(&[Transition])) -> Result<()> {
+        let mut buffer = Vec::new();
+        states.iter().try_for_each(|&state| self.successors(state, &mut buffer).map(&mut *visit))
+    }
+
     /// The labels met so far. The table may grow during a search.
     fn labels(&self) -> &Labels;
 

@@ -7,7 +7,7 @@ use super::nodes::{Reading, Shape, Slice};
 use crate::data::{Fault, Slot, VariableId};
 use crate::limits::{Limits, Stop};
 use crate::logic::{BlockId, BlockKind, Priority};
-use crate::lts::{Lts, Transition};
+use crate::lts::{Lts, StateId, Transition};
 use crate::message::{Error, Result};
 use crate::solve::{BooleanGraph, Edge, Expansion, Form, NodeId, Vertex, Visitor};
 use crate::source::{Sources, Span};
@@ -15,6 +15,9 @@ use crate::table::Table;
 
 /// The branches that one expansion takes. They can form a cycle.
 const MAX_BRANCHES: usize = 64;
+
+/// The states whose successors are asked for together.
+const BATCH: usize = 256;
 
 /// The units of unfolding between two looks at the limits.
 const PERIOD: usize = 1024;
@@ -250,8 +253,6 @@ impl<'a> Product<'a> {
 }
 
 impl BooleanGraph for Product<'_> {
-    type Scratch = Vec<Transition>;
-
     fn blocks(&self) -> &[BlockKind] {
         &self.kinds
     }
@@ -285,13 +286,29 @@ impl BooleanGraph for Product<'_> {
         Ok(form)
     }
 
-    #[inline(always)]
-    fn try_expand(
+    #[inline]
+    fn try_expand<V: Visitor>(
         &self,
-        vertex: Vertex,
-        scratch: &mut Self::Scratch,
-        visitor: &mut impl Visitor,
-    ) -> Option<Form> {
-        self.expand_in(vertex, self.model.successors(vertex.state, scratch).ok()?, visitor).ok()
+        vertices: &[Vertex],
+        visitor: &mut V,
+        mut done: impl FnMut(&mut V, Vertex, Option<Form>),
+    ) {
+        for batch in vertices.chunks(BATCH) {
+            let mut rest = batch.iter();
+            let mut visit = |transitions: &[Transition]| {
+                let &vertex = rest.next().expect("a model visits each state once");
+                let form = self.expand_in(vertex, transitions, visitor).ok();
+                done(visitor, vertex, form);
+            };
+            // A state whose successors fail is given up, and `expand` then reports why.
+            let _ = if let [only] = batch {
+                self.model.for_each_successors(&[only.state], &mut visit)
+            } else {
+                let mut states = [StateId::default(); BATCH];
+                states.iter_mut().zip(batch).for_each(|(state, vertex)| *state = vertex.state);
+                self.model.for_each_successors(&states[..batch.len()], &mut visit)
+            };
+            rest.for_each(|&vertex| done(visitor, vertex, None));
+        }
     }
 }

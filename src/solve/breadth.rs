@@ -73,7 +73,7 @@ impl Targets {
 /// What one task found. The alignment keeps tasks off each other's cache lines.
 #[derive(Default)]
 #[repr(align(128))]
-struct Harvest<S> {
+struct Harvest {
     new: Targets,
     /// In other blocks, and not known to be useless.
     exits: Targets,
@@ -81,7 +81,6 @@ struct Harvest<S> {
     unmarked: Vec<Edge>,
     /// The vertices that could not be expanded without writing.
     deferred: Vec<Vertex>,
-    scratch: S,
 }
 
 /// Sorts the edges of a round into a [`Harvest`].
@@ -117,20 +116,20 @@ struct Round {
     level: u32,
 }
 
-pub(super) struct Breadth<G: BooleanGraph> {
+pub(super) struct Breadth {
     block: BlockId,
     junction: Junction,
     /// Every round so far, from which a path is rebuilt without a pointer per vertex.
     queue: Vec<Vertex>,
     rounds: Vec<Round>,
     /// Never empty.
-    harvests: Vec<Harvest<G::Scratch>>,
+    harvests: Vec<Harvest>,
     /// The number of harvests that the present level has used.
     busy: usize,
     expansion: Expansion,
 }
 
-impl<G: BooleanGraph> Breadth<G> {
+impl Breadth {
     pub fn new(block: BlockId, junction: Junction) -> Self {
         let (harvests, expansion) = (vec![Harvest::default()], Expansion::default());
         Self { block, junction, queue: Vec::new(), rounds: Vec::new(), harvests, busy: 1, expansion }
@@ -141,7 +140,7 @@ impl<G: BooleanGraph> Breadth<G> {
     }
 
     /// Must not be called again once it has found a path.
-    pub fn solve(&mut self, solver: &mut Solver<G>, root: Vertex) -> Result<bool> {
+    pub fn solve<G: BooleanGraph>(&mut self, solver: &mut Solver<G>, root: Vertex) -> Result<bool> {
         let goal = self.junction.decisive();
         self.queue.clear();
         self.rounds.clear();
@@ -177,14 +176,16 @@ impl<G: BooleanGraph> Breadth<G> {
 
     /// Expands a part of the queue into the harvests.
     #[inline]
-    fn explore(&mut self, solver: &mut Solver<G>, part: Range<usize>) -> Result<()> {
+    fn explore<G: BooleanGraph>(&mut self, solver: &mut Solver<G>, part: Range<usize>) -> Result<()> {
         let (block, goal, vertices) = (self.block, self.junction.decisive(), &self.queue[part]);
-        let gather = |solver: &Solver<G>, harvest: &mut Harvest<G::Scratch>, vertices: &[Vertex]| {
-            let Harvest { new, exits, unmarked, deferred, scratch } = harvest;
+        let gather = |solver: &Solver<G>, harvest: &mut Harvest, vertices: &[Vertex]| {
+            let Harvest { new, exits, unmarked, deferred } = harvest;
             let mut gather = Gather { solver, block, goal, new, exits, unmarked };
-            deferred.extend(
-                vertices.iter().filter(|&&vertex| solver.try_expand(vertex, scratch, &mut gather).is_none()),
-            );
+            solver.try_expand(vertices, &mut gather, |_, vertex, is_complete| {
+                if !is_complete {
+                    deferred.push(vertex);
+                }
+            });
         };
         if vertices.len() < 2 * TASK || rayon::current_num_threads() == 1 {
             gather(solver, &mut self.harvests[0], vertices);
@@ -202,7 +203,7 @@ impl<G: BooleanGraph> Breadth<G> {
 
     /// Does what the tasks put aside, and returns the number of vertices among it.
     #[inline]
-    fn expand_deferred(&mut self, solver: &mut Solver<G>) -> Result<usize> {
+    fn expand_deferred<G: BooleanGraph>(&mut self, solver: &mut Solver<G>) -> Result<usize> {
         let (block, goal) = (self.block, self.junction.decisive());
         let (first, others) = self.harvests[..self.busy].split_first_mut().expect("there is a harvest");
         for other in others {
@@ -240,7 +241,7 @@ impl<G: BooleanGraph> Breadth<G> {
 
     /// Solves the exits in a list until one has the goal's value.
     #[inline]
-    fn first_exit(
+    fn first_exit<G: BooleanGraph>(
         &mut self,
         solver: &mut Solver<G>,
         list: impl Fn(&mut Targets) -> &mut Vec<Vertex>,
@@ -266,7 +267,7 @@ impl<G: BooleanGraph> Breadth<G> {
     }
 
     /// Settles a path from the root to `target`, to which an edge leads from one of `rounds`.
-    fn retrace(
+    fn retrace<G: BooleanGraph>(
         &mut self,
         solver: &mut Solver<G>,
         mut target: Vertex,
@@ -291,26 +292,32 @@ impl<G: BooleanGraph> Breadth<G> {
     }
 
     /// The smallest vertex of a round that has an edge to `target`, and the position of that edge.
-    fn source_in(
-        &mut self,
+    fn source_in<G: BooleanGraph>(
+        &self,
         solver: &Solver<G>,
         round: usize,
         target: Vertex,
         by_jump: bool,
     ) -> Option<(Vertex, u32)> {
         let vertices = &self.queue[self.part(round)];
-        let search = |scratch: &mut G::Scratch, vertices: &[Vertex]| {
-            let sources = vertices.iter().filter_map(|&source| {
-                let mut finder = Finder { target, by_jump, seen: 0, found: None };
-                solver.try_expand(source, scratch, &mut finder);
-                Some((source, finder.found?))
-            });
-            sources.min()
+        let search = |vertices: &[Vertex]| {
+            let mut best = None;
+            solver.try_expand(
+                vertices,
+                &mut Finder { target, by_jump, seen: 0, found: None },
+                |finder, source, _| {
+                    finder.seen = 0;
+                    if let Some(position) = finder.found.take() {
+                        best = best.into_iter().chain([(source, position)]).min();
+                    }
+                },
+            );
+            best
         };
         if vertices.len() < 2 * TASK {
-            search(&mut self.harvests[0].scratch, vertices)
+            search(vertices)
         } else {
-            vertices.par_chunks(TASK).map_init(G::Scratch::default, search).flatten().min()
+            vertices.par_chunks(TASK).filter_map(search).min()
         }
     }
 

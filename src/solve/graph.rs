@@ -110,9 +110,6 @@ impl BlockId {
 
 /// A boolean graph. Its expansions are the same on every call.
 pub trait BooleanGraph: Sync {
-    /// Room for one thread's calls of [`BooleanGraph::try_expand`].
-    type Scratch: Default + Send + Sync;
-
     /// The blocks, by index.
     fn blocks(&self) -> &[BlockKind];
 
@@ -126,14 +123,15 @@ pub trait BooleanGraph: Sync {
     /// Expands a vertex that is no constant.
     fn expand(&mut self, vertex: Vertex, expansion: &mut Expansion) -> Result<Form>;
 
-    /// The same for several threads at once. It gives up, perhaps after some edges, where the
-    /// graph would have to grow; never on a vertex that has been expanded before.
-    fn try_expand(
+    /// The same for many vertices, and for several threads at once. After each vertex's edges it
+    /// calls `done`: without a form if it gave up part-way because the graph would have to grow,
+    /// which never happens to a vertex that has been expanded before.
+    fn try_expand<V: Visitor>(
         &self,
-        vertex: Vertex,
-        scratch: &mut Self::Scratch,
-        visitor: &mut impl Visitor,
-    ) -> Option<Form>;
+        vertices: &[Vertex],
+        visitor: &mut V,
+        done: impl FnMut(&mut V, Vertex, Option<Form>),
+    );
 
     /// The value of a node that has the same in every state.
     #[inline]

@@ -63,14 +63,14 @@ pub struct BlockStatistics {
 }
 
 /// An algorithm, with what it keeps between calls.
-enum Algorithm<G: BooleanGraph> {
+enum Algorithm {
     Acyclic(Acyclic),
     Path(PathSearch),
-    Breadth(Breadth<G>),
+    Breadth(Breadth),
     General(General),
 }
 
-impl<G: BooleanGraph> Algorithm<G> {
+impl Algorithm {
     fn choose(block: BlockId, kind: BlockKind, strategy: Strategy) -> (&'static str, Self) {
         let acyclic = || ("A3", Self::Acyclic(Acyclic::new(block)));
         let a1 = || ("A1", Self::General(General::new(block, Order::DepthFirst)));
@@ -102,7 +102,7 @@ pub struct Solver<G: BooleanGraph> {
     cells: Cells,
     marks: Marks,
     /// By block. Each is made on its first call, and taken out while it runs.
-    algorithms: Vec<Option<Box<Algorithm<G>>>>,
+    algorithms: Vec<Option<Box<Algorithm>>>,
     meter: Meter,
     /// The roots of the breadth-first searches that found a path, which is a shortest one.
     shortest: HashSet<Vertex>,
@@ -225,21 +225,29 @@ impl<G: BooleanGraph> Solver<G> {
         }
     }
 
-    /// The same for several threads at once. It gives up where it would have to solve or to grow.
+    /// The same for many vertices, and for several threads at once. After each vertex's edges it
+    /// calls `done`: with false if it gave up, where it would have to solve or to grow.
     #[inline]
-    fn try_expand(
+    fn try_expand<V: Visitor>(
         &self,
-        vertex: Vertex,
-        scratch: &mut G::Scratch,
-        visitor: &mut impl Visitor,
-    ) -> Option<Junction> {
-        match self.graph.try_expand(vertex, scratch, visitor)? {
-            Form::Junction(junction) => Some(junction),
-            Form::Branch(branch) => {
-                let value = self.known(Vertex { node: branch.condition, ..vertex })?;
-                Some(follow(branch, vertex, value, visitor))
-            }
-        }
+        vertices: &[Vertex],
+        visitor: &mut V,
+        mut done: impl FnMut(&mut V, Vertex, bool),
+    ) {
+        self.graph.try_expand(vertices, visitor, |visitor, vertex, form| {
+            let is_complete = match form {
+                Some(Form::Junction(_)) => true,
+                Some(Form::Branch(branch)) => self.try_follow(branch, vertex, visitor),
+                None => false,
+            };
+            done(visitor, vertex, is_complete);
+        });
+    }
+
+    /// Completes the expansion of a branching vertex, if its condition is known.
+    fn try_follow(&self, branch: Branch, vertex: Vertex, visitor: &mut impl Visitor) -> bool {
+        let condition = self.known(Vertex { node: branch.condition, ..vertex });
+        condition.map(|value| follow(branch, vertex, value, visitor)).is_some()
     }
 
     /// Expands a vertex of `block`, and looks at its successors, the cheapest first: those that are

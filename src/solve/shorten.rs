@@ -83,7 +83,6 @@ impl Neighbourhood {
         solver: &mut Solver<G>,
         radius: usize,
     ) -> Result<Option<Vec<Move>>> {
-        let mut scratch = G::Scratch::default();
         while self.expanded < radius.min(self.graph.node_count()) && solver.shortening_budget > 0 {
             let source = NodeIndex::new(self.expanded);
             let vertex = self.graph[source];
@@ -91,10 +90,7 @@ impl Neighbourhood {
             solver.shortening_budget -= 1;
             match solver.graph.expand(vertex, &mut self.expansion) {
                 Ok(Form::Junction(_)) => {}
-                Ok(Form::Branch(_)) => {
-                    self.expansion.clear();
-                    solver.try_expand(vertex, &mut scratch, &mut self.expansion);
-                }
+                Ok(Form::Branch(branch)) => _ = solver.try_follow(branch, vertex, &mut self.expansion),
                 // The verdict did not need this vertex, so a fault in it is nobody's concern.
                 Err(Error::Input(_)) => continue,
                 Err(stop) => return Err(stop),

@@ -7,6 +7,7 @@ use crate::lts::{Lts, StateId};
 use crate::mcl::Property;
 use crate::message::{Error, Message, Result};
 use crate::pbes::{Pbes, Product, Reading};
+use crate::slips;
 use crate::solve::{BlockStatistics, Solver, Strategy, Vertex};
 
 /// Which verdicts come with a [`Diagnostic`].
@@ -67,7 +68,7 @@ pub fn check(model: &dyn Lts, property: &Property, options: &CheckOptions) -> Re
         .help("for a model from CADP, say `--internal i`");
         return Err(error.into());
     }
-    let pbes = Pbes::new(System::new(property));
+    let pbes = Pbes::new(System::new(&property.formula, &property.variables));
     let new_pass = |reading| Pass::new(&pbes, model, property, options, reading);
     let (mut pessimistic, mut optimistic) = (new_pass(Reading::Pessimistic), new_pass(Reading::Optimistic));
     let mut outcome =
@@ -86,7 +87,34 @@ pub fn check(model: &dyn Lts, property: &Property, options: &CheckOptions) -> Re
         total.variables += more.variables;
         total.time += more.time;
     }
+    drop((pessimistic, optimistic));
+    warn_of_slips(model, property, &pbes, options, &mut outcome);
     Ok(outcome)
+}
+
+/// Adds the warnings. A limit or an error that this meets does not touch the verdict.
+fn warn_of_slips(
+    model: &dyn Lts,
+    property: &Property,
+    pbes: &Pbes,
+    options: &CheckOptions,
+    outcome: &mut Outcome,
+) {
+    /// The states of a generated model that may be explored to see all its labels, beyond as many
+    /// as the check had variables.
+    const EFFORT: usize = 20_000;
+    let effort = EFFORT + outcome.statistics.iter().map(|block| block.variables as usize).sum::<usize>();
+    let mistyped =
+        slips::mistyped_actions(&pbes.system.actions, &property.sources, model, effort, &options.limits);
+    outcome.warnings.extend(mistyped.unwrap_or_default());
+    if matches!(outcome.verdict, Verdict::True) {
+        let absent = slips::absent_triggers(property, |probe| {
+            let pbes = Pbes::new(System::new(probe, &property.variables));
+            let mut pass = Pass::new(&pbes, model, property, options, Reading::Pessimistic);
+            Ok(pass.first_failure(&model.initial_states()?)?.is_none())
+        });
+        outcome.warnings.extend(absent.unwrap_or_default());
+    }
 }
 
 /// Fills in the verdict and its evidence.
@@ -196,7 +224,7 @@ pub enum Stage {
 
 /// The text of `property` at `stage`.
 pub fn emit(property: &Property, stage: Stage) -> Result<String> {
-    let system = System::new(property);
+    let system = System::new(&property.formula, &property.variables);
     Ok(match stage {
         Stage::Hmlr => hmlr::print(&system, &Blocks::new(&system), Notation::Modal),
         Stage::Pbes => Pbes::new(system).print(),

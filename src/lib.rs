@@ -14,6 +14,7 @@ mod memory;
 mod message;
 mod pbes;
 mod regexp;
+mod slips;
 mod solve;
 mod source;
 mod stack;

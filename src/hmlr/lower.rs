@@ -3,9 +3,8 @@
 use foldhash::HashMap;
 
 use super::{Equation, EquationId, Horizon, System, Term, TermId, TermKind};
-use crate::data::{Binding, Expr, ExprKind, Function, Value, VariableId};
+use crate::data::{Binding, Expr, ExprKind, Function, Value, Variable, VariableId};
 use crate::logic::{Junction, Sign};
-use crate::mcl::Property;
 use crate::mcl::formula::{FixpointId, Formula, FormulaKind, Range};
 use crate::source::Span;
 use crate::stack::with_room;
@@ -16,10 +15,10 @@ const MAX_HEIGHT: u32 = 48;
 /// A larger term becomes an equation before it is used twice, so that sharing never multiplies.
 const MAX_SHARED_SIZE: u32 = 8;
 
-pub(super) fn lower(property: &Property) -> System {
-    let system = System { variables: property.variables.clone(), ..System::default() };
+pub(super) fn lower(formula: &Formula, variables: &[Variable]) -> System {
+    let system = System { variables: variables.to_vec(), ..System::default() };
     let mut lowering = Lowering { system, ..Lowering::default() };
-    lowering.system.root = lowering.formula(&property.formula, true);
+    lowering.system.root = lowering.formula(formula, true);
     lowering.system
 }
 

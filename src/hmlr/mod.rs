@@ -12,8 +12,7 @@ use std::ops::Index;
 use crate::data::{Binding, Expr, Fault, Variable, VariableId};
 use crate::index::index_type;
 use crate::logic::{BlockId, Junction, Sign};
-use crate::mcl::Property;
-use crate::mcl::formula::Action;
+use crate::mcl::formula::{Action, Formula};
 use crate::source::Span;
 
 pub use blocks::{Block, Blocks};
@@ -97,9 +96,9 @@ pub struct System {
 }
 
 impl System {
-    /// Translates a property.
-    pub fn new(property: &Property) -> Self {
-        lower::lower(property)
+    /// Translates a closed formula over these variables.
+    pub fn new(formula: &Formula, variables: &[Variable]) -> Self {
+        lower::lower(formula, variables)
     }
 
     /// The terms that `term` depends on directly.

@@ -159,7 +159,7 @@ fn compile<'a>(action: &'a Action, atoms: &mut Vec<&'a Action>) -> Test<'a> {
 }
 
 /// Whether an atomic action formula matches `label`, for some values of the variables at least.
-pub(crate) fn may_match(atom: &Action, label: &Label) -> Result<bool, String> {
+pub fn may_match(atom: &Action, label: &Label) -> Result<bool, String> {
     Ok(match &atom.kind {
         ActionKind::Internal => label.is_internal(),
         ActionKind::Text(text) => label.spellings().any(|spelling| spelling == text),
@@ -175,7 +175,7 @@ pub(crate) fn may_match(atom: &Action, label: &Label) -> Result<bool, String> {
 }
 
 /// Each offer with its field, if there are as many fields as the pattern wants.
-fn align<'p, 'f>(
+pub fn align<'p, 'f>(
     pattern: &'p Pattern,
     fields: &'f [Value],
 ) -> Option<impl Iterator<Item = (&'p Offer, &'f Value)>> {
@@ -200,7 +200,7 @@ fn is_open(offer: &Offer) -> bool {
 }
 
 /// Whether an offer accepts a field, for some values of the variables at least.
-fn fits(offer: &Offer, field: &Value) -> bool {
+pub fn fits(offer: &Offer, field: &Value) -> bool {
     match offer {
         Offer::Any => true,
         Offer::Typed(ty, _) => field.widen(*ty).is_some(),

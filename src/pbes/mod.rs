@@ -17,6 +17,7 @@ mod product;
 use crate::data::VariableId;
 use crate::hmlr::{self, Blocks, Notation, System, TermId};
 
+pub use actions::{align, fits, may_match};
 pub use nodes::Reading;
 pub use product::Product;
 

@@ -1,0 +1,190 @@
+//! Actions that match none of a model's labels, but nearly match one.
+
+use foldhash::HashSet;
+
+use super::spelling::{Difference, compare, tokens};
+use crate::data::{ExprKind, Type, Value};
+use crate::limits::Limits;
+use crate::lts::{Label, Labels, Lts};
+use crate::mcl::formula::{Action, ActionKind, Offer, Pattern};
+use crate::message::{Message, Result};
+use crate::pbes::{align, fits, may_match};
+use crate::regexp::Regexp;
+use crate::source::Sources;
+
+/// The most warnings for one property. Each costs a pass over the labels.
+const MAX_SUSPECTS: usize = 32;
+
+/// A label that an action nearly matches, and what keeps it from matching.
+struct NearMiss<'a> {
+    label: &'a Label,
+    cause: String,
+}
+
+/// A warning for each atom of `actions` that looks like a slip.
+///
+/// A generated model may have labels that the check has not met. It is explored for up to
+/// `effort` states more, and gets no warning unless that shows them all.
+pub(crate) fn mistyped_actions(
+    actions: &[Action],
+    sources: &Sources,
+    model: &dyn Lts,
+    effort: usize,
+    limits: &Limits,
+) -> Result<Vec<Message>> {
+    let mut seen = HashSet::default();
+    let mut atoms: Vec<&Action> =
+        actions.iter().flat_map(Action::atoms).filter(|atom| seen.insert(atom.span)).collect();
+    atoms.sort_by_key(|atom| atom.span);
+    let labels = model.labels();
+    let is_absent = |atom: &Action| labels.iter().all(|(_, label)| may_match(atom, label) == Ok(false));
+    let mut suspects = Vec::new();
+    for (count, atom) in atoms.into_iter().filter(|atom| is_absent(atom)).take(MAX_SUSPECTS).enumerate() {
+        if count > 0 {
+            limits.poll(0)?;
+        }
+        suspects.extend(near_miss(atom, labels).map(|miss| (atom, miss)));
+    }
+    if !suspects.is_empty() && model.state_count().is_none() {
+        let has_all_labels = explore_within(model, effort, limits)?;
+        suspects.retain(|(atom, _)| has_all_labels && is_absent(atom));
+    }
+    let warning = |(atom, miss): (&Action, NearMiss<'_>)| {
+        Message::warning("unmatched-action", "this action matches none of the model's labels")
+            .at(sources.locate(atom.span))
+            .help(format!("the model has `{}`: {}", abridged(miss.label.action()), miss.cause))
+    };
+    Ok(suspects.into_iter().map(warning).collect())
+}
+
+/// Whether the model has at most `effort` reachable states, all of which have now been expanded.
+fn explore_within(model: &dyn Lts, effort: usize, limits: &Limits) -> Result<bool> {
+    let mut pending = model.initial_states()?;
+    let mut seen: bit_set::BitSet = pending.iter().map(|state| state.index()).collect();
+    let mut expanded = 0;
+    while !pending.is_empty() && expanded <= effort {
+        let batch = pending.split_off(pending.len().saturating_sub(256));
+        expanded += batch.len();
+        limits.poll(0)?;
+        model.for_each_successors(&batch, &mut |transitions| {
+            pending.extend(
+                transitions.iter().map(|step| step.target).filter(|target| seen.insert(target.index())),
+            );
+        })?;
+    }
+    Ok(pending.is_empty())
+}
+
+fn near_miss<'a>(atom: &Action, labels: &'a Labels) -> Option<NearMiss<'a>> {
+    let labels = labels.iter().map(|(_, label)| label);
+    match &atom.kind {
+        ActionKind::Text(text) => closest(labels, |label| compare(text, label.action())),
+        ActionKind::Regexp(regexp) => near_regexp(regexp, labels),
+        ActionKind::Pattern(pattern) => near_pattern(pattern, labels),
+        _ => None,
+    }
+}
+
+/// The label with the slightest difference. Ties go to the smallest text, whatever their order.
+fn closest<'a>(
+    labels: impl Iterator<Item = &'a Label>,
+    difference: impl Fn(&Label) -> Option<Difference>,
+) -> Option<NearMiss<'a>> {
+    let differences = labels.filter_map(|label| Some((difference(label)?, label)));
+    let (difference, label) = differences.min_by_key(|&(difference, label)| (difference, label.action()))?;
+    let cause = match difference {
+        Difference::Blanks => "blanks count".to_owned(),
+        Difference::Case => "upper and lower case differ".to_owned(),
+        Difference::MissingOffers => format!("for any offers, write `{{ {} ... }}`", abridged(label.gate())),
+        Difference::ExtraOffers => "it has fewer offers".to_owned(),
+        Difference::Spelling => "is that what you meant?".to_owned(),
+    };
+    Some(NearMiss { label, cause })
+}
+
+fn near_regexp<'a>(regexp: &Regexp, labels: impl Iterator<Item = &'a Label> + Clone) -> Option<NearMiss<'a>> {
+    let matches = |regexp: &Regexp, text: &str| regexp.matches(text) == Ok(true);
+    let pattern = regexp.pattern();
+    if let Some(label) =
+        labels.clone().filter(|label| matches(regexp, label.gate())).min_by_key(|label| label.action())
+    {
+        return Some(NearMiss {
+            label,
+            cause: "a regexp must match the whole label, so end it with `.*`".to_owned(),
+        });
+    }
+    // Would it match with the label's gate in the place of its own first word?
+    let word = tokens(pattern).next().filter(|word| pattern.starts_with(word))?;
+    closest(labels, |label| {
+        let gate = label.gate();
+        let difference = compare(word, gate).filter(|_| word != gate)?;
+        matches(regexp, &label.action().replacen(gate, word, 1)).then_some(difference)
+    })
+}
+
+fn near_pattern<'a>(
+    pattern: &Pattern,
+    labels: impl Iterator<Item = &'a Label> + Clone,
+) -> Option<NearMiss<'a>> {
+    let gate = pattern.leading.first()?;
+    let on_gate =
+        labels.clone().filter(|label| label.fields().first().is_some_and(|field| fits(gate, field)));
+    let Some(example) = on_gate.clone().min_by_key(|label| label.action()) else {
+        let written = text_of(gate)?;
+        return closest(labels, |label| compare(written, label.gate()));
+    };
+    // A pattern for any gate may well be meant for labels that the model rightly lacks.
+    text_of(gate)?;
+    let aligned = on_gate.filter(|label| align(pattern, label.fields()).is_some());
+    let Some(label) = aligned.clone().min_by_key(|label| label.action()) else {
+        let cause = match example.fields().len() - 1 {
+            0 => "it has no offers".to_owned(),
+            1 => "it has one offer; `...` stands for any number of them".to_owned(),
+            count => format!("it has {count} offers; `...` stands for any number of them"),
+        };
+        return Some(NearMiss { label: example, cause });
+    };
+    let pairs = |label: &'a Label| align(pattern, label.fields()).into_iter().flatten();
+    let ill_typed = |label: &'a Label| pairs(label).find(|(offer, field)| !has_type_for(offer, field));
+    if aligned.clone().all(|label| ill_typed(label).is_some()) {
+        let (_, field) = ill_typed(label)?;
+        return Some(NearMiss {
+            label,
+            cause: format!("its offer {} is of type {}", abridged(&field.to_string()), field.ty()),
+        });
+    }
+    // Another number or another name is no slip, but a misspelt name is.
+    closest(aligned, |label| {
+        let mut misfits = align(pattern, label.fields())?.filter(|(offer, field)| !fits(offer, field));
+        match (misfits.next()?, misfits.next()) {
+            ((offer, Value::String(field)), None) => compare(text_of(offer)?, str::from_utf8(field).ok()?),
+            _ => None,
+        }
+    })
+}
+
+/// The string that an offer insists on.
+fn text_of(offer: &Offer) -> Option<&str> {
+    match offer {
+        Offer::Equal(_, expr) => match &expr.kind {
+            ExprKind::Constant(Value::String(bytes)) => str::from_utf8(bytes).ok(),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Whether an offer accepts some value of the field's type.
+fn has_type_for(offer: &Offer, field: &Value) -> bool {
+    match offer {
+        Offer::Any => true,
+        Offer::Typed(ty, _) | Offer::Equal(ty, _) => field.widen(*ty).is_some(),
+        Offer::Number(_) => field.widen(Type::Real).is_some(),
+        Offer::Either(alternatives) => alternatives.iter().any(|offer| has_type_for(offer, field)),
+    }
+}
+
+fn abridged(text: &str) -> String {
+    const LENGTH: usize = 100;
+    text.char_indices().nth(LENGTH).map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
+}

@@ -1,8 +1,22 @@
 //! Bounds on time and memory, which every long loop polls.
 
-use std::sync::Arc;
+use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Resource, getrlimit};
+use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
+
+/// Asking for the resident size takes some microseconds, so each thread does it this seldom.
+const PROBE_INTERVAL: Duration = Duration::from_millis(4);
+
+/// A process this small fits anywhere, so a short run never has to measure the machine.
+const ALWAYS_AFFORDABLE: u64 = 16 << 20;
+
+/// The default limit, in percent of the memory at hand. The rest is for a table that doubles
+/// between two polls.
+const SAFE_SHARE: u64 = 70;
 
 /// The limit that ended a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -20,7 +34,8 @@ pub enum Stop {
 pub struct Limits {
     /// When to give up.
     pub deadline: Option<Instant>,
-    /// The resident size of the process, in bytes, at which to give up.
+    /// The resident size of the process, in bytes, at which to give up. By default, a safe share
+    /// of what the machine or the container has.
     pub max_memory: Option<u64>,
     /// Set it, from any thread, to end the run.
     pub interrupt: Arc<AtomicBool>,
@@ -32,13 +47,84 @@ impl Limits {
     /// Records `work` more units of progress, and fails if a limit is reached.
     /// Meant to be called every 0.1 to 10 ms of work.
     pub fn poll(&self, work: u64) -> Result<(), Stop> {
+        thread_local! {
+            static NEXT_PROBE: Cell<Option<Instant>> = const { Cell::new(None) };
+        }
         self.progress.fetch_add(work, Relaxed);
         if self.interrupt.load(Relaxed) {
             return Err(Stop::Interrupted);
         }
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        let now = Instant::now();
+        if self.deadline.is_some_and(|deadline| now >= deadline) {
             return Err(Stop::Time);
         }
+        if NEXT_PROBE.get().is_none_or(|next| now >= next) {
+            if self.memory_use() > 1.0 {
+                return Err(Stop::Memory);
+            }
+            NEXT_PROBE.set(Some(now + PROBE_INTERVAL));
+        }
         Ok(())
+    }
+
+    /// The memory limit in force, in bytes.
+    pub fn memory_limit(&self) -> u64 {
+        static DEFAULT: LazyLock<u64> = LazyLock::new(|| memory_at_hand() / 100 * SAFE_SHARE);
+        self.max_memory.unwrap_or_else(|| *DEFAULT)
+    }
+
+    /// The resident size of the process as a fraction of [`Limits::memory_limit`], or 0 while the
+    /// process is too small for the default limit to matter.
+    pub fn memory_use(&self) -> f64 {
+        match resident_size() {
+            ..ALWAYS_AFFORDABLE if self.max_memory.is_none() => 0.0,
+            resident => resident as f64 / self.memory_limit() as f64,
+        }
+    }
+}
+
+fn resident_size() -> u64 {
+    memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem as u64)
+}
+
+/// How large the process can grow: the least that the machine, the process's control group and
+/// `ulimit` allow.
+fn memory_at_hand() -> u64 {
+    let machine = || {
+        let mut system = System::new().ok()?;
+        system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+        (system.total_memory() > 0).then(|| system.available_memory() + resident_size())
+    };
+    let container = || {
+        let (mut system, pid) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+        let nothing = ProcessRefreshKind::nothing().without_tasks();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, nothing);
+        let group = system.process(pid)?.cgroup_limits()?;
+        // Not the group's free memory, which leaves out the page cache that can be reclaimed.
+        Some(group.total_memory.saturating_sub(group.rss) + resident_size())
+    };
+    // These also count stacks and spare capacity, which are not resident.
+    let ulimit = |resource| getrlimit(resource).current.map(|bytes| bytes / 3 * 2);
+    let bounds = [machine(), container(), ulimit(Resource::As), ulimit(Resource::Data)];
+    bounds.into_iter().flatten().min().unwrap_or(u64::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_memory_limit_keeps_failing_once_it_is_passed() {
+        let limits = Limits { max_memory: Some(1024), ..Limits::default() };
+        assert_eq!([limits.poll(1), limits.poll(1)], [Err(Stop::Memory); 2]);
+    }
+
+    #[test]
+    fn the_default_memory_limit_is_below_what_the_machine_has() {
+        let mut system = System::new().unwrap();
+        system.refresh_memory();
+        let limits = Limits::default();
+        assert!((ALWAYS_AFFORDABLE..system.total_memory()).contains(&limits.memory_limit()));
+        assert_eq!(limits.poll(1), Ok(()));
     }
 }

@@ -3,6 +3,7 @@
 mod evidence;
 mod trace;
 mod validate;
+pub mod export;
 
 use crate::data::Value;
 use crate::lts::{LabelId, StateId};

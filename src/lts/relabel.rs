@@ -12,7 +12,7 @@ use crate::message::{Message, Result};
 use crate::regexp::Regexp;
 
 /// What a rule's regexp must match, and so what renaming replaces.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Mode {
     /// The whole label.
     #[default]

@@ -1,0 +1,327 @@
+//! The options, from which the help, the man page and the completions also come.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{ArgMatches, Args, Parser, Subcommand, ValueEnum, value_parser};
+use evaluator::{Strategy, Syntax};
+use serde::Deserialize;
+
+use super::job::{Constant, PropertyRequest, PropertySource};
+use super::model::{ModelSource, RuleFile};
+
+const EPILOGUE: &str = "\
+Examples:
+  evaluator model.aut safety.mcl liveness.mcl
+  evaluator model.aut -e '[ true* ] < true > true' --diag deadlock.svg
+
+Exit status:
+  0  every property holds (TRUE)
+  1  some property fails (FALSE)
+  2  bad input or usage, or an output could not be written
+  3  no verdict within the limits (UNKNOWN), and no property failed
+
+CADP's spellings work too: -diag, -bfs, -dfs, -acyclic, -stat, -hide, -rename and others.";
+
+/// Checks properties in MCL, the modal mu-calculus with data, on a labelled transition system
+#[derive(Parser)]
+#[command(version, after_help = EPILOGUE, max_term_width = 110)]
+#[command(
+    override_usage = "evaluator [OPTIONS] <MODEL> <PROPERTY>...\n       evaluator <COMMAND> [OPTIONS] ..."
+)]
+#[command(arg_required_else_help = true, args_conflicts_with_subcommands = true, args_override_self = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub check: Check,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a suite of models, properties and expected verdicts
+    Test(Test),
+    /// Show a model's reachable size, gates, deadlocks and livelocks
+    Info(Info),
+    /// Write the reachable part of a model as an .aut file
+    Generate(Generate),
+    /// Look for errors in properties, without a model
+    Lint(Lint),
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+}
+
+impl Arguments {
+    /// What the command may spend.
+    pub fn resources(&self) -> Resources {
+        match &self.command {
+            None => self.check.resources,
+            Some(Command::Test(test)) => test.resources,
+            Some(Command::Info(info)) => info.resources,
+            Some(Command::Generate(generate)) => generate.resources,
+            Some(Command::Lint(lint)) => lint.resources,
+            Some(Command::Completions { .. } | Command::Man) => Resources::default(),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// An .aut or .seq file, which may be compressed; - is standard input
+    pub model: Option<PathBuf>,
+    #[command(flatten)]
+    pub properties: Properties,
+    #[command(flatten)]
+    pub labels: LabelOptions,
+    #[command(flatten)]
+    pub reporting: Reporting,
+    /// Stand in for CADP: its syntax, its output, and status 0 for either verdict and 1 otherwise
+    #[arg(long, conflicts_with = "json", help_heading = "Reports")]
+    pub cadp: bool,
+    #[command(flatten)]
+    pub warnings: Warnings,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+#[derive(Args)]
+pub struct Test {
+    /// The suite, or the folder that has its evaluator.toml
+    #[arg(default_value = "evaluator.toml")]
+    pub suite: PathBuf,
+    /// Set a constant in every check, whatever the suite says
+    #[arg(short = 'D', value_name = "NAME=VALUE")]
+    pub constants: Vec<Constant>,
+    #[command(flatten)]
+    pub reporting: Reporting,
+    #[command(flatten)]
+    pub warnings: Warnings,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+#[derive(Args)]
+pub struct Info {
+    /// An .aut or .seq file, which may be compressed; - is standard input
+    pub model: PathBuf,
+    /// Print JSON instead of text
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub labels: LabelOptions,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+#[derive(Args)]
+pub struct Generate {
+    /// An .aut or .seq file, which may be compressed; - is standard input
+    pub model: PathBuf,
+    /// The .aut file to write; - is standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub labels: LabelOptions,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+#[derive(Args)]
+pub struct Lint {
+    /// Print each property at a stage of its translation
+    #[arg(long, value_name = "STAGE")]
+    pub emit: Option<Emit>,
+    /// Write what --emit prints to a file
+    #[arg(short, long, value_name = "FILE", requires = "emit")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub properties: Properties,
+    #[command(flatten)]
+    pub warnings: Warnings,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Emit {
+    Libraries,
+    Expanded,
+    Hmlr,
+    Pbes,
+}
+
+#[derive(Args)]
+pub struct Properties {
+    /// An .mcl file
+    #[arg(value_name = "PROPERTY")]
+    files: Vec<PathBuf>,
+    /// A property on the command line; repeatable
+    #[arg(short = 'e', value_name = "FORMULA", allow_hyphen_values = true, help_heading = "Properties")]
+    formulas: Vec<String>,
+    /// A constant for the formulas, such as -D n=4; repeatable
+    #[arg(short = 'D', value_name = "NAME=VALUE", help_heading = "Properties")]
+    constants: Vec<Constant>,
+    /// Refuse what CADP and the textbooks read differently, or read it as CADP does
+    #[arg(long, default_value = "strict", help_heading = "Properties")]
+    pub syntax: Dialect,
+}
+
+impl Properties {
+    /// The files and the formulas, in the order given.
+    pub fn sources(&self, matches: &ArgMatches) -> Vec<PropertySource> {
+        let files = self.files.iter().map(|path| PropertySource::file(path));
+        let formulas = self.formulas.iter().enumerate().map(|(index, text)| {
+            let name = if self.formulas.len() == 1 { "-e".to_owned() } else { format!("-e#{}", index + 1) };
+            PropertySource::Text { name, text: text.clone() }
+        });
+        in_order(positions(matches, "files").zip(files).chain(positions(matches, "formulas").zip(formulas)))
+    }
+
+    /// One of the [`Self::sources`], with the options for reading it.
+    pub fn request(&self, source: PropertySource, warnings: &Warnings) -> PropertyRequest {
+        let (constants, warnings) = (self.constants.clone(), warnings.clone());
+        PropertyRequest { source, syntax: self.syntax.into(), constants, warnings }
+    }
+}
+
+#[derive(Clone, Copy, Default, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Dialect {
+    #[default]
+    Strict,
+    Cadp,
+}
+
+impl From<Dialect> for Syntax {
+    fn from(dialect: Dialect) -> Self {
+        match dialect {
+            Dialect::Strict => Self::Strict,
+            Dialect::Cadp => Self::Cadp,
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Labels")]
+pub struct LabelOptions {
+    /// Hide the labels that a hide file matches. MODE is total (the default), partial or gate
+    #[arg(long, value_name = "[MODE:]FILE", value_parser = RuleFile::hide)]
+    hide: Vec<RuleFile>,
+    /// Rename labels by a rename file. MODE is total (the default), single, multiple or gate
+    #[arg(long, value_name = "[MODE:]FILE", value_parser = RuleFile::rename)]
+    rename: Vec<RuleFile>,
+    /// The internal action [default: i, or tau in a model without i]
+    #[arg(long, value_name = "LABEL")]
+    internal: Option<String>,
+}
+
+impl LabelOptions {
+    /// The model at `path`, with its hide and rename files in the order given.
+    pub fn model(&self, path: &std::path::Path, matches: &ArgMatches) -> ModelSource {
+        let hide = positions(matches, "hide").zip(self.hide.clone());
+        let rename = positions(matches, "rename").zip(self.rename.clone());
+        ModelSource::new(path, self.internal.clone(), in_order(hide.chain(rename)))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reports")]
+pub struct Reporting {
+    /// Write the counterexample or the witness to an .aut, .seq, .dot or .svg file; repeatable
+    #[arg(long, value_name = "FILE")]
+    pub diag: Vec<PathBuf>,
+    /// Show why a property holds, too
+    #[arg(long)]
+    pub witness: bool,
+    /// Print JSON instead of text
+    #[arg(long)]
+    pub json: bool,
+    /// Write a JUnit report to an .xml file
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Show the size, the algorithm and the time of each block of equations
+    #[arg(long)]
+    pub stats: bool,
+    /// How to solve the equations; the verdict is the same with each
+    #[arg(long, default_value = "auto", help_heading = "Resources")]
+    pub algorithm: Algorithm,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Algorithm {
+    Auto,
+    Dfs,
+    Bfs,
+    A1,
+    A2,
+    Acyclic,
+}
+
+impl From<Algorithm> for Strategy {
+    fn from(algorithm: Algorithm) -> Self {
+        match algorithm {
+            Algorithm::Auto => Self::Auto,
+            Algorithm::Dfs => Self::DepthFirst,
+            Algorithm::Bfs => Self::BreadthFirst,
+            Algorithm::A1 => Self::A1,
+            Algorithm::A2 => Self::A2,
+            Algorithm::Acyclic => Self::Acyclic,
+        }
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Warnings")]
+pub struct Warnings {
+    /// Treat warnings as errors, with status 2
+    #[arg(long = "deny-warnings")]
+    pub deny: bool,
+    /// Drop the warnings of this name, or `all`; repeatable
+    #[arg(long, value_name = "NAME")]
+    pub allow: Vec<String>,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+#[command(next_help_heading = "Resources")]
+pub struct Resources {
+    /// Give up, with UNKNOWN, once the whole run has taken this long
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    pub timeout: Option<Duration>,
+    /// Give up at this much memory, such as 500M or 8G [default: 70% of what is at hand]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    pub max_memory: Option<u64>,
+    /// The number of threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Name each phase on standard error as it starts
+    #[arg(long)]
+    pub verbose: bool,
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    seconds(text.parse().unwrap_or(f64::NAN))
+}
+
+/// A time limit. Zero is refused, since elsewhere it means "at once" as often as "never".
+pub fn seconds(number: f64) -> Result<Duration, &'static str> {
+    let duration = Duration::try_from_secs_f64(number).ok().filter(|duration| !duration.is_zero());
+    duration.ok_or("expected a number of seconds above 0, such as 90 or 0.5")
+}
+
+fn parse_size(text: &str) -> Result<u64, &'static str> {
+    let bytes = parse_size::Config::new().with_binary().parse_size(text).ok().filter(|&bytes| bytes > 0);
+    bytes.ok_or("expected a size, such as 500M or 8G")
+}
+
+fn positions<'a>(matches: &'a ArgMatches, id: &str) -> impl Iterator<Item = usize> + use<'a> {
+    matches.indices_of(id).into_iter().flatten()
+}
+
+/// The items, sorted by the position that each comes with.
+pub fn in_order<T>(items: impl IntoIterator<Item = (usize, T)>) -> Vec<T> {
+    let mut items: Vec<_> = items.into_iter().collect();
+    items.sort_by_key(|&(position, _)| position);
+    items.into_iter().map(|(_, item)| item).collect()
+}

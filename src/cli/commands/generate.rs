@@ -1,0 +1,78 @@
+//! `evaluator generate`: the reachable part of a model, as a file.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use clap::ArgMatches;
+use evaluator::lts::write_aut;
+use evaluator::{Limits, Lts, Message, Result};
+
+use crate::cli::arguments::Generate;
+use crate::cli::files;
+use crate::cli::output::{self, Inputs, Output, WriteError};
+use crate::cli::process::{Session, Status, Unit, terminal};
+
+pub fn generate(options: &Generate, matches: &ArgMatches, session: &Session) -> Result<Status> {
+    let source = options.labels.model(&options.model, matches);
+    let path = &options.output;
+    let output = if path == Path::new("-") {
+        None
+    } else if files::extension(path) == "aut" || output::is_stream(path) {
+        Some(Output::prepare(path, &Inputs::new(source.files()))?)
+    } else {
+        let message = Message::error(format!("cannot write a model to `{}`", path.display()));
+        return Err(message.help("give -o a name that ends in .aut, or - for standard output").into());
+    };
+    let model = source.open_for_good(session)?;
+    session.begin(&format!("writing {}", path.display()), Unit::Nothing);
+    match output {
+        Some(output) => output.write(|file| write(model, file, &session.limits))?,
+        None => print(model, &session.limits)?,
+    }
+    Ok(Status::Success)
+}
+
+fn print(model: &dyn Lts, limits: &Limits) -> Result<()> {
+    if io::stdout().is_terminal() {
+        let mut text = Vec::new();
+        write_aut(model, &mut text, limits)?;
+        terminal::print(&terminal::printable_lines(&String::from_utf8_lossy(&text)));
+        return Ok(());
+    }
+    match write(model, io::stdout(), limits) {
+        Err(WriteError::Contents(error)) => return Err(error),
+        Err(WriteError::File(error)) => terminal::output_failed(&error),
+        Ok(()) => {}
+    }
+    Ok(())
+}
+
+/// Keeps the writer's own error, which tells a full disk from a reader that has seen enough.
+fn write(model: &dyn Lts, out: impl Write, limits: &Limits) -> Result<(), WriteError> {
+    let mut recorder = Recorder { out, error: None };
+    let written = write_aut(model, &mut recorder, limits);
+    written.map_err(|error| recorder.error.map_or(error.into(), WriteError::File))
+}
+
+struct Recorder<W> {
+    out: W,
+    error: Option<io::Error>,
+}
+
+impl<W> Recorder<W> {
+    fn record<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
+        result.map_err(|error| self.error.insert(error).kind().into())
+    }
+}
+
+impl<W: Write> Write for Recorder<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let result = self.out.write(bytes);
+        self.record(result)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let result = self.out.flush();
+        self.record(result)
+    }
+}

@@ -1,0 +1,66 @@
+//! `evaluator info`: the size and the shape of a model.
+
+use clap::ArgMatches;
+use evaluator::diagnostic::export::{counted, printable};
+use evaluator::lts::{Summary, summarise};
+use evaluator::{Lts, Result};
+use indicatif::HumanCount;
+use serde_json::{Map, json};
+
+use crate::cli::arguments::Info;
+use crate::cli::process::{Session, Status, Unit, explain_stop, terminal};
+use crate::cli::report;
+
+/// The most gates that the text lists.
+const GATES_ON_SCREEN: usize = 100;
+
+pub fn info(options: &Info, matches: &ArgMatches, session: &Session) -> Result<Status> {
+    if options.json {
+        let limits = session.limits.clone();
+        session.on_stop(move |stop| {
+            report::json::print(json!({"limit": report::json::limit(stop)}));
+            terminal::note(&explain_stop(stop, &limits));
+            Status::Unknown
+        });
+    }
+    let source = options.labels.model(&options.model, matches);
+    let model = source.open_for_good(session)?;
+    session.begin(&format!("exploring {}", source.name()), Unit::Nothing);
+    let summary = summarise(model, &session.limits)?;
+    if options.json {
+        let Summary { states, transitions, labels, gates, deadlocks, livelocks } = summary;
+        let gates: Map<_, _> = gates.into_iter().map(|(gate, count)| (gate, count.into())).collect();
+        report::json::print(json!({
+            "model": source.name(), "states": states, "transitions": transitions, "labels": labels,
+            "deadlocks": deadlocks, "livelocks": livelocks, "gates": gates,
+        }));
+    } else {
+        terminal::print(&describe(&summary, model));
+    }
+    Ok(Status::Success)
+}
+
+fn describe(summary: &Summary, model: &dyn Lts) -> String {
+    let width = HumanCount(summary.states.max(summary.transitions)).to_string().len();
+    let figure = |count: u64| format!("{:>width$}", HumanCount(count).to_string());
+    let facts = [
+        ("states", summary.states),
+        ("transitions", summary.transitions),
+        ("labels", summary.labels),
+        ("deadlocks", summary.deadlocks),
+        ("livelocks", summary.livelocks),
+    ];
+    let mut lines: Vec<_> =
+        facts.iter().map(|&(name, count)| format!("{name:13}{}", figure(count))).collect();
+    if !summary.gates.is_empty() {
+        lines.push("\ntransitions by gate".to_owned());
+    }
+    for (gate, count) in summary.gates.iter().take(GATES_ON_SCREEN) {
+        let remark = if gate == model.labels().internal().name() { " (internal)" } else { "" };
+        lines.push(format!("  {}  {}{remark}", figure(*count), printable(gate)));
+    }
+    if let rest @ 1.. = summary.gates.len().saturating_sub(GATES_ON_SCREEN) {
+        lines.push(format!("  and {}, which --json lists", counted(rest as u64, "more gate")));
+    }
+    lines.join("\n")
+}

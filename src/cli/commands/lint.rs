@@ -1,0 +1,92 @@
+//! `evaluator lint`: all that can be said of properties without a model.
+
+use std::io::Write;
+use std::path::Path;
+
+use clap::ArgMatches;
+use evaluator::mcl::{Expanded, expand};
+use evaluator::{Error, Message, Result, Stage};
+
+use crate::cli::arguments::{Emit, Lint};
+use crate::cli::files;
+use crate::cli::job::{Parsed, PropertyRequest, PropertySource};
+use crate::cli::output::{Inputs, Output};
+use crate::cli::process::{Status, terminal};
+
+pub fn lint(options: &Lint, matches: &ArgMatches) -> Result<Status> {
+    let sources = options.properties.sources(matches);
+    if sources.is_empty() {
+        return Err(Message::error("no property is given")
+            .help("name .mcl files, or give a formula with -e")
+            .into());
+    }
+    let output = options.output.as_deref().map(|path| prepare(path, &sources)).transpose()?;
+    let results: Vec<Result<String>> = match options.emit {
+        // These come before parsing, so that they help with a formula that does not parse.
+        Some(Emit::Libraries) => {
+            sources.iter().map(|source| Ok(expanded(source)?.libraries.join("\n"))).collect()
+        }
+        Some(Emit::Expanded) => sources.iter().map(|source| Ok(expanded(source)?.text)).collect(),
+        Some(Emit::Hmlr) => translated(&sources, Stage::Hmlr, options),
+        Some(Emit::Pbes) | None => translated(&sources, Stage::Pbes, options),
+    };
+
+    let (mut status, mut emitted) = (Status::Success, String::new());
+    for (source, result) in sources.iter().zip(results) {
+        match result {
+            Ok(_) if options.emit.is_none() => {}
+            Ok(text) => {
+                if sources.len() > 1 {
+                    emitted += &format!("(* {} *)\n", source.name());
+                }
+                emitted.extend(text.trim().lines().flat_map(|line| [line, "\n"]));
+            }
+            Err(Error::Input(message)) => {
+                terminal::tell(&message);
+                status = Status::Error;
+            }
+            Err(stop) => return Err(stop),
+        }
+    }
+    match output {
+        Some(output) if status == Status::Success => {
+            output.write(|file| Ok(file.write_all(emitted.as_bytes())?))?
+        }
+        None if !emitted.is_empty() => terminal::print(&terminal::printable_lines(&emitted)),
+        _ => {}
+    }
+    Ok(status)
+}
+
+/// Any existing `.mcl` file could be a library that the properties include.
+fn prepare(path: &Path, sources: &[PropertySource]) -> Result<Output> {
+    if files::extension(path) == "mcl" && path.exists() {
+        let message =
+            Message::error(format!("`{}` exists, and may be a property or a library", path.display()));
+        return Err(message.help("choose another name for the output").into());
+    }
+    Output::prepare(path, &Inputs::new(sources.iter().filter_map(PropertySource::path)))
+}
+
+fn expanded(source: &PropertySource) -> Result<Expanded> {
+    source.require()?;
+    match source {
+        PropertySource::File(path) => {
+            let text = std::fs::read_to_string(path)
+                .map_err(|error| Message::error(format!("cannot read `{}`: {error}", path.display())))?;
+            expand(path, &text)
+        }
+        PropertySource::Text { name, text } => expand(Path::new(name), text),
+    }
+}
+
+/// Each property at `stage`, once its warnings have been told.
+fn translated(sources: &[PropertySource], stage: Stage, options: &Lint) -> Vec<Result<String>> {
+    let request = |source: &PropertySource| options.properties.request(source.clone(), &options.warnings);
+    let requests: Vec<_> = sources.iter().map(request).collect();
+    let translate = |Parsed { property, warnings }| {
+        warnings.iter().for_each(terminal::tell);
+        evaluator::emit(&property?, stage)
+    };
+    PropertyRequest::parse_all(&requests.iter().collect::<Vec<_>>()).into_iter().map(translate).collect()
+}

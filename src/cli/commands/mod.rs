@@ -1,0 +1,13 @@
+//! What each command does with its arguments.
+
+mod check;
+mod generate;
+mod info;
+mod lint;
+mod manual;
+
+pub use check::{check, test};
+pub use generate::generate;
+pub use info::info;
+pub use lint::lint;
+pub use manual::{completions, man};

@@ -1,0 +1,127 @@
+//! The one place where a model is opened.
+
+use std::path::{Path, PathBuf};
+
+use evaluator::lts::{Mode, Relabelling};
+use evaluator::{Error, Explicit, Limits, Lts, ReadOptions, Result};
+
+use super::files;
+use super::process::{Session, Unit};
+
+/// The extensions that may be left out, in the order in which they are tried. The readers turn the
+/// last two down, and say how to convert them.
+const EXTENSIONS: [&str; 8] = ["aut", "aut.gz", "aut.zst", "seq", "seq.gz", "seq.zst", "bcg", "lts"];
+
+/// A model's file, and all else that decides its transitions.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct ModelSource {
+    pub path: PathBuf,
+    internal: Option<String>,
+    rules: Vec<RuleFile>,
+}
+
+/// A hide or rename file, written `[MODE:]FILE`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct RuleFile {
+    renames: bool,
+    mode: Mode,
+    path: PathBuf,
+}
+
+/// Whether `path` has the extension of a model.
+pub fn is_named_like_one(path: &Path) -> bool {
+    let name = path.to_string_lossy().to_ascii_lowercase();
+    EXTENSIONS.iter().any(|extension| name.ends_with(&format!(".{extension}")))
+}
+
+impl ModelSource {
+    pub fn new(path: &Path, internal: Option<String>, rules: Vec<RuleFile>) -> Self {
+        let path =
+            if is_standard_input(path) { path.to_owned() } else { files::completed(path, &EXTENSIONS) };
+        Self { path, internal, rules }
+    }
+
+    pub fn name(&self) -> String {
+        if is_standard_input(&self.path) {
+            "standard input".to_owned()
+        } else {
+            self.path.display().to_string()
+        }
+    }
+
+    /// A key that does not depend on how the path to the model is spelt.
+    pub fn identity(&self) -> Self {
+        Self { path: self.path.canonicalize().unwrap_or_else(|_| self.path.clone()), ..self.clone() }
+    }
+
+    /// The files that opening the model reads.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.rules.iter().map(|rule| &*rule.path).chain([&*self.path])
+    }
+
+    pub fn open(&self, session: &Session, limits: Limits) -> Result<Box<dyn Lts>> {
+        if !is_standard_input(&self.path) {
+            files::require(&self.path, "model").map_err(Error::Input)?;
+        }
+        limits.poll(0)?;
+        let relabelling = self.rules.iter().map(RuleFile::read).collect::<Result<_>>()?;
+        // Progress counts the bytes of text, and a compressed file does not tell how many it holds.
+        let is_plain = matches!(files::extension(&self.path).as_str(), "aut" | "seq");
+        let size = self.path.metadata().ok().filter(|_| is_plain).map(|metadata| metadata.len());
+        session.begin(&format!("reading {}", self.name()), Unit::Bytes(size));
+        let options = ReadOptions { internal: self.internal.clone(), relabelling, limits };
+        Ok(Box::new(Explicit::read(&self.path, &options)?))
+    }
+
+    /// Opens a model that stays until the process ends, which is far quicker than freeing it.
+    pub fn open_for_good(&self, session: &Session) -> Result<&'static dyn Lts> {
+        Ok(Box::leak(self.open(session, session.limits.clone())?))
+    }
+}
+
+fn is_standard_input(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+impl RuleFile {
+    pub fn hide(text: &str) -> Result<Self, String> {
+        Self::parse(text, false)
+    }
+
+    pub fn rename(text: &str) -> Result<Self, String> {
+        Self::parse(text, true)
+    }
+
+    fn parse(text: &str, renames: bool) -> Result<Self, String> {
+        let (mode, path) = match text.split_once(':') {
+            Some(("total", path)) => (Mode::Total, path),
+            Some(("gate", path)) => (Mode::Gate, path),
+            Some(("partial", path)) if !renames => (Mode::Partial, path),
+            Some(("single", path)) if renames => (Mode::Single, path),
+            Some(("multiple", path)) if renames => (Mode::Multiple, path),
+            Some(("partial", _)) => {
+                return Err("the modes of renaming are total, single, multiple and gate".into());
+            }
+            Some(("single" | "multiple", _)) => {
+                return Err("the modes of hiding are total, partial and gate".into());
+            }
+            _ => (Mode::Total, text),
+        };
+        Ok(Self { renames, mode, path: path.into() })
+    }
+
+    /// The same rules, with a relative path taken from `folder`.
+    pub fn within(self, folder: &Path) -> Self {
+        Self { path: folder.join(self.path), ..self }
+    }
+
+    fn read(&self) -> Result<Relabelling> {
+        let (what, extensions, read): (_, _, fn(&Path, Mode) -> _) = match self.renames {
+            true => ("rename file", ["ren", "rename"], Relabelling::read_rename),
+            false => ("hide file", ["hid", "hide"], Relabelling::read_hide),
+        };
+        let path = files::completed(&self.path, &extensions);
+        files::require(&path, what).map_err(Error::Input)?;
+        read(&path, self.mode)
+    }
+}

@@ -1,0 +1,56 @@
+//! The process around a command: its threads, its hard limits, its terminal and its exit.
+
+mod allocator;
+mod progress;
+mod supervisor;
+pub mod terminal;
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+pub use progress::Unit;
+pub use supervisor::{Session, explain_stop, supervise};
+
+/// How a run ends. Of several, the greatest counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Success,
+    Unknown,
+    Failure,
+    Error,
+}
+
+static CADP_STATUSES: AtomicBool = AtomicBool::new(false);
+
+/// From now on, exit with 0 for either verdict and with 1 for none.
+pub fn use_cadp_statuses() {
+    CADP_STATUSES.store(true, Relaxed);
+}
+
+impl Status {
+    /// The greatest of `statuses`, except that CADP's 0 must not cover up a missing verdict.
+    pub fn overall(statuses: impl IntoIterator<Item = Self>) -> Self {
+        let counts = |status: &Self| *status != Self::Failure || !CADP_STATUSES.load(Relaxed);
+        statuses.into_iter().filter(counts).max().unwrap_or(Self::Success)
+    }
+
+    fn code(self) -> i32 {
+        match (self, CADP_STATUSES.load(Relaxed)) {
+            (Self::Success, _) | (Self::Failure, true) => 0,
+            (Self::Failure, false) | (_, true) => 1,
+            (Self::Error, false) => 2,
+            (Self::Unknown, false) => 3,
+        }
+    }
+}
+
+/// Ends the process without freeing anything, and leaves no half-written file.
+pub fn exit(status: Status) -> ! {
+    tidy_up();
+    let status = if terminal::has_failed() { Status::Error } else { status };
+    signal_hook::low_level::exit(status.code())
+}
+
+fn tidy_up() {
+    terminal::remove_progress_bar();
+    super::output::discard_unfinished();
+}

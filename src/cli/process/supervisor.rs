@@ -1,0 +1,184 @@
+//! The main thread, which watches the thread that works.
+//!
+//! The library polls its limits and stops with a full explanation. Where it cannot, as in a read
+//! that never returns or an allocation that fails, the supervisor reports and ends the process.
+
+use std::io::{self, IsTerminal};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use evaluator::diagnostic::export::printable;
+use evaluator::{Error, Limits, Message, Result, Stop};
+use indicatif::HumanBytes;
+use rustix::process::{Resource, getrlimit};
+use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+
+use super::progress::{Phase, Unit};
+use super::{Status, allocator, exit, terminal, tidy_up};
+use crate::cli::arguments::Resources;
+
+/// Solving recurses on the formula's depth. A stack costs only what is used of it.
+const STACK_SIZE: u64 = 256 << 20;
+const LEAST_STACK_SIZE: u64 = 8 << 20;
+
+const TICK: Duration = Duration::from_millis(10);
+const PROGRESS_DELAY: Duration = Duration::from_millis(700);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+/// After the deadline, the worker has this long, and a tenth of the timeout, to stop by itself.
+const GRACE: Duration = Duration::from_millis(250);
+
+/// The multiple of the memory limit at which the supervisor waits no longer.
+const MEMORY_OVERDRAFT: f64 = 1.25;
+
+/// How long the last report may take, should its output be stalled.
+const TIME_TO_REPORT: Duration = Duration::from_secs(1);
+
+type LastWords = Box<dyn FnOnce(Stop) -> Status + Send>;
+
+/// What a command shares with its supervisor.
+pub struct Session {
+    pub limits: Limits,
+    verbose: bool,
+    phase: Mutex<Phase>,
+    last_words: Mutex<Option<LastWords>>,
+}
+
+impl Session {
+    /// Starts a phase, such as `reading model.aut`, whose progress is counted from zero.
+    pub fn begin(&self, activity: &str, unit: Unit) {
+        let activity = printable(activity).into_owned();
+        if self.verbose {
+            terminal::note(&activity);
+        }
+        self.limits.progress.store(0, Relaxed);
+        *self.phase.lock().unwrap_or_else(PoisonError::into_inner) = Phase { activity, unit };
+    }
+
+    /// Sets what reports for the command if a limit ends it, in place of a bare `UNKNOWN`.
+    pub fn on_stop(&self, last_words: impl FnOnce(Stop) -> Status + Send + 'static) {
+        *self.last_words.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(last_words));
+    }
+
+    /// Makes the memory that has been freed count as free.
+    pub fn reclaim_memory(&self) {
+        allocator::trim();
+    }
+
+    fn stopped(&self, stop: Stop) -> Status {
+        let last_words = self.last_words.lock().unwrap_or_else(PoisonError::into_inner).take();
+        last_words.map_or_else(
+            || {
+                terminal::print("UNKNOWN");
+                terminal::note(&explain_stop(stop, &self.limits));
+                Status::Unknown
+            },
+            |last_words| last_words(stop),
+        )
+    }
+
+    /// Reports while the worker is still busy or stuck.
+    fn abandon(&self, stop: Stop) -> ! {
+        let _ = thread::Builder::new().stack_size(64 << 10).spawn(|| {
+            thread::sleep(TIME_TO_REPORT);
+            exit(Status::Unknown)
+        });
+        exit(self.stopped(stop))
+    }
+}
+
+/// Why there is no verdict, and which option would help.
+pub fn explain_stop(stop: Stop, limits: &Limits) -> String {
+    match stop {
+        Stop::Memory if allocator::is_exhausted() => {
+            "stopped: the system has no more memory to give".to_owned()
+        }
+        Stop::Memory => {
+            format!("stopped: {stop} ({}); --max-memory sets it", HumanBytes(limits.memory_limit()))
+        }
+        Stop::Time | Stop::Interrupted => format!("stopped: {stop}"),
+    }
+}
+
+/// Runs `command` within `resources`, and exits with its status. No other thread may exist yet.
+pub fn supervise(
+    resources: Resources,
+    command: impl FnOnce(&Session) -> Result<Status> + Send + 'static,
+) -> ! {
+    let start = Instant::now();
+    let after = |time: Option<Duration>| start.checked_add(time?);
+    let limits =
+        Limits { deadline: after(resources.timeout), max_memory: resources.max_memory, ..Limits::default() };
+    let last_moment = after(resources.timeout.map(|time| time.saturating_add(time / 10 + GRACE)));
+    let session =
+        Session { limits, verbose: resources.verbose, phase: Mutex::default(), last_words: Mutex::default() };
+    let session: &Session = Box::leak(Box::new(session));
+    configure_threads(resources.threads);
+    let signal = catch_signals();
+
+    let (sender, receiver) = mpsc::channel();
+    if thread::Builder::new().spawn(move || sender.send(command(session))).is_err() {
+        session.abandon(Stop::Memory);
+    }
+    let mut next_drawing = io::stderr().is_terminal().then_some(PROGRESS_DELAY);
+    loop {
+        match receiver.recv_timeout(TICK) {
+            Ok(Ok(status)) => exit(status),
+            Ok(Err(Error::Stopped(stop))) => session.abandon(stop),
+            Ok(Err(Error::Input(message))) => fail(&message),
+            Err(RecvTimeoutError::Disconnected) => fail(&crate::cli::job::internal_error()),
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+        if let signal @ 1.. = signal.load(Relaxed) {
+            tidy_up();
+            // Dying of the signal, rather than exiting, tells a calling shell to stop as well.
+            let _ = signal_hook::low_level::emulate_default_handler(signal as i32);
+        }
+        if last_moment.is_some_and(|moment| Instant::now() >= moment) {
+            session.abandon(Stop::Time);
+        }
+        if allocator::is_exhausted() || session.limits.memory_use() > MEMORY_OVERDRAFT {
+            session.abandon(Stop::Memory);
+        }
+        if next_drawing.is_some_and(|next| start.elapsed() >= next) {
+            let phase = session.phase.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            phase.draw(session.limits.progress.load(Relaxed), start.elapsed());
+            next_drawing = Some(start.elapsed() + PROGRESS_INTERVAL);
+        }
+    }
+}
+
+fn fail(message: &Message) -> ! {
+    terminal::tell(message);
+    exit(Status::Error)
+}
+
+/// Goes through the environment, because a rayon pool that is configured in code starts at once,
+/// and most small runs need none.
+fn configure_threads(threads: Option<u16>) {
+    let ulimit =
+        [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current);
+    let stack_size = ulimit.min().map_or(STACK_SIZE, |bytes| {
+        let cores = || thread::available_parallelism().map_or(1, |cores| cores.get() as u64);
+        (bytes / 8 / (threads.map_or_else(cores, u64::from) + 1)).clamp(LEAST_STACK_SIZE, STACK_SIZE)
+    });
+    let threads = threads.map(|threads| ("RAYON_NUM_THREADS", u64::from(threads)));
+    for (name, value) in threads.into_iter().chain([("RUST_MIN_STACK", stack_size)]) {
+        // SAFETY: the process has a single thread, so nobody reads the environment meanwhile.
+        unsafe { std::env::set_var(name, value.to_string()) };
+    }
+}
+
+/// Returns where the number of a signal that asks the process to end will appear.
+fn catch_signals() -> Arc<AtomicUsize> {
+    let caught = Arc::new(AtomicUsize::new(0));
+    for signal in [SIGINT, SIGTERM] {
+        let _ = signal_hook::flag::register_usize(signal, Arc::clone(&caught), signal as usize);
+    }
+    // Once caught, a file that outgrows `ulimit -f` is an ordinary write error.
+    let _ = signal_hook::flag::register(SIGXFSZ, Arc::default());
+    caught
+}

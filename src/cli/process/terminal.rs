@@ -1,0 +1,109 @@
+//! Standard output and standard error. Colour is for terminals, and `NO_COLOR` turns it off.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
+use evaluator::Message;
+use evaluator::diagnostic::export::{is_unprintable, printable};
+use indicatif::ProgressBar;
+
+/// The bar on display. Whoever prints holds the lock, so the two never mix.
+static PROGRESS_BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+static FAILED: AtomicBool = AtomicBool::new(false);
+
+/// Prints styled lines on standard output.
+pub fn print(text: &str) {
+    print_exactly(for_stream(&io::stdout(), text).as_bytes());
+}
+
+/// Prints on standard output, and adds and strips nothing.
+pub fn print_exactly(bytes: &[u8]) {
+    if let Err(error) = write(io::stdout(), bytes) {
+        output_failed(&error);
+    }
+}
+
+/// Records trouble with standard output. A reader that has gone away is none.
+pub fn output_failed(error: &io::Error) {
+    if error.kind() != io::ErrorKind::BrokenPipe && !FAILED.swap(true, Relaxed) {
+        tell(&Message::error(format!("cannot write to standard output: {error}")));
+    }
+}
+
+/// Whether something that was printed has been lost.
+pub fn has_failed() -> bool {
+    FAILED.load(Relaxed)
+}
+
+/// Prints styled lines on standard error.
+pub fn note(text: &str) {
+    let _ = write(io::stderr(), for_stream(&io::stderr(), text).as_bytes());
+}
+
+/// Prints an error or a warning.
+pub fn tell(message: &Message) {
+    note(&defused(message).render(true));
+}
+
+/// `text` without styles.
+pub fn plain(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
+
+/// `text` made [`printable`], but for its line ends and tabs.
+pub fn printable_lines(text: &str) -> String {
+    let line = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
+    text.lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// `message` with nothing in it that could steer a terminal.
+pub fn defused(message: &Message) -> Message {
+    let mut message = message.clone();
+    for text in message.help.iter_mut().chain([&mut message.title]) {
+        *text = printable_lines(text);
+    }
+    if let Some(place) = &mut message.location {
+        place.file = printable(&place.file).into_owned();
+        // The renderer replaces ASCII's controls. The others give way to as many bytes, which keeps the highlight.
+        let harmless = |c: char| match c.len_utf8() {
+            2 if is_unprintable(c) => '¿',
+            3 if is_unprintable(c) => char::REPLACEMENT_CHARACTER,
+            _ => c,
+        };
+        place.lines = place.lines.chars().map(harmless).collect();
+    }
+    message
+}
+
+/// Lets `draw` create or update the progress bar, unless someone is printing.
+pub(super) fn with_progress_bar(draw: impl FnOnce(&mut Option<ProgressBar>)) {
+    if let Ok(mut bar) = PROGRESS_BAR.try_lock() {
+        draw(&mut bar);
+    }
+}
+
+pub(super) fn remove_progress_bar() {
+    with_progress_bar(clear);
+}
+
+fn clear(bar: &mut Option<ProgressBar>) {
+    if let Some(bar) = bar.take() {
+        bar.finish_and_clear();
+    }
+}
+
+fn for_stream(stream: &impl RawStream, text: &str) -> String {
+    let text = if AutoStream::choice(stream) == ColorChoice::Never { plain(text) } else { text.to_owned() };
+    text + "\n"
+}
+
+fn write(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
+    let mut bar = PROGRESS_BAR.lock().unwrap_or_else(PoisonError::into_inner);
+    clear(&mut bar);
+    stream.write_all(bytes)?;
+    stream.flush()
+}

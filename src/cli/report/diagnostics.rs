@@ -1,0 +1,61 @@
+//! The files of `--diag`.
+
+use std::path::{Path, PathBuf};
+
+use evaluator::diagnostic::Diagnostic;
+use evaluator::diagnostic::export::Format;
+use evaluator::{Lts, Message, Result};
+
+use crate::cli::files;
+use crate::cli::job::{Finding, Job};
+use crate::cli::output::{Inputs, Output};
+
+/// The most characters of a job's name that go into a file's.
+const NAME_LENGTH: usize = 40;
+
+/// For each job, the files that its evidence goes to.
+pub struct DiagnosticFiles(Vec<Vec<(Output, Format)>>);
+
+impl DiagnosticFiles {
+    /// With several jobs, `out.svg` stands for `out.1-safety.svg`, `out.2-liveness.svg` and so on.
+    pub fn prepare(paths: &[PathBuf], jobs: &[Job], inputs: &Inputs) -> Result<Self> {
+        let file = |path: &PathBuf, index: usize| {
+            let format = Format::from_extension(&files::extension(path)).ok_or_else(|| {
+                Message::error(format!("cannot tell the format of the diagnostic `{}`", path.display()))
+                    .help("give --diag a name that ends in .aut, .seq, .dot or .svg")
+            })?;
+            let path = if jobs.len() == 1 { path.clone() } else { numbered(path, index + 1, &jobs[index]) };
+            Ok((Output::prepare(&path, inputs)?, format))
+        };
+        let files_of = |index| paths.iter().map(|path| file(path, index)).collect();
+        (0..jobs.len()).map(files_of).collect::<Result<_>>().map(Self)
+    }
+
+    /// Writes the files of the job at `index`, and returns their paths.
+    pub fn write(
+        &self,
+        index: usize,
+        job: &Job,
+        verdict: bool,
+        diagnostic: &Diagnostic,
+        model: &dyn Lts,
+    ) -> Result<Vec<PathBuf>> {
+        let title = format!("{} is {}", job.name, Finding::Verdict(verdict).word());
+        let write = |(output, format): &(Output, Format)| {
+            output.write(|out| Ok(diagnostic.write(*format, model, &title, out)?))?;
+            Ok(output.path.clone())
+        };
+        self.0[index].iter().map(write).collect()
+    }
+}
+
+fn numbered(path: &Path, number: usize, job: &Job) -> PathBuf {
+    let name = match job.property.source.path() {
+        Some(file) if job.origin.is_none() => file.file_stem().unwrap_or_default().to_string_lossy(),
+        _ => job.name.as_str().into(),
+    };
+    let name: String = name.chars().take(NAME_LENGTH).collect();
+    let words = name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    let tag = words.fold(number.to_string(), |tag, word| tag + "-" + word);
+    path.with_extension(tag).with_added_extension(path.extension().unwrap_or_default())
+}

@@ -1,0 +1,161 @@
+//! The report for programs. Keys may be added within a version; none is removed or changes meaning.
+
+use evaluator::diagnostic::export::is_unprintable;
+use evaluator::diagnostic::{Ending, Point, Trace};
+use evaluator::{Location, Lts, Message, Severity, Stop};
+use serde::{Serialize, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Map, Value, json};
+
+use crate::cli::job::{Answer, Finding, Job};
+use crate::cli::process::{Status, terminal};
+
+const VERSION: u32 = 1;
+
+/// Prints the keys of `body` and the version, on one line.
+pub fn print(body: impl Serialize) {
+    #[derive(Serialize)]
+    struct Versioned<T> {
+        version: u32,
+        #[serde(flatten)]
+        body: T,
+    }
+    let text = serde_json::to_string(&Versioned { version: VERSION, body }).expect("plain data");
+    // JSON lets some control characters stand for themselves in strings. A terminal should not see them.
+    let mut safe = String::with_capacity(text.len() + 1);
+    for character in text.chars() {
+        match is_unprintable(character) {
+            true => safe += &format!("\\u{:04x}", u32::from(character)),
+            false => safe.push(character),
+        }
+    }
+    terminal::print_exactly((safe + "\n").as_bytes());
+}
+
+/// The name of a limit.
+pub fn limit(stop: Stop) -> &'static str {
+    match stop {
+        Stop::Time => "time",
+        Stop::Memory => "memory",
+        Stop::Interrupted => "interrupt",
+    }
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    name: &'a str,
+    verdict: &'static str,
+    expected: &'static str,
+    passed: bool,
+    model: String,
+    property: String,
+    seconds: f64,
+    warnings: Vec<Value>,
+    #[serde(flatten)]
+    occasional: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trace: Option<&'a RawValue>,
+}
+
+pub fn print_results(results: &[(&Job, &Answer)], statistics: bool) {
+    #[derive(Serialize)]
+    struct Results<'a> {
+        results: Vec<Entry<'a>>,
+    }
+    print(Results { results: results.iter().map(|(job, answer)| entry(job, answer, statistics)).collect() });
+}
+
+fn entry<'a>(job: &'a Job, answer: &'a Answer, statistics: bool) -> Entry<'a> {
+    let mut occasional = Map::new();
+    let mut add = |key: &str, value: Value| drop(occasional.insert(key.to_owned(), value));
+    match &answer.finding {
+        Finding::Verdict(_) => {}
+        Finding::Error(error) => add("error", message(error)),
+        Finding::Unknown { stop, growing } => {
+            add("limit", limit(*stop).into());
+            growing.iter().for_each(|growing| add("growing", message(growing)));
+        }
+    }
+    if !answer.files.is_empty() {
+        add("files", answer.files.iter().map(|path| path.to_string_lossy()).collect());
+    }
+    if statistics {
+        let blocks = answer.statistics.iter().map(|block| {
+            let (seconds, variables) = (block.time.as_secs_f64(), block.variables);
+            json!({"block": block.block, "kind": block.kind, "algorithm": block.algorithm, "variables": variables, "seconds": seconds})
+        });
+        add("blocks", blocks.collect());
+    }
+    Entry {
+        name: &job.name,
+        verdict: answer.finding.word(),
+        expected: Finding::Verdict(job.expected).word(),
+        passed: answer.finding.status(job) == Status::Success,
+        model: job.model.name(),
+        property: job.property.source.name(),
+        seconds: answer.time.as_secs_f64(),
+        warnings: answer.warnings.iter().map(message).collect(),
+        occasional,
+        trace: answer.evidence.as_ref().and_then(|evidence| evidence.json.as_deref()),
+    }
+}
+
+fn message(message: &Message) -> Value {
+    let name = if let Severity::Warning(name) = message.severity { Some(name) } else { None };
+    let place = message.location.as_ref().map(place);
+    json!({"name": name, "message": message.title, "help": message.help, "place": place})
+}
+
+fn place(place: &Location) -> Value {
+    json!({"file": place.file, "line": place.line, "column": place.column(), "text": place.excerpt()})
+}
+
+/// The whole of a trace, which may have millions of steps and so is never held as a tree of values.
+pub fn trace(trace: &Trace, model: &dyn Lts) -> Box<RawValue> {
+    #[derive(Serialize)]
+    struct Step<'a> {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        label: Option<&'a str>,
+        state: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        variables: Option<&'a Map<String, Value>>,
+    }
+    #[derive(Serialize)]
+    #[serde(bound = "I: Clone + Iterator<Item: Serialize>")]
+    struct Path<'a, I> {
+        start: Step<'a>,
+        #[serde(serialize_with = "sequence")]
+        steps: I,
+        #[serde(flatten)]
+        ending: Value,
+        place: Value,
+    }
+    fn sequence<S: Serializer>(
+        items: &(impl Clone + Iterator<Item: Serialize>),
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        to.collect_seq(items.clone())
+    }
+
+    let valuations: Vec<Map<_, _>> = (trace.valuations.iter())
+        .map(|variables| {
+            variables.iter().map(|(name, value)| (name.clone(), value.to_string().into())).collect()
+        })
+        .collect();
+    let step = |label, point: Point| Step {
+        label,
+        state: model.show_state(point.state),
+        variables: valuations.get(point.valuation as usize).filter(|variables| !variables.is_empty()),
+    };
+    let steps = trace.steps.iter().map(|&(label, point)| step(Some(model.labels().get(label).text()), point));
+    let ending = match trace.ending {
+        Ending::Settled => json!({"ending": "settled"}),
+        Ending::Deadlock => json!({"ending": "deadlock"}),
+        Ending::Loop { from } => json!({"ending": "loop", "loop_from": from}),
+        Ending::Tree { states, transitions } => {
+            json!({"ending": "tree", "states": states, "transitions": transitions})
+        }
+    };
+    to_raw_value(&Path { start: step(None, trace.start), steps, ending, place: place(&trace.place) })
+        .expect("plain data")
+}

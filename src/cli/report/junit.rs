@@ -1,0 +1,62 @@
+//! The report for CI servers.
+
+use std::io;
+use std::path::Path;
+
+use evaluator::diagnostic::export::printable;
+use evaluator::{Message, Result};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use crate::cli::files;
+use crate::cli::job::{Answer, Finding, Job};
+use crate::cli::output::{self, Inputs, Output};
+use crate::cli::process::terminal;
+
+/// Insists on `.xml`, or `--junit a.mcl b.mcl` would cost its user a property.
+pub fn prepare(path: &Path, inputs: &Inputs) -> Result<Output> {
+    if files::extension(path) != "xml" && !output::is_stream(path) {
+        let message = Message::error(format!("cannot write a JUnit report to `{}`", path.display()));
+        return Err(message.help("give --junit a name that ends in .xml").into());
+    }
+    Output::prepare(path, inputs)
+}
+
+pub fn write(file: &Output, results: &[(&Job, &Answer)]) -> Result<()> {
+    let mut suite = TestSuite::new("evaluator");
+    suite.set_time(results.iter().map(|(_, answer)| answer.time).sum());
+    suite.add_test_cases(results.iter().map(|(job, answer)| case(job, answer)));
+    let mut report = Report::new("evaluator");
+    report.add_test_suite(suite);
+    file.write(|out| Ok(report.serialize(out).map_err(io::Error::other)?))
+}
+
+fn case(job: &Job, answer: &Answer) -> TestCase {
+    let render = |message: &Message| terminal::defused(message).to_string();
+    let problem = |kind, summary: &str, message: Option<&Message>| {
+        let evidence = answer.evidence.iter().map(|evidence| terminal::plain(&evidence.text));
+        let details: Vec<_> = message.map(render).into_iter().chain(evidence).collect();
+        let mut status = TestCaseStatus::non_success(kind);
+        status
+            .set_type(answer.finding.word())
+            .set_message(&*printable(summary))
+            .set_description(details.join("\n"));
+        status
+    };
+    let status = match &answer.finding {
+        Finding::Verdict(verdict) if *verdict == job.expected => TestCaseStatus::success(),
+        found @ Finding::Verdict(_) => {
+            let summary = format!("{}, expected {}", found.word(), Finding::Verdict(job.expected).word());
+            problem(NonSuccessKind::Failure, &summary, None)
+        }
+        Finding::Unknown { stop, growing } => {
+            problem(NonSuccessKind::Error, &stop.to_string(), growing.as_deref())
+        }
+        Finding::Error(message) => problem(NonSuccessKind::Error, &message.title, Some(message)),
+    };
+    let mut case = TestCase::new(&*printable(&job.name), status);
+    case.set_classname(&*printable(&job.model.name())).set_time(answer.time);
+    if !answer.warnings.is_empty() {
+        case.set_system_err(answer.warnings.iter().map(render).collect::<Vec<_>>().join("\n"));
+    }
+    case
+}

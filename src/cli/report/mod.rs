@@ -1,0 +1,197 @@
+//! Answers, reported in the order of their jobs however they arrive.
+
+mod cadp;
+mod diagnostics;
+pub mod json;
+mod junit;
+mod text;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use evaluator::diagnostic::Trace;
+use evaluator::{Error, Limits, Lts, Message, Result, Stop};
+use hashbrown::HashSet;
+use serde_json::value::RawValue;
+
+use super::arguments::Reporting;
+use super::job::{Answer, Finding, Job};
+use super::model::ModelSource;
+use super::output::{Inputs, Output};
+use super::process::{Status, explain_stop, terminal};
+
+pub use diagnostics::DiagnosticFiles;
+
+/// What goes to standard output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    /// A verdict for each property.
+    Verdicts,
+    /// Whether each verdict is the expected one, and a total.
+    Suite,
+    Cadp,
+    Json,
+}
+
+/// A trace in the forms that the report needs.
+pub struct Evidence {
+    text: String,
+    json: Option<Box<RawValue>>,
+}
+
+pub struct Report {
+    pub jobs: Vec<Job>,
+    style: Style,
+    witness: bool,
+    statistics: bool,
+    has_diagnostic_files: bool,
+    junit: Option<Output>,
+    limits: Limits,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    answers: Vec<Option<Answer>>,
+    /// How many answers, from the first on, have been printed.
+    printed: usize,
+    /// What standard error has had: a fault in a model or a library is told once.
+    told: HashSet<String>,
+    /// The status of the run, once the report is complete.
+    status: Option<Status>,
+}
+
+impl State {
+    fn tell(&mut self, message: &Message) {
+        if self.told.insert(message.to_string()) {
+            terminal::tell(message);
+        }
+    }
+}
+
+impl Report {
+    pub fn new(
+        jobs: Vec<Job>,
+        style: Style,
+        reporting: &Reporting,
+        inputs: &Inputs,
+        limits: &Limits,
+    ) -> Result<Self> {
+        Ok(Self {
+            style: if reporting.json { Style::Json } else { style },
+            witness: reporting.witness,
+            statistics: reporting.stats,
+            has_diagnostic_files: !reporting.diag.is_empty(),
+            junit: reporting.junit.as_ref().map(|path| junit::prepare(path, inputs)).transpose()?,
+            limits: limits.clone(),
+            state: Mutex::new(State { answers: jobs.iter().map(|_| None).collect(), ..State::default() }),
+            jobs,
+        })
+    }
+
+    /// Prints warnings ahead of their answer.
+    pub fn warn(&self, warnings: &[Message]) {
+        let mut state = self.state();
+        warnings.iter().for_each(|warning| state.tell(warning));
+    }
+
+    /// Notes that a model took `time` to load.
+    pub fn loaded(&self, source: &ModelSource, model: &dyn Lts, time: Duration) {
+        if self.statistics {
+            terminal::note(&text::model_statistics(source, model, time));
+        }
+    }
+
+    /// The trace of a verdict, or of an error, if the report is to show it.
+    pub fn evidence(&self, trace: &Trace, model: &dyn Lts, verdict: Option<bool>) -> Option<Evidence> {
+        let text = match self.style {
+            Style::Cadp if verdict.is_some() => {
+                self.has_diagnostic_files.then(|| cadp::sequence(trace, model))?
+            }
+            _ if verdict == Some(true) && !self.witness => return None,
+            _ => text::evidence(trace, model, verdict, !self.has_diagnostic_files),
+        };
+        Some(Evidence { text, json: (self.style == Style::Json).then(|| json::trace(trace, model)) })
+    }
+
+    /// Takes the answer to the job at `index`, and prints all the answers whose turn has come.
+    pub fn record(&self, index: usize, answer: Answer) {
+        self.store(&mut self.state(), index, answer);
+    }
+
+    /// Completes the report, with `UNKNOWN` for the jobs that have no answer yet.
+    pub fn abandon(&self, stop: Stop) -> Status {
+        let mut state = self.state();
+        for index in 0..self.jobs.len() {
+            self.store(&mut state, index, Answer::new(Error::Stopped(stop).into(), Vec::new()));
+        }
+        drop(state);
+        self.finish()
+    }
+
+    /// Prints and writes what concerns the whole run.
+    pub fn finish(&self) -> Status {
+        let mut state = self.state();
+        let State { answers, status, .. } = &mut *state;
+        *status.get_or_insert_with(|| {
+            let results: Vec<_> = self.jobs.iter().zip(answers.iter().flatten()).collect();
+            let statuses: Vec<_> = results.iter().map(|(job, answer)| answer.finding.status(job)).collect();
+            match self.style {
+                Style::Json => json::print_results(&results, self.statistics),
+                Style::Suite => terminal::print(&text::total(&statuses)),
+                Style::Verdicts | Style::Cadp => {}
+            }
+            if let Some(Err(Error::Input(message))) =
+                self.junit.as_ref().map(|file| junit::write(file, &results))
+            {
+                terminal::tell(&message);
+                return Status::Error;
+            }
+            Status::overall(statuses)
+        })
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn store(&self, state: &mut State, index: usize, mut answer: Answer) {
+        if state.answers[index].is_some() {
+            return;
+        }
+        // An error does not wait for its turn: the user can mend it while the other checks run.
+        if let Finding::Error(message) = &mut answer.finding {
+            message.location = message.location.take().or_else(|| self.jobs[index].origin.clone());
+            answer.warnings.iter().chain([&**message]).for_each(|message| state.tell(message));
+            if let Some(evidence) = &answer.evidence {
+                terminal::note(&evidence.text);
+            }
+        }
+        state.answers[index] = Some(answer);
+        while let Some(answer) = state.answers.get_mut(state.printed).and_then(Option::take) {
+            let index = state.printed;
+            self.print(state, &self.jobs[index], &answer);
+            (state.answers[index], state.printed) = (Some(answer), index + 1);
+        }
+    }
+
+    fn print(&self, state: &mut State, job: &Job, answer: &Answer) {
+        answer.warnings.iter().for_each(|warning| state.tell(warning));
+        match (self.style, &answer.finding) {
+            (Style::Suite, _) => terminal::print(&text::suite_entry(job, answer)),
+            (Style::Json, _) | (_, Finding::Error(_)) => {}
+            (Style::Verdicts, _) => terminal::print(&text::verdict(job, answer, self.jobs.len() > 1)),
+            (Style::Cadp, _) => terminal::print_exactly(cadp::verdict(answer).as_bytes()),
+        }
+        if let Finding::Unknown { stop, growing } = &answer.finding {
+            let reason = explain_stop(*stop, &self.limits);
+            if state.told.insert(reason.clone()) {
+                terminal::note(&reason);
+            }
+            growing.iter().for_each(|message| state.tell(message));
+        }
+        if self.statistics && self.style != Style::Json && !answer.statistics.is_empty() {
+            terminal::note(&text::statistics(job, answer));
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! The report for people.
+
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use evaluator::Lts;
+use evaluator::diagnostic::Trace;
+use evaluator::diagnostic::export::{counted, printable};
+use indicatif::HumanCount;
+
+use crate::cli::job::{Answer, Finding, Job};
+use crate::cli::model::ModelSource;
+use crate::cli::process::Status;
+
+/// The most steps of a trace that the screen shows.
+const STEPS_ON_SCREEN: usize = 60;
+
+const FAINT: Style = Style::new().dimmed();
+
+fn coloured(text: &str, status: Status) -> String {
+    let colour = match status {
+        Status::Success => AnsiColor::Green,
+        Status::Unknown => AnsiColor::Yellow,
+        Status::Failure | Status::Error => AnsiColor::Red,
+    };
+    let style = colour.on_default().bold();
+    format!("{style}{text}{style:#}")
+}
+
+/// The verdict, with the property's name if `named`, and then its evidence.
+pub fn verdict(job: &Job, answer: &Answer, named: bool) -> String {
+    let (word, status) = (answer.finding.word(), answer.finding.status(job));
+    if !named {
+        return coloured(word, status) + &details(answer, "");
+    }
+    format!("{}  {}{}", coloured(&format!("{word:7}"), status), printable(&job.name), details(answer, "  "))
+}
+
+/// Whether a check of a suite went as expected, and its evidence.
+pub fn suite_entry(job: &Job, answer: &Answer) -> String {
+    let status = answer.finding.status(job);
+    let (mark, remark) = match status {
+        Status::Success => ("ok", String::new()),
+        Status::Failure => ("FAILED", format!(" (expected {})", Finding::Verdict(job.expected).word())),
+        Status::Unknown | Status::Error => ("FAILED", String::new()),
+    };
+    let (mark, word) = (coloured(&format!("{mark:6}"), status), answer.finding.word());
+    format!("{mark}  {word:7}  {}{remark}{}", printable(&job.name), details(answer, "  "))
+}
+
+/// The lines that follow a verdict, each after a line end and `indent`.
+fn details(answer: &Answer, indent: &str) -> String {
+    let evidence = answer.evidence.iter().filter(|_| matches!(answer.finding, Finding::Verdict(_)));
+    let lines = evidence.flat_map(|evidence| evidence.text.lines().map(str::to_owned));
+    let files =
+        answer.files.iter().map(|path| format!("Evidence written to {}", printable(&path.to_string_lossy())));
+    lines.chain(files).map(|line| format!("\n{indent}{line}")).collect()
+}
+
+/// The trace of a verdict or of an error. With `advise`, it says how to see what it leaves out.
+pub fn evidence(trace: &Trace, model: &dyn Lts, verdict: Option<bool>, advise: bool) -> String {
+    let (heading, outcome) = match verdict {
+        Some(true) => ("Witness", "holds"),
+        Some(false) => ("Counterexample", "fails"),
+        None => ("Path to the error", "undefined"),
+    };
+    let text = format!("{heading}: {}\n{}", trace.shape(), trace.listing(model, STEPS_ON_SCREEN, outcome));
+    let advice = match trace.ending {
+        _ if !advise || verdict.is_none() => return text,
+        evaluator::diagnostic::Ending::Tree { .. } => {
+            "--diag FILE.svg draws the branches, and --diag FILE.aut keeps them all"
+        }
+        _ if trace.steps.len() > STEPS_ON_SCREEN => "--diag FILE.seq keeps every step",
+        _ => return text,
+    };
+    format!("{text}\n  {FAINT}{advice}{FAINT:#}")
+}
+
+/// The last line of a suite.
+pub fn total(statuses: &[Status]) -> String {
+    let kinds = [
+        (Status::Success, "as expected"),
+        (Status::Failure, "with the wrong verdict"),
+        (Status::Unknown, "stopped by a limit"),
+        (Status::Error, "with an error"),
+    ];
+    let part = |(kind, words): (Status, &str)| {
+        let count = statuses.iter().filter(|&&status| status == kind).count();
+        (count > 0).then(|| coloured(&format!("{count} {words}"), kind))
+    };
+    let parts: Vec<_> = kinds.into_iter().filter_map(part).collect();
+    format!("\n{}: {}", counted(statuses.len() as u64, "check"), parts.join(", "))
+}
+
+pub fn model_statistics(source: &ModelSource, model: &dyn Lts, time: Duration) -> String {
+    let states = model.state_count().map(|count| counted(count as u64, "state") + ", ").unwrap_or_default();
+    let labels = counted(model.labels().iter().count() as u64, "label");
+    format!("{}: {states}{labels}, read in {time:.1?}", printable(&source.name()))
+}
+
+/// A table of the blocks of equations.
+pub fn statistics(job: &Job, answer: &Answer) -> String {
+    let variables = counted(answer.statistics.iter().map(|block| block.variables).sum(), "variable");
+    let width = answer.statistics.iter().map(|block| block.kind.len()).max().unwrap_or(0);
+    let row = |[block, kind, algorithm, variables, time]: [&str; 5]| {
+        format!("\n  {block:>5}  {kind:width$}  {algorithm:12}  {variables:>13}  {time:>8}")
+    };
+    let mut table = format!("{}: {variables}, checked in {:.1?}", printable(&job.name), answer.time);
+    table += &row(["block", "kind", "algorithm", "variables", "time"]);
+    for block in &answer.statistics {
+        let (variables, time) = (HumanCount(block.variables).to_string(), format!("{:.1?}", block.time));
+        table += &row([&block.block.to_string(), &block.kind, block.algorithm, &variables, &time]);
+    }
+    table
+}

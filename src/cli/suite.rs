@@ -1,0 +1,208 @@
+//! `evaluator.toml`: a list of checks, each with the verdict that it should get.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::Path;
+use std::time::Duration;
+
+use evaluator::{Explain, Location, Message, Result};
+use serde::Deserialize;
+use toml::{Spanned, Value};
+
+use super::arguments::{self, Dialect, Test, Warnings};
+use super::files;
+use super::job::{Constant, Job, PropertyRequest, PropertySource};
+use super::model::{ModelSource, RuleFile};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Contents {
+    #[serde(default)]
+    defaults: Entry,
+    #[serde(default)]
+    check: Vec<Spanned<Entry>>,
+}
+
+/// A `[[check]]`, or the `[defaults]` of them all.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Entry {
+    name: Option<Spanned<String>>,
+    model: Option<String>,
+    property: Option<String>,
+    formula: Option<Spanned<String>>,
+    constants: BTreeMap<Spanned<String>, Value>,
+    expect: Option<bool>,
+    allow: Option<Words>,
+    syntax: Option<Dialect>,
+    internal: Option<String>,
+    hide: Option<Spanned<Words>>,
+    rename: Option<Spanned<Words>>,
+    timeout: Option<Spanned<f64>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a string or a list of strings")]
+enum Words {
+    One(String),
+    Several(Vec<String>),
+}
+
+impl Words {
+    fn as_slice(&self) -> &[String] {
+        match self {
+            Self::One(word) => std::slice::from_ref(word),
+            Self::Several(words) => words,
+        }
+    }
+}
+
+struct Suite<'a> {
+    path: &'a Path,
+    text: &'a str,
+    /// Where each line of the text starts.
+    lines: Vec<usize>,
+    options: &'a Test,
+}
+
+/// The jobs of the suite at `path`, with the `options` of the command line on top.
+pub fn read(path: &Path, options: &Test) -> Result<Vec<Job>> {
+    files::require(path, "suite").map_err(|message| {
+        message.help("a suite is a TOML file of [[check]] tables, each with `model` and `property`")
+    })?;
+    let text = std::fs::read_to_string(path)
+        .map_err(|error| Message::error(format!("cannot read `{}`: {error}", path.display())))?;
+    let lines = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+    let suite = Suite { path, text: &text, lines, options };
+    let Contents { defaults, check } = toml::from_str(&text)
+        .map_err(|error| suite.error(error.span().unwrap_or_default(), error.message()))?;
+    if let Some(name) = &defaults.name {
+        return Err(suite.error(name.span(), "a name belongs to one check, and has no default").into());
+    }
+    if check.is_empty() {
+        let message = Message::error(format!("the suite `{}` has no check", path.display()));
+        return Err(message.help("add a [[check]] table with `model` and `property`").into());
+    }
+    check.iter().enumerate().map(|(index, check)| suite.job(index + 1, check, &defaults)).collect()
+}
+
+impl Suite<'_> {
+    fn job(&self, number: usize, check: &Spanned<Entry>, defaults: &Entry) -> Result<Job> {
+        let (span, check) = (check.span(), check.get_ref());
+        let model = (check.model.as_ref().or(defaults.model.as_ref()))
+            .ok_or_else(|| self.error(span.clone(), "this check has no `model`"))?;
+        let (written, source) = (self.property(check, number)?.or(self.property(defaults, number)?))
+            .ok_or_else(|| self.error(span.clone(), "this check has neither `property` nor `formula`"))?;
+        let own_constants = self.constants(check)?;
+        let name = check.name.as_ref().map(|name| name.get_ref().clone());
+        let name = name.unwrap_or_else(|| default_name(&written, model, &own_constants));
+        let mut warnings: Warnings = self.options.warnings.clone();
+        warnings.allow.extend(
+            [defaults, check].iter().flat_map(|entry| &entry.allow).flat_map(Words::as_slice).cloned(),
+        );
+        let expected = check.expect.or(defaults.expect).unwrap_or(true);
+        let internal = check.internal.clone().or_else(|| defaults.internal.clone());
+        Ok(Job {
+            name,
+            model: ModelSource::new(&self.folder().join(model), internal, self.rules(check, defaults)?),
+            property: PropertyRequest {
+                source,
+                syntax: check.syntax.or(defaults.syntax).unwrap_or_default().into(),
+                constants: [self.constants(defaults)?, own_constants, self.options.constants.clone()]
+                    .concat(),
+                warnings,
+            },
+            expected,
+            explain: match (self.options.reporting.witness, expected) {
+                (true, _) => Explain::Always,
+                (false, true) => Explain::Failures,
+                (false, false) => Explain::Never,
+            },
+            timeout: self.timeout(check.timeout.as_ref().or(defaults.timeout.as_ref()))?,
+            origin: Some(self.locate(span)),
+        })
+    }
+
+    /// The property of `entry` as the suite writes it, and where to find it.
+    fn property(&self, entry: &Entry, number: usize) -> Result<Option<(String, PropertySource)>> {
+        match (&entry.property, &entry.formula) {
+            (None, None) => Ok(None),
+            (Some(path), None) => Ok(Some((path.clone(), PropertySource::file(&self.folder().join(path))))),
+            (None, Some(formula)) => {
+                let name = format!("{} (check {number})", self.path.display());
+                let source = PropertySource::Text { name, text: formula.get_ref().clone() };
+                Ok(Some((source.name(), source)))
+            }
+            (Some(_), Some(formula)) => {
+                Err(self.error(formula.span(), "a check has either `property` or `formula`, not both").into())
+            }
+        }
+    }
+
+    fn constants(&self, entry: &Entry) -> Result<Vec<Constant>> {
+        let constant = |(name, value): (&Spanned<String>, &Value)| {
+            let value = match value {
+                Value::String(text) => text.clone(),
+                Value::Integer(_) | Value::Float(_) | Value::Boolean(_) => value.to_string(),
+                _ => {
+                    return Err(self
+                        .error(name.span(), "a constant is a number, a boolean or a string")
+                        .into());
+                }
+            };
+            Ok(Constant { name: name.get_ref().clone(), value, origin: Some(self.locate(name.span())) })
+        };
+        entry.constants.iter().map(constant).collect()
+    }
+
+    fn timeout(&self, seconds: Option<&Spanned<f64>>) -> Result<Option<Duration>> {
+        let Some(seconds) = seconds else { return Ok(None) };
+        Ok(Some(
+            arguments::seconds(*seconds.get_ref()).map_err(|problem| self.error(seconds.span(), problem))?,
+        ))
+    }
+
+    /// The hide and rename files, in the order in which the suite names them.
+    fn rules(&self, check: &Entry, defaults: &Entry) -> Result<Vec<RuleFile>> {
+        let hide = check.hide.as_ref().or(defaults.hide.as_ref());
+        let rename = check.rename.as_ref().or(defaults.rename.as_ref());
+        let mut rules = Vec::new();
+        for (words, renames) in [(hide, false), (rename, true)] {
+            let Some(words) = words else { continue };
+            for word in words.get_ref().as_slice() {
+                let rule = if renames { RuleFile::rename(word) } else { RuleFile::hide(word) };
+                let rule = rule.map_err(|problem| self.error(words.span(), &problem))?;
+                rules.push((words.span().start, rule.within(self.folder())));
+            }
+        }
+        Ok(arguments::in_order(rules))
+    }
+
+    /// What the suite's paths are relative to.
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(self.path)
+    }
+
+    fn error(&self, span: Range<usize>, title: &str) -> Message {
+        Message::error(title.trim_end()).at(self.locate(span))
+    }
+
+    /// The place of `span`, as far as it is on its first line.
+    fn locate(&self, span: Range<usize>) -> Location {
+        let line = self.lines.partition_point(|&start| start <= span.start);
+        let start = self.lines[line - 1];
+        let text = self.text[start..].lines().next().unwrap_or_default();
+        let within = |at: usize| text.floor_char_boundary(at - start);
+        let highlight = within(span.start)..within(span.end);
+        Location { file: self.path.display().to_string(), line, lines: text.to_owned(), highlight }
+    }
+}
+
+/// Such as `safety.mcl on scsi.aut (n=3)`.
+fn default_name(property: &str, model: &str, constants: &[Constant]) -> String {
+    let model = Path::new(model).file_name().unwrap_or_default().display();
+    let constants: Vec<_> =
+        constants.iter().map(|constant| format!("{}={}", constant.name, constant.value)).collect();
+    let suffix = if constants.is_empty() { String::new() } else { format!(" ({})", constants.join(", ")) };
+    format!("{property} on {model}{suffix}")
+}

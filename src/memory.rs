@@ -1,4 +1,4 @@
-//! Advice to the kernel about large arrays.
+//! Advice to the kernel and the processor about large arrays.
 
 /// Asks for huge pages behind the whole capacity of `vector`, if that is large.
 ///
@@ -30,4 +30,16 @@ fn advise(_start: *const u8, _bytes: usize) {}
 pub(crate) fn page_size() -> usize {
     // SAFETY: `sysconf` has no preconditions.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+/// Hints that the element at `index`, which need not exist, will soon be read.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub(crate) fn prefetch<T>(slice: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it faults on no address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(slice.as_ptr().wrapping_add(index).cast());
+    }
 }

@@ -52,10 +52,11 @@ impl Explicit {
     /// The model with the given `rows`, whose labels are positions in `texts`.
     pub(super) fn assemble<'a>(
         mut rows: Rows,
-        texts: impl Iterator<Item = &'a str> + Clone,
+        texts: impl ExactSizeIterator<Item = &'a str> + Clone,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let labels = Labels::new(Internal::settle(options.internal.as_deref(), texts.clone()));
+        let internal = Internal::settle(options.internal.as_deref(), texts.clone());
+        let labels = Labels::with_capacity(internal, texts.len());
         let mut map: Vec<LabelId> = Vec::new();
         for text in texts {
             if map.len().is_multiple_of(LABELS_PER_POLL) {

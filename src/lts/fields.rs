@@ -131,9 +131,22 @@ fn offer(text: &str) -> Value {
     }
 }
 
-/// A finite decimal number, so that `INF` and `NAN` are none.
+/// A finite number in the syntax of C's `strtod`, so that `INF` and `NAN` are none.
 fn real(text: &str) -> Option<Real> {
-    Real::new(text.parse().ok()?)
+    Real::new(text.parse().ok().or_else(|| hexadecimal(text))?)
+}
+
+/// The value of a number such as `0x1F` or `-0x1.8p3`.
+fn hexadecimal(text: &str) -> Option<f64> {
+    let unsigned =
+        text.strip_prefix(['+', '-']).unwrap_or(text).strip_prefix('0')?.strip_prefix(['x', 'X'])?;
+    let (mantissa, exponent) = unsigned.split_once(['p', 'P']).unwrap_or((unsigned, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let mut digits = whole.chars().chain(fraction.chars()).map(|digit| digit.to_digit(16).map(f64::from));
+    let first = digits.next()??;
+    let digits = digits.try_fold(first, |number, digit| Some(16.0 * number + digit?))?;
+    let size = digits * (f64::from(exponent.parse::<i32>().ok()?) - 4.0 * fraction.len() as f64).exp2();
+    Some(if text.starts_with('-') { -size } else { size })
 }
 
 /// The character literal with which `text` starts, and what follows it.

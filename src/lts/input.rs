@@ -16,7 +16,7 @@ use crate::message::{Error, Message, Result};
 /// How much text one thread parses at a time. What it yields stays in the processor's cache.
 pub(super) const CHUNK_BYTES: usize = 256 << 10;
 /// The size of a block, for each thread. Threads wait for each other once a block.
-const CHUNKS_PER_THREAD: usize = 32;
+const CHUNKS_PER_THREAD: usize = 16;
 /// How long to wait for a stream before the reader gets to look at its limits.
 const PATIENCE: Duration = Duration::from_millis(20);
 
@@ -105,11 +105,7 @@ impl Input<'_> {
 
     /// Hands the text to `consume`, without its byte-order mark. Only a line that is longer than
     /// [`MAX_LINE_BYTES`] may be cut. An empty block means that a stream is slow to deliver.
-    pub fn for_each_block(
-        self,
-        name: &str,
-        mut consume: impl FnMut(&[u8]) -> Result<()> + Send,
-    ) -> Result<()> {
+    pub fn for_each_block(self, name: &str, mut consume: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let mut first = true;
         let mut consume = |block: &[u8]| {
             let at_start = !block.is_empty() && std::mem::take(&mut first);
@@ -159,12 +155,14 @@ fn stream_blocks(
     let (recycle, recycled) = mpsc::channel::<Vec<u8>>();
     let producer = move || {
         let mut partial_line = Vec::new();
-        for size in block_sizes(CHUNKS_PER_THREAD / 8) {
+        for size in block_sizes(CHUNKS_PER_THREAD / 4) {
             let mut block = recycled.try_recv().unwrap_or_default();
             let more = fill(&mut block, size, &mut partial_line, &mut stream);
-            let last = !matches!(more, Ok(true));
-            if deliver.send(more.map(|_| block)).is_err() || last {
-                return;
+            let wanted = deliver.send(Ok(block)).is_ok();
+            match more {
+                Ok(true) if wanted => {}
+                Ok(_) => return,
+                Err(error) => return drop(deliver.send(Err(error))),
             }
         }
     };
@@ -195,12 +193,15 @@ fn fill(
     while block.len() <= MAX_LINE_BYTES {
         let start = block.len();
         block.reserve(size);
-        if stream.take(size as u64).read_to_end(block)? < size {
+        let outcome = stream.take(size as u64).read_to_end(block);
+        if outcome.as_ref().is_ok_and(|&count| count < size) {
             return Ok(false);
         }
-        if let Some(at) = memchr::memrchr(b'\n', &block[start..]) {
-            partial_line.extend(block.drain(start + at + 1..));
-            break;
+        let whole = memchr::memrchr(b'\n', &block[start..]).map(|at| start + at + 1);
+        // The lines before a failure are still delivered, so the first fault wins whatever the block size.
+        if whole.is_some() || outcome.is_err() {
+            partial_line.extend(block.drain(whole.unwrap_or(0)..));
+            return outcome.map(|_| true);
         }
     }
     Ok(true)

@@ -156,6 +156,11 @@ impl Labels {
         Self { internal, ..Self::default() }
     }
 
+    /// An empty table with room for `count` labels.
+    pub(super) fn with_capacity(internal: Internal, count: usize) -> Self {
+        Self { index: RwLock::new(HashTable::with_capacity(count)), ..Self::new(internal) }
+    }
+
     /// The label written `text`, which is added if it is new.
     pub fn intern(&self, text: &str) -> LabelId {
         let hash = self.hasher.hash_one(text);
@@ -184,7 +189,7 @@ impl Labels {
     }
 
     /// The labels met so far, in the order of their indices.
-    pub fn iter(&self) -> impl Iterator<Item = (LabelId, &Label)> + Clone {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (LabelId, &Label)> + Clone {
         (0..self.count()).map(LabelId::new).map(|label| (label, self.get(label)))
     }
 

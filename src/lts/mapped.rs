@@ -138,3 +138,25 @@ mod bus_error {
         }
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::Write;
+
+    use crate::lts::input::Input;
+
+    #[test]
+    fn a_file_that_shrinks_gives_an_error() {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(&b"line\n".repeat(200_000)).unwrap();
+        let (name, input) = Input::open(file.path()).unwrap();
+        let mut zeros = 0;
+        let outcome = input.for_each_block(&name, |block| {
+            file.as_file().set_len(10).unwrap();
+            zeros += block.iter().filter(|&&byte| byte == 0).count();
+            Ok(())
+        });
+        assert_eq!(zeros, 1_000_000 - 10);
+        assert!(outcome.unwrap_err().to_string().contains("became shorter"));
+    }
+}

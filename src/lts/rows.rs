@@ -3,10 +3,10 @@
 use std::mem::MaybeUninit;
 
 use super::sort::sort_by_source;
-use super::{LabelId, StateId, Transition, parallel};
+use super::{LabelId, MAX_STATES, MAX_TRANSITIONS, StateId, Transition, parallel};
 use crate::limits::{Limits, Stop};
 use crate::memory::prefer_huge_pages;
-use crate::message::Result;
+use crate::message::{Message, Result};
 
 /// How many transitions make a job for one thread.
 pub(super) const JOB: usize = 1 << 17;
@@ -32,7 +32,7 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    pub fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.transitions.len()
     }
 
@@ -41,10 +41,19 @@ impl Batch {
         self.transitions.clear();
     }
 
-    #[inline(always)]
     pub fn push(&mut self, source: StateId, transition: Transition) {
         self.sources.push(source);
         self.transitions.push(transition);
+    }
+
+    /// Adds as many `sources` as `transitions`.
+    pub fn extend(
+        &mut self,
+        sources: impl Iterator<Item = StateId>,
+        transitions: impl Iterator<Item = Transition>,
+    ) {
+        self.sources.extend(sources);
+        self.transitions.extend(transitions);
     }
 
     /// Notes what [`RowsBuilder::append`] needs to know, once the batch is complete.
@@ -101,7 +110,7 @@ impl RowsBuilder {
         builder
     }
 
-    pub fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.transitions.len()
     }
 
@@ -113,7 +122,8 @@ impl RowsBuilder {
             self.sources = Some(self.spell_out_sources()?);
         }
         let (mut base, mut states) = (self.len(), self.starts.len());
-        let added = batches.iter().map(|batch| batch.len()).sum();
+        let added: usize = batches.iter().map(|batch| batch.len()).sum();
+        check_count((base + added) as u64)?;
         let last_source = batches.iter().rev().find_map(|batch| batch.sources.last());
         let new_states =
             last_source.filter(|_| self.sources.is_none()).map_or(0, |last| last.index() + 1 - states);
@@ -171,8 +181,7 @@ impl RowsBuilder {
     /// The rows of a model that claims to have `declared` states.
     pub fn finish(mut self, mut initial: StateId, declared: u64, limits: &Limits) -> Result<Rows> {
         let used = u64::from(self.highest_state.max(initial).0) + 1;
-        let dense =
-            [declared.min(super::MAX_STATES), used].into_iter().find(|&count| is_dense(count, self.len()));
+        let dense = [declared.min(MAX_STATES), used].into_iter().find(|&count| is_dense(count, self.len()));
         if let (Some(states), None) = (dense, &self.sources) {
             let (missing, end) = (states as usize + 1 - self.starts.len(), self.len() as u32);
             reserve(&mut self.starts, missing)?;
@@ -191,6 +200,15 @@ impl RowsBuilder {
         let starts = sort_by_source(sources, &mut transitions, states, limits)?;
         Ok(Rows { initial, starts, transitions, numbers })
     }
+}
+
+/// Refuses a model with more transitions than the limit.
+pub(super) fn check_count(transitions: u64) -> Result<(), Message> {
+    if transitions > MAX_TRANSITIONS {
+        let title = format!("the model has more than {MAX_TRANSITIONS} transitions, which is the limit");
+        return Err(Message::error(title));
+    }
+    Ok(())
 }
 
 /// Whether arrays of `states` entries are in proportion to a model with so many `transitions`.

@@ -2,10 +2,8 @@
 
 use super::input::Input;
 use super::rows::{Batch, RowsBuilder};
-use super::text::{Fault, decode, lines};
-use super::{
-    Explicit, Labels, MAX_LABEL_BYTES, MAX_LINE_BYTES, MAX_STATES, ReadOptions, StateId, Transition,
-};
+use super::text::{Fault, check_length, decode, lines};
+use super::{Explicit, Labels, MAX_STATES, ReadOptions, StateId, Transition};
 use crate::message::{Message, Result};
 
 const INITIAL: StateId = StateId(0);
@@ -50,15 +48,7 @@ struct Reader {
 impl Reader {
     fn read_line(&mut self, line: &[u8]) -> Result<(), Fault> {
         let fault = |message: Message| Err(Fault::whole(line, message));
-        if line.len() > MAX_LINE_BYTES {
-            return fault(Message::error(format!(
-                "this line is longer than the limit of {MAX_LINE_BYTES} bytes"
-            )));
-        }
         let written = decode(line)?;
-        if written.contains('\0') {
-            return fault(Message::error("the file holds zero bytes, so it is UTF-16, binary or damaged"));
-        }
         let stripped;
         let mut text = written;
         if self.open_comment.is_some() || written.contains(OPEN_COMMENT) {
@@ -110,11 +100,7 @@ impl Reader {
                 Message::error("a step follows `<deadlock>`").help("start another trace with a line `[]`")
             );
         }
-        if label.len() > MAX_LABEL_BYTES {
-            return Err(Message::error(format!(
-                "this label is longer than the limit of {MAX_LABEL_BYTES} bytes"
-            )));
-        }
+        check_length(label)?;
         if u64::from(self.newest.0) + 1 >= MAX_STATES {
             return Err(Message::error(format!(
                 "the traces have more than {MAX_STATES} states, which is the limit"

@@ -4,7 +4,7 @@
 //! first grouped by ranges of states, and then each range is sorted on its own.
 
 use super::rows::{JOB, take};
-use super::{StateId, Transition, parallel};
+use super::{LabelId, StateId, Transition, parallel};
 use crate::limits::{Limits, Stop};
 use crate::memory::prefer_huge_pages;
 
@@ -58,7 +58,7 @@ pub(super) fn sort_by_source(
     });
     parallel::try_for_each(jobs, |(range, base, starts, transitions)| {
         let items = parts(range).flatten().map(|&[source, label, target]| {
-            let transition = Transition { label: super::LabelId(label), target: StateId(target) };
+            let transition = Transition { label: LabelId(label), target: StateId(target) };
             (source as usize - (range << shift), transition)
         });
         counting_sort(items, transitions, starts);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::{MAX_LABEL_BYTES, MAX_LINE_BYTES};
 use crate::message::{Error, Location, Message};
 
 /// How many bytes of a long line are shown on each side of the start of a fault.
@@ -58,11 +59,38 @@ impl Fault {
 
 /// `line` as text.
 pub(super) fn decode(line: &[u8]) -> Result<&str, Fault> {
-    str::from_utf8(line).map_err(|error| {
-        let message = Message::error("the file is not UTF-8 text")
-            .help("if it is in another encoding, such as UTF-16 or Latin-1, save it as UTF-8");
-        Fault::new(line, &line[error.valid_up_to()..][..1], message)
-    })
+    let content = line.trim_ascii();
+    let (part, title, advice) = match (str::from_utf8(line), memchr::memchr2(0, b'\r', content)) {
+        _ if line.len() > MAX_LINE_BYTES => {
+            let title = format!("this line is longer than the limit of {MAX_LINE_BYTES} bytes");
+            return Err(Fault::whole(line, Message::error(title)));
+        }
+        (Ok(text), None) => return Ok(text),
+        (Err(error), _) => (
+            &line[error.valid_up_to()..],
+            "the file is not UTF-8 text",
+            "if it is UTF-16 or Latin-1, save it as UTF-8; if it is compressed, end its name in .gz or .zst",
+        ),
+        (_, Some(at)) if content[at] == 0 => (
+            &content[at..],
+            "the file holds zero bytes: it is UTF-16, binary or damaged",
+            "save it as UTF-8 text",
+        ),
+        (_, Some(at)) => (
+            &content[at..],
+            "a line ends in a lone carriage return",
+            "save the file with LF or CR LF line endings",
+        ),
+    };
+    Err(Fault::new(line, &part[..1], Message::error(title).help(advice)))
+}
+
+/// Refuses a label that is longer than the limit.
+pub(super) fn check_length(label: &str) -> Result<(), Message> {
+    if label.len() > MAX_LABEL_BYTES {
+        return Err(Message::error(format!("a label is longer than the limit of {MAX_LABEL_BYTES} bytes")));
+    }
+    Ok(())
 }
 
 /// `text` without the byte-order mark that some editors put at the start of a file.

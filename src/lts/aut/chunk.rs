@@ -1,11 +1,13 @@
 //! One thread's share of a file: a run of whole lines.
 
 use super::line::{is_blank, parse_entry};
-use super::shortcut;
-use super::spellings::{Key, Spellings};
+use super::spellings::{Keys, Spellings};
+use super::window::{MOST_LINES, Scanned, Window};
 use crate::lts::rows::Batch;
 use crate::lts::text::{Fault, line_end};
 use crate::lts::{LabelId, MAX_STATES, Transition};
+
+const UNKNOWN: LabelId = LabelId(u32::MAX);
 
 /// What a run of lines holds, up to its first fault. Its buffers serve for one run after another.
 #[derive(Default)]
@@ -26,47 +28,76 @@ impl Chunk {
     /// Parses `text`, from a file that declares `states` states and whose earlier lines use `known`.
     pub fn parse(&mut self, text: &[u8], states: u64, known: &Spellings) {
         self.batch.clear();
-        self.fresh.clear();
-        (self.lines, self.entries, self.fault) = (0, 0, None);
-        let mut start = 0;
-        while start < text.len() && self.fault.is_none() {
-            start = self.parse_plain_lines(text, start, states.min(MAX_STATES), known);
-            let end = line_end(text, start);
-            if start < end {
-                self.fault = self.parse_line(&text[start..end], states, known).err();
-            }
-            start = end;
-        }
+        (self.fresh, self.lines, self.entries) = (Spellings::default(), 0, 0);
+        self.fault = self.parse_lines(text, states, known).err();
         self.batch.survey();
     }
 
-    /// Takes the shortcut from `start` for as long as it applies, and tells where it ends.
-    fn parse_plain_lines(&mut self, text: &[u8], mut start: usize, states: u64, known: &Spellings) -> usize {
-        let before = self.batch.len();
-        while let Some(line) = shortcut::parse(text, start, states)
-            && let Some(label) = self.find(line.spelling, known)
-        {
-            self.batch.push(line.source, Transition { label, target: line.target });
-            start = line.end;
+    fn parse_lines(&mut self, mut text: &[u8], states: u64, known: &Spellings) -> Result<(), Fault> {
+        let mut window = Window::new();
+        while !text.is_empty() {
+            let mut end = window.scan(text, states.min(MAX_STATES));
+            if end > 0 {
+                self.take_window(&window, text, states, known)?;
+            } else {
+                end = line_end(text, 0);
+                self.parse_line(&text[..end], states, known)?;
+            }
+            text = &text[end..];
         }
-        self.lines += self.batch.len() - before;
-        self.entries += (self.batch.len() - before) as u64;
-        start
+        Ok(())
     }
 
-    #[inline(always)]
-    fn find(&self, spelling: Key<'_>, known: &Spellings) -> Option<LabelId> {
-        known
-            .find(spelling)
-            .or_else(|| Some(LabelId::new(known.count() + self.fresh.find(spelling)?.index())))
+    /// Takes the lines of `window`, which was scanned from `text`.
+    #[inline(never)] // Its loops need the registers.
+    fn take_window(
+        &mut self,
+        window: &Window,
+        text: &[u8],
+        states: u64,
+        known: &Spellings,
+    ) -> Result<(), Fault> {
+        let (lines, keys) = (window.lines(), Keys::new());
+        if known.is_large() {
+            lines.iter().for_each(|line| known.prefetch(&window.spelling(line, keys)));
+        }
+        // No valid spelling is empty, so a line that is not plain has an unknown one.
+        let mut labels = [UNKNOWN; MOST_LINES];
+        let labels = &mut labels[..lines.len()];
+        for (label, line) in labels.iter_mut().zip(lines) {
+            *label = known.find(&window.spelling(line, keys)).unwrap_or(UNKNOWN);
+        }
+
+        let (mut taken, mut next) = (0, 0);
+        while let Some(offset) = labels[next..].iter().position(|&label| label == UNKNOWN) {
+            let index = next + offset;
+            next = index + 1;
+            if let Some(label) = self.fresh.find(&window.spelling(&lines[index], keys)) {
+                labels[index] = after(known, label);
+            } else {
+                self.take_plain(&lines[taken..index], &labels[taken..index]);
+                self.parse_line(&text[window.span(index)], states, known)?;
+                taken = next;
+            }
+        }
+        self.take_plain(&lines[taken..], &labels[taken..]);
+        Ok(())
+    }
+
+    fn take_plain(&mut self, lines: &[Scanned], labels: &[LabelId]) {
+        let transitions =
+            lines.iter().zip(labels).map(|(line, &label)| Transition { label, target: line.target });
+        self.batch.extend(lines.iter().map(|line| line.source), transitions);
+        self.lines += lines.len();
+        self.entries += lines.len() as u64;
     }
 
     fn parse_line(&mut self, line: &[u8], states: u64, known: &Spellings) -> Result<(), Fault> {
         if !is_blank(line) {
             let entry = parse_entry(line, states)?;
             let label = known
-                .find(Key::new(entry.spelling.as_bytes()))
-                .unwrap_or_else(|| LabelId::new(known.count() + self.fresh.intern(entry.spelling).index()));
+                .find(&Keys::new().of(entry.spelling.as_bytes()))
+                .unwrap_or_else(|| after(known, self.fresh.intern(entry.spelling)));
             for target in std::iter::once(entry.target).chain(entry.other_targets) {
                 self.batch.push(entry.source, Transition { label, target });
             }
@@ -75,4 +106,9 @@ impl Chunk {
         self.lines += 1;
         Ok(())
     }
+}
+
+/// The number that a chunk gives to its `fresh` spelling.
+fn after(known: &Spellings, fresh: LabelId) -> LabelId {
+    LabelId::new(known.count() + fresh.index())
 }

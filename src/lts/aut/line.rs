@@ -1,10 +1,10 @@
 //! The syntax of one line of an `.aut` file. This parser alone decides what is valid.
 
-use crate::lts::text::{Fault, decode, unquote};
-use crate::lts::{MAX_LABEL_BYTES, MAX_LINE_BYTES, MAX_STATES, MAX_TRANSITIONS, StateId};
+use crate::lts::text::{Fault, check_length, decode, unquote};
+use crate::lts::{MAX_LINE_BYTES, MAX_STATES, StateId};
 use crate::message::Message;
 
-const HEADER_FORM: &str = "an .aut file starts with `des (initial state, transitions, states)`";
+pub(super) const HEADER_FORM: &str = "an .aut file starts with `des (initial state, transitions, states)`";
 const TRANSITION_FORM: &str = "a transition is written `(source, \"label\", target)`, one on each line";
 
 /// The first line of a file.
@@ -34,10 +34,6 @@ pub(super) fn is_blank(line: &[u8]) -> bool {
 pub(super) fn parse_header(line: &[u8]) -> Result<Header, Fault> {
     let line = Line::new(line, HEADER_FORM)?;
     let text = line.text.trim_ascii();
-    if text.contains('\r') {
-        let message = Message::error("the lines of this file end in a lone carriage return");
-        return Err(line.fault(text, message.help("save it with LF or CR LF line endings")));
-    }
     let rest = text.strip_prefix("des").ok_or_else(|| line.expected(text, "`des`"))?;
     let inside = line.parenthesised(rest.trim_ascii_start())?;
     let parts: Vec<&str> = inside.splitn(4, ',').map(str::trim_ascii).collect();
@@ -74,11 +70,6 @@ pub(super) fn parse_entry(line: &[u8], states: u64) -> Result<Entry<'_>, Fault> 
     Ok(Entry { source, spelling, target, other_targets })
 }
 
-/// The refusal of a model with more than [`MAX_TRANSITIONS`].
-pub(super) fn too_many_transitions() -> Message {
-    Message::error(format!("the model has more than {MAX_TRANSITIONS} transitions, which is the limit"))
-}
-
 /// A line being parsed. Its methods take slices of `text`.
 struct Line<'a> {
     text: &'a str,
@@ -88,11 +79,6 @@ struct Line<'a> {
 
 impl<'a> Line<'a> {
     fn new(line: &'a [u8], form: &'static str) -> Result<Self, Fault> {
-        if line.len() > MAX_LINE_BYTES {
-            let message =
-                Message::error(format!("this line is longer than the limit of {MAX_LINE_BYTES} bytes"));
-            return Err(Fault::whole(line, message.help(form)));
-        }
         Ok(Self { text: decode(line)?, form })
     }
 
@@ -101,10 +87,6 @@ impl<'a> Line<'a> {
     }
 
     fn expected(&self, part: &str, what: &str) -> Fault {
-        if self.text.contains('\0') {
-            let message = Message::error("the file holds zero bytes, so it is UTF-16, binary or damaged");
-            return self.fault(part, message.help("save the model as UTF-8 text"));
-        }
         self.fault(part, Message::error(format!("expected {what}")).help(self.form))
     }
 
@@ -122,10 +104,8 @@ impl<'a> Line<'a> {
 
     fn check_label(&self, written: &str) -> Result<(), Fault> {
         let text = unquote(written);
-        if text.len() > MAX_LABEL_BYTES {
-            let title = format!("this label is longer than the limit of {MAX_LABEL_BYTES} bytes");
-            Err(self.fault(written, Message::error(title)))
-        } else if written.is_empty() {
+        check_length(text).map_err(|message| self.fault(written, message))?;
+        if written.is_empty() {
             Err(self.expected(written, "a label"))
         } else if written.starts_with('"') && text.len() == written.len() {
             Err(self.expected(written, "`\"` at the end of the label"))

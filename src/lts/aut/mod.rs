@@ -6,19 +6,18 @@
 
 mod chunk;
 mod line;
-mod shortcut;
 mod spellings;
+mod window;
 mod write;
 
 use super::input::{CHUNK_BYTES, Input};
-use super::parallel;
-use super::rows::{Batch, RowsBuilder};
+use super::rows::{Batch, RowsBuilder, check_count};
 use super::text::{Fault, line_end, lines, unquote};
-use super::{Explicit, LabelId, MAX_TRANSITIONS, ReadOptions};
+use super::{Explicit, ReadOptions, parallel};
 use crate::limits::Limits;
-use crate::message::{Message, Result};
+use crate::message::{Error, Message, Result};
 use chunk::Chunk;
-use line::{Header, is_blank, parse_header, too_many_transitions};
+use line::{HEADER_FORM, Header, is_blank, parse_header};
 use spellings::Spellings;
 
 pub use write::write_aut;
@@ -28,123 +27,110 @@ const SHORTEST_LINE: u64 = 8;
 
 /// Reads the file that messages call `name`.
 pub(super) fn read(name: &str, input: Input<'_>, options: &ReadOptions) -> Result<Explicit> {
-    let size = input.size();
-    let mut reader = Reader { name, size, limits: &options.limits, line: 1, body: None };
-    input.for_each_block(name, |block| reader.read_block(block))?;
-    let Some(Body { header, cut_off, entries, spellings, rows, .. }) = reader.body else {
-        return Err(Message::error(format!("{name} is empty"))
-            .help("an .aut file starts with `des (initial state, transitions, states)`")
-            .into());
-    };
-    if entries < header.transitions {
-        let title = format!(
-            "the file is cut off: it ends at line {} after {entries} of the {} transitions that its header declares",
-            reader.line - 1,
-            header.transitions
-        );
-        let message =
-            Message::error(title).help("write the file again, or correct the second number in its header");
-        return Err(Fault::whole(&cut_off.text, message).at(name, cut_off.line));
-    }
-    let rows = rows.finish(header.initial, header.states, &options.limits)?;
-    Explicit::assemble(rows, spellings.iter().map(unquote), options)
+    let (size, limits) = (input.size(), &options.limits);
+    let (mut body, mut line_number) = (None, 0);
+    input.for_each_block(name, |mut block| {
+        let mut skipped = 0;
+        while body.is_none() && !block.is_empty() {
+            let line;
+            (line, block) = block.split_at(line_end(block, 0));
+            (line_number, skipped) = (line_number + 1, skipped + line.len());
+            if !is_blank(line) {
+                body = Some(
+                    Body::new(name, line, line_number, size).map_err(|fault| fault.at(name, line_number))?,
+                );
+            }
+        }
+        limits.poll(skipped as u64)?;
+        body.as_mut().map_or(Ok(()), |body| body.read_block(block, limits))
+    })?;
+    body.ok_or_else(|| Message::error(format!("{name} is empty")).help(HEADER_FORM))?.finish(options)
 }
 
-struct Reader<'a> {
+/// The lines after the header, as far as they have been read.
+struct Body<'a> {
     name: &'a str,
-    /// The length of the text, if that is known.
-    size: Option<u64>,
-    limits: &'a Limits,
-    /// The number of the next line.
-    line: usize,
-    /// Absent until the header is met.
-    body: Option<Body>,
-}
-
-/// The header's own line, to show if the file ends too soon.
-struct HeaderLine {
-    text: Vec<u8>,
-    line: usize,
-}
-
-struct Body {
     header: Header,
-    cut_off: HeaderLine,
-    /// The lines after the header that are not blank.
+    /// The header's line and its number, to show if the file ends too soon.
+    header_line: (Vec<u8>, usize),
+    /// The lines of the file, and how many of them are transitions.
+    lines: usize,
     entries: u64,
     spellings: Spellings,
     rows: RowsBuilder,
     chunks: Vec<Chunk>,
 }
 
-impl Reader<'_> {
-    fn read_block(&mut self, mut block: &[u8]) -> Result<()> {
-        while self.body.is_none() && !block.is_empty() {
-            let line;
-            (line, block) = block.split_at(line_end(block, 0));
-            if !is_blank(line) {
-                self.body = Some(self.start_body(line)?);
-            }
-            self.line += 1;
-            self.limits.progress.fetch_add(line.len() as u64, std::sync::atomic::Ordering::Relaxed);
-        }
-        self.limits.poll(0)?;
-        let Some(body) = &mut self.body else { return Ok(()) };
-
-        let texts: Vec<&[u8]> = std::iter::from_fn(|| block.split_off(..line_end(block, CHUNK_BYTES)))
-            .take_while(|text| !text.is_empty())
-            .collect();
-        body.chunks.resize_with(texts.len().max(body.chunks.len()), Chunk::default);
-        parallel::try_for_each(body.chunks.iter_mut().zip(&texts), |(chunk, text)| {
-            chunk.parse(text, body.header.states, &body.spellings);
-            self.limits.poll(text.len() as u64)
-        })?;
-
-        let known = body.spellings.count();
-        let mut renumberings = Vec::with_capacity(texts.len());
-        for (chunk, text) in body.chunks.iter_mut().zip(&texts) {
-            let room = body.header.transitions - body.entries;
-            if chunk.entries > room {
-                let (offset, fault) = surplus(text, room, body.header);
-                return Err(fault.at(self.name, self.line + offset));
-            }
-            self.line += chunk.lines;
-            body.entries += chunk.entries;
-            if let Some(fault) = chunk.fault.take() {
-                return Err(fault.at(self.name, self.line));
-            }
-            let fresh: Vec<LabelId> = chunk.fresh.iter().map(|text| body.spellings.intern(text)).collect();
-            renumberings.push(fresh);
-        }
-
-        let unsettled = body.chunks.iter_mut().zip(renumberings).filter(|(_, fresh)| !fresh.is_empty());
-        parallel::for_each(unsettled, |(chunk, fresh)| {
-            chunk.batch.relabel(|label| label.index().checked_sub(known).map_or(label, |at| fresh[at]));
-        });
-        let batches: Vec<&Batch> = body.chunks[..texts.len()].iter().map(|chunk| &chunk.batch).collect();
-        if body.rows.len() as u64 + batches.iter().map(|batch| batch.len() as u64).sum::<u64>()
-            > MAX_TRANSITIONS
-        {
-            return Err(too_many_transitions().into());
-        }
-        body.rows.append(&batches)
-    }
-
-    fn start_body(&self, line: &[u8]) -> Result<Body> {
-        let header = parse_header(line).map_err(|fault| fault.at(self.name, self.line))?;
+impl<'a> Body<'a> {
+    /// Starts after the header `line`, which has the given `number` in a file of `size` bytes.
+    fn new(name: &'a str, line: &[u8], number: usize, size: Option<u64>) -> Result<Self, Fault> {
+        let header = parse_header(line)?;
         // The header is believed only as far as the size of the file bears it out.
-        let transitions = header.transitions.min(self.size.unwrap_or(0) / SHORTEST_LINE + 1);
-        if transitions > MAX_TRANSITIONS {
-            return Err(Fault::whole(line, too_many_transitions()).at(self.name, self.line));
-        }
-        Ok(Body {
+        let transitions = header.transitions.min(size.unwrap_or(0) / SHORTEST_LINE);
+        check_count(transitions).map_err(|message| Fault::whole(line, message))?;
+        Ok(Self {
+            name,
             header,
-            cut_off: HeaderLine { text: line.to_vec(), line: self.line },
+            header_line: (line.to_vec(), number),
+            lines: number,
             entries: 0,
             spellings: Spellings::default(),
             rows: RowsBuilder::expecting(header.states.min(transitions + 1) as usize, transitions as usize),
             chunks: Vec::new(),
         })
+    }
+
+    fn read_block(&mut self, mut block: &[u8], limits: &Limits) -> Result<()> {
+        let texts = std::iter::from_fn(|| block.split_off(..line_end(block, CHUNK_BYTES)));
+        let texts: Vec<&[u8]> = texts.take_while(|text| !text.is_empty()).collect();
+        self.chunks.resize_with(texts.len().max(self.chunks.len()), Chunk::default);
+        let chunks = &mut self.chunks[..texts.len()];
+        parallel::try_for_each(chunks.iter_mut().zip(&texts), |(chunk, text)| {
+            chunk.parse(text, self.header.states, &self.spellings);
+            limits.poll(text.len() as u64)
+        })?;
+
+        let known = self.spellings.count();
+        let mut renumberings = Vec::new();
+        for (chunk, text) in chunks.iter_mut().zip(&texts) {
+            let room = self.header.transitions - self.entries;
+            if chunk.entries > room {
+                let (offset, fault) = surplus(text, room, self.header);
+                return Err(fault.at(self.name, self.lines + offset + 1));
+            }
+            (self.lines, self.entries) = (self.lines + chunk.lines, self.entries + chunk.entries);
+            if let Some(fault) = chunk.fault.take() {
+                return Err(fault.at(self.name, self.lines + 1));
+            }
+            if chunk.fresh.count() > 0 {
+                limits.poll(0)?;
+                renumberings.push((&mut chunk.batch, self.spellings.absorb(&chunk.fresh)));
+            }
+        }
+        parallel::for_each(renumberings, |(batch, fresh)| {
+            batch.relabel(|label| label.index().checked_sub(known).map_or(label, |at| fresh[at]));
+        });
+        let batches: Vec<&Batch> = chunks.iter().map(|chunk| &chunk.batch).collect();
+        self.rows.append(&batches)
+    }
+
+    fn finish(self, options: &ReadOptions) -> Result<Explicit> {
+        if self.entries < self.header.transitions {
+            return Err(self.cut_off());
+        }
+        drop(self.chunks);
+        let rows = self.rows.finish(self.header.initial, self.header.states, &options.limits)?;
+        Explicit::assemble(rows, self.spellings.iter().map(unquote), options)
+    }
+
+    fn cut_off(&self) -> Error {
+        let title = format!(
+            "the file is cut off: it ends at line {}, after {} of the {} transitions that its header declares",
+            self.lines, self.entries, self.header.transitions
+        );
+        let advice = "write the file again, or correct the second number in its header";
+        let (line, number) = &self.header_line;
+        Fault::whole(line, Message::error(title).help(advice)).at(self.name, *number)
     }
 }
 
@@ -154,6 +140,5 @@ fn surplus(text: &[u8], room: u64, header: Header) -> (usize, Fault) {
     let (offset, line) = entries.nth(room as usize).unwrap_or_default();
     let title =
         format!("the file has more transitions than the {} that its header declares", header.transitions);
-    let message = Message::error(title).help("the header is `des (initial state, transitions, states)`");
-    (offset, Fault::whole(line, message))
+    (offset, Fault::whole(line, Message::error(title).help(HEADER_FORM)))
 }

@@ -1,111 +1,182 @@
 //! The distinct ways in which a file writes its labels, blanks and quotes included.
+//!
+//! Every line is looked up here. Unlike a general hash table, this one finds a short spelling in a single
+//! cache line, whose address is known early enough to prefetch it.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
 
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
+use foldhash::quality::RandomState;
 
 use crate::lts::LabelId;
+use crate::memory::{prefer_huge_pages, prefetch};
 
-/// How many bytes of a spelling are stored in the hash table itself.
-pub(super) const HEAD_BYTES: usize = 16;
+/// The longest spelling that is stored in its slot.
+const SHORT_BYTES: usize = 16;
+/// Up to this size a table stays nearly empty, since a collision costs a mispredicted branch.
+const ROOMY_SLOTS: usize = 1 << 12;
+/// From this size on, a table does not stay in the processor's cache.
+const LARGE_SLOTS: usize = 1 << 15;
 
-/// A spelling to look up.
+/// Shared by all tables, so that one key serves for any of them.
+static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+
+/// Makes keys.
 #[derive(Clone, Copy)]
-pub(super) struct Key<'a> {
-    /// The first bytes, padded with zeros.
-    head: u128,
-    bytes: &'a [u8],
-}
+pub(super) struct Keys(&'static RandomState);
 
-impl<'a> Key<'a> {
-    pub fn new(bytes: &'a [u8]) -> Self {
-        let mut window = [0; HEAD_BYTES];
-        let length = bytes.len().min(HEAD_BYTES);
-        window[..length].copy_from_slice(&bytes[..length]);
-        Self::with_window(bytes, window)
+impl Keys {
+    pub fn new() -> Self {
+        Self(&HASHER)
     }
 
-    /// The key for `bytes`, given a `window` of text that starts where they do.
+    pub fn of(self, bytes: &[u8]) -> Key<'_> {
+        let mut head = [0; SHORT_BYTES];
+        let length = bytes.len().min(SHORT_BYTES);
+        head[..length].copy_from_slice(&bytes[..length]);
+        self.with_head(bytes, head)
+    }
+
+    /// The key for `bytes`, given the text that starts where they do.
     #[inline(always)]
-    pub fn with_window(bytes: &'a [u8], window: [u8; HEAD_BYTES]) -> Self {
-        const MASKS: [u128; HEAD_BYTES + 1] = {
-            let (mut masks, mut length) = ([0; HEAD_BYTES + 1], 0);
-            while length < HEAD_BYTES {
+    pub fn with_head(self, bytes: &[u8], head: [u8; SHORT_BYTES]) -> Key<'_> {
+        const MASKS: [u128; SHORT_BYTES + 1] = {
+            let (mut masks, mut length) = ([0; _], 0);
+            while length < SHORT_BYTES {
                 masks[length + 1] = masks[length] << 8 | 0xFF;
                 length += 1;
             }
             masks
         };
-        Self { head: u128::from_le_bytes(window) & MASKS[bytes.len().min(HEAD_BYTES)], bytes }
-    }
-
-    #[inline(always)]
-    fn hash(self, state: &RandomState) -> u64 {
-        let mut hasher = state.build_hasher();
-        if self.bytes.len() <= HEAD_BYTES {
-            hasher.write_u128(self.head);
-        } else {
-            hasher.write(self.bytes);
-        }
-        hasher.finish()
+        let digest = match MASKS.get(bytes.len()) {
+            Some(mask) => u128::from_le_bytes(head) & mask,
+            None => self.0.hash_one(bytes).into(),
+        };
+        Key { digest, hash: self.0.hash_one(digest) as u32, bytes }
     }
 }
 
+/// A spelling to look up.
+#[derive(Clone, Copy)]
+pub(super) struct Key<'a> {
+    /// A short spelling padded with zeros, or a hash of a long one.
+    digest: u128,
+    hash: u32,
+    bytes: &'a [u8],
+}
+
+/// A slot is free if its length is 0.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
 struct Slot {
-    head: u128,
-    start: usize,
+    digest: u128,
+    hash: u32,
     length: u32,
     label: LabelId,
 }
 
-/// Spellings, numbered in the order of their arrival.
-#[derive(Default)]
+/// Spellings, none of them empty, numbered in the order of their arrival.
 pub(super) struct Spellings {
-    slots: HashTable<Slot>,
-    hasher: RandomState,
-    /// The spellings, each followed by a line feed.
+    /// Open addressing with linear probing. The length is a power of two.
+    slots: Vec<Slot>,
+    /// The spellings one after the other, and where each starts and the last one ends.
     text: String,
+    bounds: Vec<usize>,
+}
+
+impl Default for Spellings {
+    fn default() -> Self {
+        Self { slots: vec![Slot::default(); 32], text: String::new(), bounds: vec![0] }
+    }
 }
 
 impl Spellings {
+    /// Whether it pays to prefetch.
+    pub fn is_large(&self) -> bool {
+        self.slots.len() >= LARGE_SLOTS
+    }
+
     #[inline(always)]
-    pub fn find(&self, key: Key<'_>) -> Option<LabelId> {
-        let length = key.bytes.len();
-        let found = self.slots.find(key.hash(&self.hasher), |slot| {
-            slot.head == key.head
-                && slot.length as usize == length
-                && (length <= HEAD_BYTES || self.text.as_bytes()[slot.start..][..length] == *key.bytes)
-        });
-        found.map(|slot| slot.label)
+    pub fn prefetch(&self, key: &Key<'_>) {
+        prefetch(&self.slots, key.hash as usize & (self.slots.len() - 1));
+    }
+
+    #[inline(always)]
+    pub fn find(&self, key: &Key<'_>) -> Option<LabelId> {
+        self.probe(key).ok()
     }
 
     /// The number of `spelling`, which is added if it is new.
     pub fn intern(&mut self, spelling: &str) -> LabelId {
-        let key = Key::new(spelling.as_bytes());
-        self.find(key).unwrap_or_else(|| {
+        let key = Keys::new().of(spelling.as_bytes());
+        self.probe(&key).unwrap_or_else(|free| {
             let label = LabelId::new(self.count());
-            let slot = Slot { head: key.head, start: self.text.len(), length: spelling.len() as u32, label };
-            self.slots.insert_unique(key.hash(&self.hasher), slot, |slot| {
-                let bytes = &self.text.as_bytes()[slot.start..][..slot.length as usize];
-                Key { head: slot.head, bytes }.hash(&self.hasher)
-            });
+            self.slots[free] =
+                Slot { digest: key.digest, hash: key.hash, length: spelling.len() as u32, label };
             self.text.push_str(spelling);
-            self.text.push('\n');
+            self.bounds.push(self.text.len());
+            let slots_per_spelling = if self.slots.len() < ROOMY_SLOTS { 16 } else { 2 };
+            if self.count() * slots_per_spelling > self.slots.len() {
+                self.grow();
+            }
             label
         })
     }
 
+    /// Interns each of `other`'s spellings, and returns their numbers here.
+    pub fn absorb(&mut self, other: &Self) -> Vec<LabelId> {
+        const LOOKAHEAD: usize = 16;
+        let mut ahead = other.iter().skip(LOOKAHEAD);
+        let intern = |spelling| {
+            if let Some(later) = ahead.next() {
+                self.prefetch(&Keys::new().of(later.as_bytes()));
+            }
+            self.intern(spelling)
+        };
+        other.iter().map(intern).collect()
+    }
+
     pub fn count(&self) -> usize {
-        self.slots.len()
+        self.bounds.len() - 1
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &str> + Clone {
-        self.text.split_terminator('\n')
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.bounds.windows(2).map(|bounds| &self.text[bounds[0]..bounds[1]])
     }
 
-    pub fn clear(&mut self) {
-        self.slots.clear();
-        self.text.clear();
+    /// The number of the spelling, or else the free slot where it belongs.
+    #[inline(always)]
+    fn probe(&self, key: &Key<'_>) -> Result<LabelId, usize> {
+        let mut at = key.hash as usize;
+        loop {
+            at &= self.slots.len() - 1;
+            let slot = &self.slots[at];
+            if slot.length == 0 {
+                return Err(at);
+            }
+            if slot.digest == key.digest
+                && slot.length as usize == key.bytes.len()
+                && (key.bytes.len() <= SHORT_BYTES
+                    || self.text.as_bytes()[self.bounds[slot.label.index()]..].starts_with(key.bytes))
+            {
+                return Ok(slot.label);
+            }
+            at += 1;
+        }
+    }
+
+    fn grow(&mut self) {
+        let size = self.slots.len() * if self.is_large() { 2 } else { 4 };
+        let mut slots = Vec::with_capacity(size);
+        prefer_huge_pages(&slots);
+        slots.resize(size, Slot::default());
+        for slot in self.slots.iter().filter(|slot| slot.length > 0) {
+            let mut at = slot.hash as usize & (size - 1);
+            while slots[at].length > 0 {
+                at = (at + 1) & (size - 1);
+            }
+            slots[at] = *slot;
+        }
+        self.slots = slots;
     }
 }

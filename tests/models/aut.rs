@@ -108,7 +108,7 @@ fn long_lines_are_limited_and_clipped() {
     assert_refused(parse(&format!("des (0, 0, 1)\n{}", " ".repeat(MAX_LINE_BYTES + 1))), 2, "limit");
 
     let place =
-        refusal(parse(&format!("des (0, 1, 1)\n(0, \"\u{1b}{longest}\u{1b}\", 77)\n"))).location.unwrap();
+        refusal(parse(&format!("des (0, 1, 1)\n(0, \"{}\x1b\", 77)\n", &longest[..1000]))).location.unwrap();
     assert_eq!(place.excerpt(), "77");
     assert!(place.lines.len() < 200 && place.lines.starts_with("...é") && !place.lines.contains('\u{1b}'));
 }

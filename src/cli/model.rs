@@ -38,7 +38,7 @@ impl ModelSource {
     pub fn new(path: &Path, internal: Option<String>, rules: Vec<RuleFile>) -> Self {
         let path =
             if is_standard_input(path) { path.to_owned() } else { files::completed(path, &EXTENSIONS) };
-        Self { path, internal, rules }
+        Self { path, internal, rules: rules.into_iter().map(RuleFile::completed).collect() }
     }
 
     pub fn name(&self) -> String {
@@ -115,13 +115,15 @@ impl RuleFile {
         Self { path: folder.join(self.path), ..self }
     }
 
+    fn completed(self) -> Self {
+        let extensions = if self.renames { ["ren", "rename"] } else { ["hid", "hide"] };
+        Self { path: files::completed(&self.path, &extensions), ..self }
+    }
+
     fn read(&self) -> Result<Relabelling> {
-        let (what, extensions, read): (_, _, fn(&Path, Mode) -> _) = match self.renames {
-            true => ("rename file", ["ren", "rename"], Relabelling::read_rename),
-            false => ("hide file", ["hid", "hide"], Relabelling::read_hide),
-        };
-        let path = files::completed(&self.path, &extensions);
-        files::require(&path, what).map_err(Error::Input)?;
-        read(&path, self.mode)
+        files::require(&self.path, if self.renames { "rename file" } else { "hide file" })
+            .map_err(Error::Input)?;
+        let read = if self.renames { Relabelling::read_rename } else { Relabelling::read_hide };
+        read(&self.path, self.mode)
     }
 }

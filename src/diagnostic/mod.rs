@@ -1,9 +1,9 @@
 //! Examples and counterexamples: the part of a model that explains a verdict.
 
 mod evidence;
+pub mod export;
 mod trace;
 mod validate;
-pub mod export;
 
 use crate::data::Value;
 use crate::lts::{LabelId, StateId};

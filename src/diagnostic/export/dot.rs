@@ -19,7 +19,7 @@ pub(super) fn write(
 ) -> io::Result<()> {
     let trace = &diagnostic.trace;
     writeln!(out, "digraph diagnostic {{")?;
-    writeln!(out, "  graph [label={}, labelloc=t, fontname=Helvetica];", quoted(title))?;
+    writeln!(out, "  graph [label={}, labelloc=t, rankdir=LR, fontname=Helvetica];", quoted(title))?;
     writeln!(out, "  node [shape=box, style=rounded, fontname=Helvetica];")?;
     writeln!(out, "  edge [fontname=Helvetica];")?;
     writeln!(out, "  start [shape=point];")?;

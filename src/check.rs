@@ -170,13 +170,8 @@ impl<'a> Pass<'a> {
     }
 
     fn first_failure(&mut self, states: &[StateId]) -> Result<Option<StateId>> {
-        for &state in states {
-            let root = self.root(state);
-            if !self.solver.solve(root)? {
-                return Ok(Some(state));
-            }
-        }
-        Ok(None)
+        let root = self.solver.graph_mut().root(self.reading);
+        self.solver.first_failure(root, states)
     }
 
     /// Records that the property has `value` in `state`, with the evidence if that is wanted.

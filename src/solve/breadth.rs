@@ -139,14 +139,16 @@ impl Breadth {
         self.junction
     }
 
-    /// Must not be called again once it has found a path.
-    pub fn solve<G: BooleanGraph>(&mut self, solver: &mut Solver<G>, root: Vertex) -> Result<bool> {
-        let goal = self.junction.decisive();
+    /// Looks for a path from any of `roots`, and returns the root of a shortest one. Must not be
+    /// called again once it has found one.
+    pub fn search<G: BooleanGraph>(
+        &mut self,
+        solver: &mut Solver<G>,
+        roots: &[Vertex],
+    ) -> Result<Option<Vertex>> {
         self.queue.clear();
         self.rounds.clear();
-        if solver.marks.insert(Edge { to: root, step: Some(0) }) {
-            self.queue.push(root);
-        }
+        self.queue.extend(roots.iter().filter(|&&to| solver.marks.insert(Edge { to, step: Some(0) })));
         let (mut start, mut level) = (0, 0);
         while start < self.queue.len() {
             let (round, end) = (self.rounds.len(), self.queue.len());
@@ -157,21 +159,19 @@ impl Breadth {
             }
             start = end;
             if let Some(exit) = self.first_exit(solver, |exits| &mut exits.of_jumps)? {
-                self.retrace(solver, exit, round..round + 1, true)?;
-                return Ok(goal);
+                return self.retrace(solver, exit, round..round + 1, true).map(Some);
             }
             self.enqueue(|new| &mut new.of_jumps);
             if start == self.queue.len() || round - level >= MAX_ROUNDS {
                 if let Some(exit) = self.first_exit(solver, |exits| &mut exits.of_steps)? {
-                    self.retrace(solver, exit, level..round + 1, false)?;
-                    return Ok(goal);
+                    return self.retrace(solver, exit, level..round + 1, false).map(Some);
                 }
                 self.enqueue(|new| &mut new.of_steps);
                 (level, self.busy) = (round + 1, 1);
             }
         }
-        solver.cells.settle(root, Settled::plain(!goal));
-        Ok(!goal)
+        roots.iter().for_each(|&root| solver.cells.settle(root, Settled::plain(!self.junction.decisive())));
+        Ok(None)
     }
 
     /// Expands a part of the queue into the harvests.
@@ -266,14 +266,14 @@ impl Breadth {
         Ok(None)
     }
 
-    /// Settles a path from the root to `target`, to which an edge leads from one of `rounds`.
+    /// Settles a path to `target`, to which an edge leads from one of `rounds`, and returns its root.
     fn retrace<G: BooleanGraph>(
         &mut self,
         solver: &mut Solver<G>,
         mut target: Vertex,
         mut rounds: Range<usize>,
         mut by_jump: bool,
-    ) -> Result<()> {
+    ) -> Result<Vertex> {
         loop {
             let found =
                 rounds.find_map(|round| Some((round, self.source_in(solver, round, target, by_jump)?)));
@@ -281,7 +281,7 @@ impl Breadth {
             if solver.known(source).is_none() {
                 solver.cells.settle(source, Settled::by(self.junction.decisive(), position));
             }
-            let Some(previous) = round.checked_sub(1) else { return Ok(()) };
+            let Some(previous) = round.checked_sub(1) else { return Ok(source) };
             let Range { start, end } = self.part(round);
             if end - start >= TASK || round % TASK == 0 {
                 solver.meter.limits().poll(0)?;

@@ -19,6 +19,7 @@ use foldhash::HashSet;
 
 use crate::limits::Limits;
 use crate::logic::{BlockId, BlockKind, Junction};
+use crate::lts::StateId;
 use crate::message::Result;
 use crate::stack::with_room;
 use acyclic::Acyclic;
@@ -159,7 +160,47 @@ impl<G: BooleanGraph> Solver<G> {
         if let Some(value) = self.known(vertex) {
             return Ok(value);
         }
-        let block = self.graph.block(vertex.node);
+        self.run(self.graph.block(vertex.node), |solver, algorithm| match algorithm {
+            Algorithm::Acyclic(search) => search.solve(solver, vertex),
+            Algorithm::Path(search) => search.solve(solver, vertex),
+            Algorithm::General(search) => search.solve(solver, vertex),
+            Algorithm::Breadth(_) => {
+                solver.breadth_first(algorithm, &[vertex])?;
+                Ok(solver.known(vertex) == Some(true))
+            }
+        })
+    }
+
+    /// One of `states` in which `node` is false: where one search covers them all, the nearest to
+    /// a failure. To be called before anything else is solved.
+    pub fn first_failure(&mut self, node: NodeId, states: &[StateId]) -> Result<Option<StateId>> {
+        let roots: Vec<Vertex> = states.iter().map(|&state| Vertex { node, state }).collect();
+        if self.graph.constant(node).is_none() {
+            let nearest = self.run(self.graph.block(node), |solver, algorithm| match algorithm {
+                Algorithm::Breadth(search) if search.junction() == Junction::And => {
+                    solver.breadth_first(algorithm, &roots)
+                }
+                _ => Ok(None),
+            })?;
+            if let Some(root) = nearest {
+                return Ok(Some(root.state));
+            }
+        }
+        for root in roots {
+            if !self.solve(root)? {
+                return Ok(Some(root.state));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Lends the algorithm of a block to `work`, which is charged to that block.
+    #[inline]
+    fn run<T>(
+        &mut self,
+        block: BlockId,
+        work: impl FnOnce(&mut Self, &mut Algorithm) -> Result<T>,
+    ) -> Result<T> {
         let mut algorithm = self.algorithms[block.index()].take().unwrap_or_else(|| {
             let (name, algorithm) =
                 Algorithm::choose(block, self.graph.blocks()[block.index()], self.strategy);
@@ -167,24 +208,24 @@ impl<G: BooleanGraph> Solver<G> {
             Box::new(algorithm)
         });
         let caller = self.meter.enter(block);
-        let value = with_room(|| match &mut *algorithm {
-            Algorithm::Acyclic(search) => search.solve(self, vertex),
-            Algorithm::Path(search) => search.solve(self, vertex),
-            Algorithm::General(search) => search.solve(self, vertex),
-            Algorithm::Breadth(search) => search.solve(self, vertex),
-        });
+        let result = with_room(|| work(self, &mut algorithm));
         self.meter.leave(caller);
-        let value = value?;
-        // A breadth-first search that found its goal leaves most of what it saw unsettled, and
-        // doing that again and again would be quadratic.
-        if let Algorithm::Breadth(search) = &*algorithm
-            && search.junction().decisive() == value
-        {
-            *algorithm = Algorithm::Path(PathSearch::new(block, search.junction()));
-            self.shortest.insert(vertex);
-        }
         self.algorithms[block.index()] = Some(algorithm);
-        Ok(value)
+        result
+    }
+
+    /// A breadth-first search that finds its goal leaves most of what it saw unsettled. Doing that
+    /// again and again would be quadratic, so the block then goes over to A4.
+    fn breadth_first(&mut self, algorithm: &mut Algorithm, roots: &[Vertex]) -> Result<Option<Vertex>> {
+        let Algorithm::Breadth(search) = algorithm else {
+            unreachable!("the block is searched breadth first")
+        };
+        let found = search.search(self, roots)?;
+        if let Some(root) = found {
+            *algorithm = Algorithm::Path(PathSearch::new(self.graph.block(root.node), search.junction()));
+            self.shortest.insert(root);
+        }
+        Ok(found)
     }
 
     /// The value of a vertex, if it takes no work.

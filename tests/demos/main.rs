@@ -59,3 +59,20 @@ fn labels_can_be_written_as_mcrl2_writes_them() {
     assert_eq!(build("buffer --values 1 --mcrl2").labels, ["put(0)", "log(0, MSG_0)", "get(0)"]);
     assert_eq!(build("random --values 1 --mcrl2").labels, ["a(0)", "b(0)", "c(0)", "tau"]);
 }
+
+#[test]
+fn the_demos_have_their_listed_verdicts() {
+    assert_cmd::cargo::cargo_bin_cmd!("evaluator")
+        .args(["test", "formulas/evaluator.toml"])
+        .assert()
+        .success();
+}
+
+#[test]
+fn the_suite_uses_every_demo_file() {
+    let suite = fs::read_to_string("formulas/evaluator.toml").unwrap();
+    for entry in ["models", "formulas"].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap()) {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        assert!(suite.contains(&name), "{name} is not in the suite");
+    }
+}

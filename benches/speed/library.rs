@@ -1,0 +1,55 @@
+//! The headline cases through the library, with reading and checking timed apart.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use evaluator::{CheckOptions, Explicit, ParseOptions, Property, ReadOptions, Verdict, check};
+
+use crate::cases::{CASES, Case};
+use crate::inputs::Cache;
+use crate::{Result, process, table};
+
+pub fn report(cases: &[&Case], cache: &Cache, runs: u32) -> Result<()> {
+    for (position, case) in cases.iter().filter(|case| !case.targets.is_empty()).enumerate() {
+        if position == 0 {
+            table::start(
+                &format!("Through the library, best of {runs}"),
+                &["Case", "Model", "Read", "Check"],
+            );
+        }
+        for recipe in case.models {
+            let mut command = Command::new(std::env::current_exe()?);
+            command.args(["--library", case.name]).arg(cache.model(recipe, "aut")?);
+            let mut best = [Duration::MAX; 2];
+            for _ in 0..runs {
+                for (best, nanoseconds) in
+                    best.iter_mut().zip(process::output(&mut command)?.split_whitespace())
+                {
+                    *best = Duration::from_nanos(nanoseconds.parse()?).min(*best);
+                }
+            }
+            table::row(case.name, recipe, &best.map(table::milliseconds));
+        }
+    }
+    Ok(())
+}
+
+/// Runs the case `name` in this process, and prints the nanoseconds of reading and of checking.
+pub fn time_here(name: &str, file: &Path) -> Result<()> {
+    let case = CASES.iter().find(|case| case.name == name).ok_or("no such case")?;
+    let constants = case.constants.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
+    let options = ParseOptions { constants, ..ParseOptions::default() };
+    let start = Instant::now();
+    let model = Explicit::read(file, &ReadOptions::default())?;
+    let reading = start.elapsed();
+    for &(formula, expected) in case.properties {
+        let property = Property::parse(name, formula, &options)?;
+        match (check(&model, &property, &CheckOptions::default())?.verdict, expected) {
+            (Verdict::True, true) | (Verdict::False, false) => {}
+            (verdict, _) => return Err(format!("{name}: {verdict:?}, where {expected} is right").into()),
+        }
+    }
+    println!("{} {}", reading.as_nanos(), (start.elapsed() - reading).as_nanos());
+    Ok(())
+}

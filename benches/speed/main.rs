@@ -1,0 +1,84 @@
+//! Times whole runs of `evaluator` beside `wc -l`, checks their verdicts, and prints Markdown tables.
+//!
+//! ```text
+//! cargo bench                      every case but the huge one
+//! cargo bench -- target --merc     the cases whose name has "target", also with MERC
+//! ```
+
+mod cases;
+#[path = "../../examples/generate/families/mod.rs"]
+mod families;
+mod inputs;
+mod library;
+mod merc;
+mod process;
+mod table;
+mod whole_runs;
+
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+
+use cases::{CASES, Case};
+use inputs::Cache;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Times evaluator. Its inputs are generated once, into $EVALUATOR_BENCH_CACHE or else under target/.
+#[derive(Parser)]
+struct Arguments {
+    /// Run only the cases whose name contains one of these
+    filters: Vec<String>,
+    /// Include SCSI-2 with six devices, a file of 3.6 GB
+    #[arg(long)]
+    huge: bool,
+    /// Build MERC, and run it on the properties without data
+    #[arg(long)]
+    merc: bool,
+    /// How many times to run each case. The best time counts
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+
+    /// Cargo passes this to `cargo bench`, and not to `cargo test`.
+    #[arg(long, hide = true)]
+    bench: bool,
+    /// A child's peak memory starts at its parent's, so the benchmark stays small and leaves large
+    /// jobs to copies of itself: this one and the next.
+    #[arg(long, hide = true, num_args = 2, value_names = ["RECIPE", "FILE"])]
+    generate: Option<Vec<String>>,
+    #[arg(long, hide = true, num_args = 2, value_names = ["CASE", "FILE"])]
+    library: Option<Vec<String>>,
+}
+
+impl Arguments {
+    fn selects(&self, case: &Case) -> bool {
+        let named = self.filters.is_empty() || self.filters.iter().any(|filter| case.name.contains(filter));
+        named && (self.huge || !case.huge)
+    }
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    if let Some([recipe, file]) = arguments.generate.as_deref() {
+        return inputs::generate(recipe, Path::new(file));
+    }
+    if let Some([case, file]) = arguments.library.as_deref() {
+        return library::time_here(case, Path::new(file));
+    }
+    if !arguments.bench {
+        return Ok(());
+    }
+
+    let cases: Vec<_> = CASES.iter().filter(|case| arguments.selects(case)).collect();
+    if cases.is_empty() {
+        return Err("no case has such a name: see benches/speed/cases.rs".into());
+    }
+    let default = || Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench");
+    let cache = Cache::open(std::env::var_os("EVALUATOR_BENCH_CACHE").map_or_else(default, PathBuf::from))?;
+    whole_runs::report(&cases, &cache, arguments.runs)?;
+    library::report(&cases, &cache, arguments.runs)?;
+    if arguments.merc {
+        merc::report(&cases, &cache, arguments.runs)?;
+    }
+    Ok(())
+}

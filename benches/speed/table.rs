@@ -1,0 +1,30 @@
+//! Markdown tables, printed row by row as the figures come.
+
+use std::time::Duration;
+
+/// Starts a table whose first two columns are text and whose others are figures.
+pub fn start(title: &str, columns: &[&str]) {
+    println!("\n## {title}\n\n| {} |", columns.join(" | "));
+    println!("|---|---|{}", "--:|".repeat(columns.len() - 2));
+}
+
+pub fn row(case: &str, recipe: &str, figures: &[String]) {
+    println!("| {case} | `{recipe}` | {} |", figures.join(" | "));
+}
+
+pub fn milliseconds(time: Duration) -> String {
+    format!("{:.1} ms", time.as_secs_f64() * 1e3)
+}
+
+pub fn megabytes(bytes: u64) -> String {
+    format!("{} MB", bytes / 1_000_000)
+}
+
+pub fn factor(ratio: f64) -> String {
+    format!("{ratio:.1}x")
+}
+
+/// `text`, marked if a target is not `met`.
+pub fn judged(text: String, met: bool) -> String {
+    if met { text } else { format!("**{text}, missed**") }
+}

@@ -9,10 +9,10 @@ impl Generator<'_> {
     pub fn property(&mut self) -> Formula {
         let (scope, size) = (Scope::default(), self.dice.pick(&[1, 2, 3, 4, 6, 8, 10, 14]));
         let anywhere = Regular::Star(Box::new(Regular::Step(Action::Constant(true))));
-        match self.dice.below(8) {
+        match self.dice.below(10) {
             0..=2 => self.formula(&scope, size),
-            3..=4 => self.fixpoint(&scope, size),
-            5 => {
+            3..=6 => self.fixpoint(&scope, size),
+            7 => {
                 let modality = Modality { universal: self.dice.one_in(2), weak: false, path: anywhere };
                 Formula::Modal(Box::new(modality), Box::new(self.formula(&scope, size)))
             }
@@ -65,9 +65,9 @@ impl Generator<'_> {
             scope.recursions.iter().filter(|callee| callee.negated == scope.negated).collect();
         match self.dice.below(12) {
             0 => Formula::constant(self.dice.one_in(2)),
-            1..=7 if !callable.is_empty() => {
+            1..=8 if !callable.is_empty() => {
                 let callee = self.dice.pick(&callable);
-                match self.dice.below(3) {
+                match self.dice.below(5) {
                     0 => self.call(scope, callee),
                     _ => self.step_to(scope, |this, after, _| this.call(after, callee)),
                 }
@@ -139,18 +139,37 @@ impl Generator<'_> {
     }
 
     fn fixpoint(&mut self, scope: &Scope, size: usize) -> Formula {
-        self.binder(scope, |this, inner, _| {
-            if this.dice.one_in(3) {
-                return this.formula(inner, size - 1);
-            }
-            let (left, right) = this.share(size);
-            let connective = this.dice.pick(&[Connective::And, Connective::Or]);
-            Formula::Binary(
-                connective,
-                Box::new(this.formula(inner, left)),
-                Box::new(this.formula(inner, right)),
-            )
+        self.binder(scope, |this, inner, _| match this.dice.below(4) {
+            0 => this.formula(inner, size - 1),
+            1 => this.junction(inner, size, Self::formula),
+            _ => this.junction(inner, size, Self::plain),
         })
+    }
+
+    fn junction(
+        &mut self,
+        scope: &Scope,
+        size: usize,
+        operand: fn(&mut Self, &Scope, usize) -> Formula,
+    ) -> Formula {
+        let (left, right) = self.share(size);
+        let connective = self.dice.pick(&[Connective::And, Connective::Or]);
+        Formula::Binary(
+            connective,
+            Box::new(operand(self, scope, left)),
+            Box::new(operand(self, scope, right)),
+        )
+    }
+
+    /// The plain mu-calculus, where calls are dense: it gives the solvers their hardest blocks.
+    fn plain(&mut self, scope: &Scope, size: usize) -> Formula {
+        let kind = self.dice.below(8);
+        match kind {
+            _ if size == 0 || kind == 0 => self.leaf(scope),
+            1..=3 => self.junction(scope, size, Self::plain),
+            4..=5 => self.step_to(scope, |this, after, _| this.plain(after, size - 1)),
+            _ => self.binder(scope, |this, inner, _| this.junction(inner, size, Self::plain)),
+        }
     }
 
     /// `nu Y . < R > Y` or its dual, which is allowed although it alternates.

@@ -1,6 +1,6 @@
 //! Typed expressions.
 
-use super::{Type, Value};
+use super::{Function, Type, Value};
 use crate::index::index_type;
 use crate::source::Span;
 
@@ -33,59 +33,6 @@ pub enum ExprKind {
     Apply(Function, Vec<Expr>),
 }
 
-/// The predefined operators and functions. The operands' values select among overloads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Function {
-    Not,
-    And,
-    Or,
-    Xor,
-    Implies,
-    Equ,
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-    Negate,
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Modulo,
-    Power,
-    Succ,
-    /// The predecessor of a natural, or zero for zero. Counters use it; users cannot.
-    CountDown,
-    Abs,
-    Sign,
-    ToString,
-    ToLower,
-    ToUpper,
-    IsLower,
-    IsUpper,
-    IsAlpha,
-    IsDigit,
-    IsAlnum,
-    IsXdigit,
-    Length,
-    IsEmpty,
-    Concat,
-    Index,
-    Rindex,
-    Prefix,
-    Suffix,
-    Nth,
-    Substr,
-    Insert,
-    Remove,
-    IsIn,
-    Union,
-    Inter,
-    Diff,
-}
-
 /// `variable := value`. The bindings of one list take effect together.
 #[derive(Clone, Debug)]
 pub struct Binding {
@@ -100,6 +47,9 @@ pub struct Fault {
     pub span: Span,
 }
 
+/// The longest string that `concat` builds. Doubling would otherwise fill the memory in a few steps.
+pub const MAX_STRING_BYTES: usize = 1 << 24;
+
 /// Why an operation has no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 pub enum FaultKind {
@@ -113,19 +63,14 @@ pub enum FaultKind {
     NotReal,
     #[error("the step of a `for` is zero")]
     ZeroStep,
+    #[error("this string would be longer than {MAX_STRING_BYTES} bytes")]
+    TooLong,
 }
 
 /// What a variable holds. A fault is kept like a value, and counts only where it is read.
 pub type Slot = Result<Value, Fault>;
 
 impl Expr {
-    /// The value, where `slots` is indexed by [`VariableId`].
-    ///
-    /// `and`, `or` and `implies` ignore a fault in one operand when the other decides.
-    pub fn evaluate(&self, _slots: &[Slot]) -> Slot {
-        todo!()
-    }
-
     /// Calls `visit` on each occurrence of a variable.
     pub fn for_each_variable(&self, visit: &mut impl FnMut(VariableId)) {
         match &self.kind {
@@ -137,11 +82,39 @@ impl Expr {
 
     /// Whether some operation in the expression can fail on sound operands.
     pub fn can_fail(&self) -> bool {
-        todo!()
+        use Function::{Add, Concat, Divide, Modulo, Multiply, Negate, Power, Subtract, Succ};
+        let ExprKind::Apply(function, operands) = &self.kind else { return false };
+        let partial = match (function, &operands[..]) {
+            (Divide | Modulo, [_, Self { kind: ExprKind::Constant(Value::Nat(1..)), .. }]) => false,
+            _ => matches!(
+                function,
+                Negate | Add | Subtract | Multiply | Divide | Modulo | Power | Succ | Concat
+            ),
+        };
+        partial || operands.iter().any(Self::can_fail)
     }
 
     /// The expression in MCL's syntax, with nested operators in parentheses.
-    pub fn to_mcl(&self, _variables: &[Variable]) -> String {
-        todo!()
+    pub fn to_mcl(&self, variables: &[Variable]) -> String {
+        let (function, operands) = match &self.kind {
+            ExprKind::Constant(value) => return value.to_string(),
+            ExprKind::Variable(variable) => return variables[variable.index()].name.clone(),
+            ExprKind::Apply(function, operands) => (function, operands),
+        };
+        let name = function.name();
+        if !function.is_operator() {
+            let arguments: Vec<String> = operands.iter().map(|e| e.to_mcl(variables)).collect();
+            return format!("{name} ({})", arguments.join(", "));
+        }
+        let nested = |operand: &Self| match (&operand.kind, operand.to_mcl(variables)) {
+            (ExprKind::Apply(inner, _), text) if inner.is_operator() => format!("({text})"),
+            (_, text) if text.starts_with('-') => format!("({text})"),
+            (_, text) => text,
+        };
+        match function {
+            Function::Not => format!("not {}", nested(&operands[0])),
+            Function::Negate => format!("-{}", nested(&operands[0])),
+            _ => operands.iter().map(nested).collect::<Vec<_>>().join(&format!(" {name} ")),
+        }
     }
 }

@@ -1,7 +1,10 @@
 //! Types, values and expressions. Knows nothing of formulas or models.
 
+mod evaluate;
 mod expr;
+mod function;
 mod value;
 
-pub use expr::{Binding, Expr, ExprKind, Fault, FaultKind, Function, Slot, Variable, VariableId};
+pub use expr::{Binding, Expr, ExprKind, Fault, FaultKind, MAX_STRING_BYTES, Slot, Variable, VariableId};
+pub use function::Function;
 pub use value::{Real, Type, Value};

@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::MAX_LABEL_BYTES;
 use super::fields::split_probability;
 use super::input::unreadable;
 use super::label::{Internal, Label, split_gate};
-use super::text::{Fault, decode, lines, unquote, without_byte_order_mark};
+use super::text::{Fault, check_length, decode, lines, unquote, without_byte_order_mark};
 use crate::message::{Message, Result};
 use crate::regexp::Regexp;
 
@@ -46,8 +45,8 @@ enum Kind {
 #[derive(Clone, Debug)]
 struct Rule {
     regexp: Regexp,
-    /// Empty in a hide file.
-    replacement: String,
+    /// Absent in a hide file.
+    replacement: Option<String>,
     line: usize,
 }
 
@@ -76,22 +75,30 @@ impl Relabelling {
         Ok(Self { file, mode, kind, rules })
     }
 
-    /// The action that `label` becomes, if it changes.
+    /// The text that `label` becomes, if it changes.
     fn apply(&self, label: &Label, internal: &Internal) -> Result<Option<String>> {
-        let mut matched = None;
-        for rule in &self.rules {
-            let mut outcomes = label.spellings().map(|spelling| rule.apply(spelling, self.mode));
-            matched = outcomes.find_map(Result::transpose).transpose().map_err(|reason| {
-                Message::error(format!("cannot apply the rule at {}:{}: {reason}", self.file, rule.line))
-            })?;
-            if matched.is_some() {
-                break;
-            }
-        }
+        let matched = self.first_match(label)?;
         Ok(match self.kind {
             Kind::Rename => matched,
             kind => (matched.is_some() == (kind == Kind::Hide)).then(|| internal.name().to_owned()),
         })
+    }
+
+    /// What the first rule that matches `label` makes of it.
+    fn first_match(&self, label: &Label) -> Result<Option<String>> {
+        // Rules that were written for CADP may spell out the probability.
+        let whole = (self.mode == Mode::Total && label.probability().is_some()).then(|| label.text());
+        for rule in &self.rules {
+            for spelling in label.spellings().chain(whole) {
+                let outcome = rule.apply(spelling, self.mode).map_err(|reason| {
+                    Message::error(format!("cannot apply the rule at {}:{}: {reason}", self.file, rule.line))
+                })?;
+                if outcome.is_some() {
+                    return Ok(outcome);
+                }
+            }
+        }
+        Ok(None)
     }
 }
 
@@ -109,29 +116,32 @@ fn parse_heading(line: &[u8], headings: &[(&str, Kind)]) -> Result<Kind, Fault> 
 
 impl Rule {
     fn parse(line: &[u8], number: usize, kind: Kind) -> Result<Self, Fault> {
+        let fault = |part: &str, title: String| Fault::new(line, part.as_bytes(), Message::error(title));
         let text = decode(line)?.trim_ascii();
         let (pattern, replacement) = match kind {
-            Kind::Rename => split_arrow(text)
-                .ok_or_else(|| Fault::whole(line, Message::error("expected `regexp -> replacement`")))?,
+            Kind::Rename => {
+                split_arrow(text).ok_or_else(|| fault(text, "expected `regexp -> replacement`".into()))?
+            }
             _ => (text, ""),
         };
         let (pattern, replacement) = (unquote(pattern), unquote(replacement));
-        let regexp = Regexp::new(pattern)
-            .map_err(|reason| Fault::new(line, pattern.as_bytes(), Message::error(reason)))?;
-        Ok(Self { regexp, replacement: replacement.to_owned(), line: number })
+        let regexp =
+            Regexp::new(pattern).map_err(|reason| fault(pattern, format!("invalid regexp: {reason}")))?;
+        regexp.check_replacement(replacement).map_err(|reason| fault(replacement, reason))?;
+        Ok(Self { regexp, replacement: (kind == Kind::Rename).then(|| replacement.to_owned()), line: number })
     }
 
-    /// What `action` becomes, if the rule matches it.
+    /// What `action` becomes if the rule matches it. A rule that hides leaves that to the caller.
     fn apply(&self, action: &str, mode: Mode) -> Result<Option<String>, String> {
         let (subject, rest) = if mode == Mode::Gate { split_gate(action) } else { (action, "") };
-        if !matches!(mode, Mode::Total | Mode::Gate) || self.replacement.contains(['\\', '&']) {
-            return Err("substrings and back-references are not supported yet".to_owned());
-        }
-        let replaced = self.regexp.matches(subject)?.then(|| self.replacement.clone());
-        if replaced.as_ref().is_some_and(|text| text.len() > MAX_LABEL_BYTES) {
-            return Err(format!("it makes a label longer than the limit of {MAX_LABEL_BYTES} bytes"));
-        }
-        Ok(replaced.map(|text| text + rest))
+        let replaced = match (&self.replacement, mode) {
+            (None, Mode::Total | Mode::Gate) => return Ok(self.regexp.matches(subject)?.then(String::new)),
+            (None, _) => return Ok(self.regexp.is_found_in(subject)?.then(String::new)),
+            (Some(new), Mode::Total | Mode::Gate) => self.regexp.replace_whole(subject, new)?,
+            (Some(new), Mode::Partial | Mode::Single) => self.regexp.replace_first(subject, new)?,
+            (Some(new), Mode::Multiple) => self.regexp.replace_all(subject, new)?,
+        };
+        replaced.map(|text| text + rest).map(|text| check_length(&text).map(|()| text)).transpose()
     }
 }
 

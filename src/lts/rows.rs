@@ -123,7 +123,7 @@ impl RowsBuilder {
         }
         let (mut base, mut states) = (self.len(), self.starts.len());
         let added: usize = batches.iter().map(|batch| batch.len()).sum();
-        check_count((base + added) as u64)?;
+        check_count((base + added) as u64).map_err(Message::error)?;
         let last_source = batches.iter().rev().find_map(|batch| batch.sources.last());
         let new_states =
             last_source.filter(|_| self.sources.is_none()).map_or(0, |last| last.index() + 1 - states);
@@ -203,10 +203,9 @@ impl RowsBuilder {
 }
 
 /// Refuses a model with more transitions than the limit.
-pub(super) fn check_count(transitions: u64) -> Result<(), Message> {
+pub(super) fn check_count(transitions: u64) -> Result<(), String> {
     if transitions > MAX_TRANSITIONS {
-        let title = format!("the model has more than {MAX_TRANSITIONS} transitions, which is the limit");
-        return Err(Message::error(title));
+        return Err(format!("the model has more than {MAX_TRANSITIONS} transitions, which is the limit"));
     }
     Ok(())
 }

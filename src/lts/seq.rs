@@ -59,7 +59,7 @@ impl Reader {
             "[]" => (self.current, self.deadlocked) = (INITIAL, false),
             "<deadlock>" => self.deadlocked = true,
             "<initial state>" | "<goal state>" => {}
-            text if text.starts_with(['"', '[', '(', '<', '~']) => return self.step(text).or_else(fault),
+            text if text.starts_with(['"', '[', '(', '<', '~']) => return self.step(line, text),
             // Any other line is a comment, unless it shows that the file is no trace at all.
             text if text.strip_prefix("des").is_some_and(|rest| rest.trim_start().starts_with('(')) => {
                 return fault(
@@ -88,21 +88,23 @@ impl Reader {
         kept
     }
 
-    fn step(&mut self, text: &str) -> Result<(), Message> {
+    /// Takes the step that `line` writes as `text`.
+    fn step(&mut self, line: &[u8], text: &str) -> Result<(), Fault> {
+        let fault = |message: Message| Err(Fault::whole(line, message));
         let label = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
         let Some(label) = label.filter(|label| !joins_strings(label)) else {
-            return Err(Message::error("expected a label in double quotes, `<deadlock>` or `[]`").help(
+            return fault(Message::error("expected a label in double quotes, `<deadlock>` or `[]`").help(
                 "a model is a plain trace; the search patterns of the full SEQ format describe no model",
             ));
         };
         if self.deadlocked {
-            return Err(
-                Message::error("a step follows `<deadlock>`").help("start another trace with a line `[]`")
+            return fault(
+                Message::error("a step follows `<deadlock>`").help("start another trace with a line `[]`"),
             );
         }
-        check_length(label)?;
+        check_length(label).or_else(|title| fault(Message::error(title)))?;
         if u64::from(self.newest.0) + 1 >= MAX_STATES {
-            return Err(Message::error(format!(
+            return fault(Message::error(format!(
                 "the traces have more than {MAX_STATES} states, which is the limit"
             )));
         }

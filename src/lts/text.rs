@@ -86,9 +86,9 @@ pub(super) fn decode(line: &[u8]) -> Result<&str, Fault> {
 }
 
 /// Refuses a label that is longer than the limit.
-pub(super) fn check_length(label: &str) -> Result<(), Message> {
+pub(super) fn check_length(label: &str) -> Result<(), String> {
     if label.len() > MAX_LABEL_BYTES {
-        return Err(Message::error(format!("a label is longer than the limit of {MAX_LABEL_BYTES} bytes")));
+        return Err(format!("a label is longer than the limit of {MAX_LABEL_BYTES} bytes"));
     }
     Ok(())
 }

@@ -104,7 +104,7 @@ impl<'a> Line<'a> {
 
     fn check_label(&self, written: &str) -> Result<(), Fault> {
         let text = unquote(written);
-        check_length(text).map_err(|message| self.fault(written, message))?;
+        check_length(text).map_err(|title| self.fault(written, Message::error(title)))?;
         if written.is_empty() {
             Err(self.expected(written, "a label"))
         } else if written.starts_with('"') && text.len() == written.len() {

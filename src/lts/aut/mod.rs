@@ -67,7 +67,7 @@ impl<'a> Body<'a> {
         let header = parse_header(line)?;
         // The header is believed only as far as the size of the file bears it out.
         let transitions = header.transitions.min(size.unwrap_or(0) / SHORTEST_LINE);
-        check_count(transitions).map_err(|message| Fault::whole(line, message))?;
+        check_count(transitions).map_err(|title| Fault::whole(line, Message::error(title)))?;
         Ok(Self {
             name,
             header,

@@ -30,14 +30,16 @@ impl Mapped {
         &self.map
     }
 
-    /// Takes `part`, a slice of [`Self::bytes`], out of the resident memory of the process.
+    /// Takes `part`, a slice of [`Self::bytes`], and what precedes it out of the resident memory of the process.
     pub fn release(&self, part: &[u8]) {
         #[cfg(unix)]
         {
             let offset = part.as_ptr().addr() - self.map.as_ptr().addr();
+            // Touching `part` made the kernel map its neighbourhood again, up to a huge page.
+            let before = offset.min(2 << 20);
             let advice = memmap2::UncheckedAdvice::DontNeed;
             // SAFETY: the mapping is never written, so a released page comes back as it was.
-            unsafe { self.map.unchecked_advise_range(advice, offset, part.len()) }.ok();
+            unsafe { self.map.unchecked_advise_range(advice, offset - before, before + part.len()) }.ok();
         }
     }
 

@@ -1,4 +1,6 @@
-//! The predefined operators and functions, and their names.
+//! The predefined operators and functions, with their names and types.
+
+use super::Type;
 
 /// The predefined operators and functions. The operands' values select among overloads.
 ///
@@ -109,7 +111,25 @@ const CALLED: &[(Function, &str)] = &[
     (Function::Remove, "remove"),
 ];
 
+/// The types of a function's operands, and of its result.
+pub(crate) type Signature = (&'static [Type], Type);
+
 impl Function {
+    /// The infix operator that is written `name`, in any case.
+    pub(crate) fn infix(name: &str) -> Option<Self> {
+        find(OPERATORS, name)
+    }
+
+    /// The function that users call as `name`, in any case.
+    pub(crate) fn called(name: &str) -> Option<Self> {
+        find(CALLED, name)
+    }
+
+    /// The names of the functions that users call.
+    pub(crate) fn called_names<'a>() -> impl Iterator<Item = &'a str> {
+        CALLED.iter().map(|&(_, name)| name)
+    }
+
     /// How the operator or function is written.
     pub fn name(self) -> &'static str {
         let entry = OPERATORS.iter().chain(CALLED).find(|(function, _)| *function == self);
@@ -120,4 +140,59 @@ impl Function {
     pub fn is_operator(self) -> bool {
         OPERATORS.iter().any(|(function, _)| *function == self)
     }
+
+    /// The overloads, in the order of preference.
+    pub(crate) fn signatures(self) -> &'static [Signature] {
+        use Type::{Bool, Char, Int, Nat, NatSet, Real, String};
+        match self {
+            Self::Not => &[(&[Bool], Bool)],
+            Self::And | Self::Or | Self::Xor | Self::Implies | Self::Equ => &[(&[Bool, Bool], Bool)],
+            Self::Equal
+            | Self::NotEqual
+            | Self::Less
+            | Self::LessOrEqual
+            | Self::Greater
+            | Self::GreaterOrEqual => &[
+                (&[Bool, Bool], Bool),
+                (&[Nat, Nat], Bool),
+                (&[Int, Int], Bool),
+                (&[Real, Real], Bool),
+                (&[Char, Char], Bool),
+                (&[String, String], Bool),
+                (&[NatSet, NatSet], Bool),
+            ],
+            Self::Negate => &[(&[Nat], Int), (&[Int], Int), (&[Real], Real)],
+            Self::Add | Self::Subtract | Self::Multiply | Self::Divide => {
+                &[(&[Nat, Nat], Nat), (&[Int, Int], Int), (&[Real, Real], Real)]
+            }
+            Self::Modulo => &[(&[Nat, Nat], Nat), (&[Int, Int], Int)],
+            Self::Power => &[(&[Nat, Nat], Nat), (&[Int, Nat], Int), (&[Real, Real], Real)],
+            Self::Succ => &[(&[Nat], Nat), (&[Int], Int)],
+            Self::CountDown => &[(&[Nat], Nat)],
+            Self::Abs => &[(&[Int], Nat)],
+            Self::Sign => &[(&[Int], Int)],
+            Self::ToString => &[(&[Nat], String), (&[Int], String), (&[Real], String), (&[Char], String)],
+            Self::ToLower | Self::ToUpper => &[(&[Char], Char)],
+            Self::IsLower
+            | Self::IsUpper
+            | Self::IsAlpha
+            | Self::IsDigit
+            | Self::IsAlnum
+            | Self::IsXdigit => &[(&[Char], Bool)],
+            Self::Length => &[(&[String], Nat)],
+            Self::IsEmpty => &[(&[String], Bool)],
+            Self::Concat => &[(&[String, String], String)],
+            Self::Index | Self::Rindex => &[(&[String, String], Nat)],
+            Self::Prefix | Self::Suffix => &[(&[String, Nat], String)],
+            Self::Nth => &[(&[String, Nat], Char)],
+            Self::Substr => &[(&[String, Nat, Nat], String)],
+            Self::Insert | Self::Remove => &[(&[Nat, NatSet], NatSet)],
+            Self::IsIn => &[(&[Nat, NatSet], Bool)],
+            Self::Union | Self::Inter | Self::Diff => &[(&[NatSet, NatSet], NatSet)],
+        }
+    }
+}
+
+fn find(table: &[(Function, &str)], name: &str) -> Option<Function> {
+    table.iter().find(|(_, known)| known.eq_ignore_ascii_case(name)).map(|&(function, _)| function)
 }

@@ -3,6 +3,9 @@
 mod evaluate;
 mod expr;
 mod function;
+pub(crate) mod literal;
+pub(crate) mod syntax;
+pub(crate) mod typing;
 mod value;
 
 pub use expr::{Binding, Expr, ExprKind, Fault, FaultKind, MAX_STRING_BYTES, Slot, Variable, VariableId};

@@ -17,9 +17,18 @@ pub enum Type {
     NatSet,
 }
 
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+impl Type {
+    /// Every type, with the narrower numbers first.
+    pub(crate) const ALL: [Self; 7] =
+        [Self::Bool, Self::Nat, Self::Int, Self::Real, Self::Char, Self::String, Self::NatSet];
+
+    /// The type that is written `name`, in any case.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|ty| ty.name().eq_ignore_ascii_case(name))
+    }
+
+    fn name(self) -> &'static str {
+        match self {
             Self::Bool => "bool",
             Self::Nat => "nat",
             Self::Int => "int",
@@ -27,7 +36,13 @@ impl fmt::Display for Type {
             Self::Char => "char",
             Self::String => "string",
             Self::NatSet => "natset",
-        })
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
     }
 }
 

@@ -1,13 +1,25 @@
 //! The MCL language: macros, parsing, scopes and static rules. Knows nothing of models.
 
+mod bounds;
 pub mod formula;
+mod macros;
+mod parse;
+mod reach;
+mod syntax;
+mod typing;
 
 use std::path::Path;
 
+use hashbrown::HashSet;
+
 use crate::data::Variable;
+use crate::data::syntax::Mistake;
 use crate::message::{Message, Result};
 use crate::source::{Sources, Span};
+pub use bounds::{MAX_BYTES, MAX_MACRO_DEPTH, MAX_NESTING, MAX_TOKENS};
 use formula::Formula;
+use macros::Expansion;
+use parse::Recognised;
 
 /// How to read input on which CADP and the textbooks differ.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,13 +54,61 @@ pub struct Property {
 
 impl Property {
     /// Parses `text`, which messages call `name`.
-    pub fn parse(_name: &str, _text: &str, _options: &ParseOptions) -> Result<Self> {
-        todo!()
+    pub fn parse(name: &str, text: &str, options: &ParseOptions) -> Result<Self> {
+        Self::compile(Path::new(name), text, options)
     }
 
     /// Reads and parses a file.
-    pub fn read(_path: &Path, _options: &ParseOptions) -> Result<Self> {
-        todo!()
+    pub fn read(path: &Path, options: &ParseOptions) -> Result<Self> {
+        let unreadable = |error| Message::error(format!("cannot read `{}`: {error}", path.display()));
+        Self::compile(path, &macros::read_text(path).map_err(unreadable)?, options)
+    }
+
+    /// Works on a thread of its own, since the caller's stack may be too small for a deep formula.
+    fn compile(path: &Path, text: &str, options: &ParseOptions) -> Result<Self> {
+        let compile = || {
+            let mut sources = Sources::default();
+            let property = Expansion::new(path, text, &mut sources)
+                .and_then(|expansion| Self::analyse(&expansion, options, &sources));
+            property.map_err(|mistake| mistake.locate(&sources).into())
+        };
+        std::thread::scope(|scope| {
+            let thread =
+                std::thread::Builder::new().stack_size(bounds::STACK_BYTES).spawn_scoped(scope, compile);
+            let thread =
+                thread.map_err(|error| Message::error(format!("cannot start the parser: {error}")))?;
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    /// Reads the text as CADP does, and once more if that shows that some binders must reach further.
+    fn analyse(expansion: &Expansion, options: &ParseOptions, sources: &Sources) -> Result<Self, Mistake> {
+        let text = Recognised::new(expansion)?;
+        let mut extended = HashSet::new();
+        loop {
+            let reading = text.read(options.syntax, &extended)?;
+            let (formula, findings) = typing::check(&reading.formula, expansion, options);
+            let formula = formula?;
+            if extended.is_empty() {
+                extended = reach::binders_to_extend(reading.reaches, findings.free, options)?;
+                if !extended.is_empty() {
+                    continue;
+                }
+            }
+            if let Some(mistake) = reading.ambiguity.or(findings.mistake) {
+                return Err(mistake);
+            }
+            let warnings =
+                expansion.warnings.iter().cloned().chain(reading.warnings).chain(findings.warnings);
+            return Ok(Self {
+                formula,
+                variables: findings.variables,
+                sources: sources.clone(),
+                relies_on_internal: findings.internal.filter(|_| options.syntax != Syntax::Cadp),
+                warnings: warnings.map(|warning| warning.locate(sources)).collect(),
+                used_constants: findings.used_constants.into_iter().collect(),
+            });
+        }
     }
 
     /// What is doubtful in the text, whatever the model.
@@ -71,6 +131,8 @@ pub struct Expanded {
 }
 
 /// Expands the macros and libraries of `text`, which is at `path`, without parsing the result.
-pub fn expand(_path: &Path, _text: &str) -> Result<Expanded> {
-    todo!()
+pub fn expand(path: &Path, text: &str) -> Result<Expanded> {
+    let mut sources = Sources::default();
+    let expansion = Expansion::new(path, text, &mut sources).map_err(|mistake| mistake.locate(&sources))?;
+    Ok(Expanded { text: expansion.text + "\n", libraries: expansion.libraries })
 }

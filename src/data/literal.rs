@@ -1,0 +1,70 @@
+//! The values of literals. An error says what is wrong, and how to mend it.
+
+use super::{Real, Value};
+
+/// A natural, an integer if it has a sign, or a real if it has a point or an exponent.
+pub(crate) fn number(text: &str) -> Result<Value, String> {
+    let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
+    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        let real = text.parse().map_err(|_| "this is not a number")?;
+        return Real::new(real)
+            .map(Value::Real)
+            .ok_or_else(|| "this number is too large for a real".to_owned());
+    }
+    let whole = if digits == text { text.parse().map(Value::Nat) } else { text.parse().map(Value::Int) };
+    whole.map_err(|_| "this number does not fit in 64 bits; add `.0` to make it a real".to_owned())
+}
+
+/// A string in double quotes or a character in single ones, with C's escapes.
+pub(crate) fn quoted(text: &str) -> Result<Value, String> {
+    match text.as_bytes() {
+        [b'"', inside @ .., b'"'] => unescape(inside).map(Value::string),
+        [b'\'', inside @ .., b'\''] => match unescape(inside)?[..] {
+            [character] => Ok(Value::Char(character)),
+            _ => Err("a character is one byte; a string goes in double quotes".to_owned()),
+        },
+        _ => Err("the closing quote is missing".to_owned()),
+    }
+}
+
+/// A value as it is typed on a command line, where a string needs no quotes.
+pub(crate) fn argument(text: &str) -> Result<Value, String> {
+    let text = text.trim();
+    match text.bytes().next() {
+        Some(b'"' | b'\'') => quoted(text),
+        Some(b'0'..=b'9' | b'-' | b'+' | b'.') => number(text),
+        Some(_) => Ok(boolean(text).unwrap_or_else(|| Value::string(text))),
+        None => Err("the value is empty".to_owned()),
+    }
+}
+
+/// `true` or `false`, in any case.
+pub(crate) fn boolean(text: &str) -> Option<Value> {
+    text.to_ascii_lowercase().parse().ok().map(Value::Bool)
+}
+
+fn unescape(mut rest: &[u8]) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::with_capacity(rest.len());
+    while !rest.is_empty() {
+        let decoded = match *rest {
+            [b'\\', b'0'..=b'7', ..] => code(&rest[1..], 8, 3),
+            [b'\\', b'x', ..] => code(&rest[2..], 16, 2),
+            [b'\\', letter, ..] => {
+                let position = br#"abfnrtv\'"?"#.iter().position(|&known| known == letter);
+                position.map(|at| (b"\x07\x08\x0c\n\r\t\x0b\\'\"?"[at], &rest[2..]))
+            }
+            _ => Some((rest[0], &rest[1..])),
+        };
+        let (byte, after) = decoded.ok_or("this is not one of C's escapes; a backslash is written `\\\\`")?;
+        bytes.push(byte);
+        rest = after;
+    }
+    Ok(bytes)
+}
+
+/// The byte whose code starts `text`, and what follows it.
+fn code(text: &[u8], radix: u32, most_digits: usize) -> Option<(u8, &[u8])> {
+    let length = text.iter().take(most_digits).take_while(|&&byte| char::from(byte).is_digit(radix)).count();
+    let (digits, after) = text.split_at(length);
+    Some((u8::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()?, after))
+}

@@ -1,0 +1,183 @@
+//! Type checking. Only literals are overloaded: one pass up finds the types that an expression
+//! can have, and one pass down picks the narrowest that suits its place.
+
+use super::function::Signature;
+use super::syntax::{Mistake, Name, Term, TermKind, alternatives};
+use super::{Expr, ExprKind, Function, Type, Value, VariableId, literal};
+use crate::source::Span;
+
+/// What a name without arguments stands for.
+pub(crate) enum Meaning {
+    Variable(VariableId, Type),
+    /// Typed like a literal.
+    Constant(Value),
+}
+
+/// What the host language knows around an expression.
+pub(crate) trait Scope {
+    /// What `name` means here, unless it is predefined or unknown.
+    fn meaning(&mut self, name: &Name) -> Result<Option<Meaning>, Mistake>;
+
+    /// The error for a name that means nothing here with so many arguments.
+    fn unknown(&self, name: &Name, arguments: usize) -> Mistake;
+
+    /// The error for one of the host's own operands inside an expression.
+    fn misplaced(&self, span: Span) -> Mistake;
+}
+
+/// An expression with the types that it can have, of which there is at least one.
+pub(crate) struct Overloaded {
+    form: Form,
+    types: Types,
+    span: Span,
+}
+
+enum Form {
+    Literal(Value),
+    Settled(Expr),
+    Apply(Function, Vec<Overloaded>),
+}
+
+#[derive(Clone, Copy)]
+struct Types(u8);
+
+impl Types {
+    fn of(types: impl IntoIterator<Item = Type>) -> Self {
+        Self(types.into_iter().fold(0, |set, ty| set | 1 << ty as u8))
+    }
+
+    fn contains(self, ty: Type) -> bool {
+        self.0 & 1 << ty as u8 != 0
+    }
+}
+
+impl Overloaded {
+    /// Resolves the names of `term` and checks that it has some type.
+    pub fn infer<Host>(term: &Term<Host>, scope: &mut impl Scope) -> Result<Self, Mistake> {
+        let span = term.span;
+        let (function, operands) = match &term.kind {
+            TermKind::Literal(value) => return Ok(Self::literal(value.clone(), span)),
+            TermKind::Host(_) => return Err(scope.misplaced(span)),
+            TermKind::Of(operand, ty) => {
+                return Ok(Self::settled(Self::infer(operand, scope)?.resolve(*ty)?, *ty));
+            }
+            TermKind::Name(name, arguments) if arguments.is_empty() => return Self::name(name, scope),
+            TermKind::Name(name, arguments) => {
+                (Function::called(&name.text).ok_or_else(|| scope.unknown(name, arguments.len()))?, arguments)
+            }
+            TermKind::Operator(function, operands) => (*function, operands),
+        };
+        let operands =
+            operands.iter().map(|operand| Self::infer(operand, scope)).collect::<Result<Vec<_>, _>>()?;
+        match Types::of(fitting(function, &operands).map(|&(_, result)| result)) {
+            Types(0) => Err(mismatch(function, &operands, span)),
+            types => Ok(Self { form: Form::Apply(function, operands), types, span }),
+        }
+    }
+
+    fn literal(value: Value, span: Span) -> Self {
+        let types = Types::of(Type::ALL.into_iter().filter(|&ty| value.widen(ty).is_some()));
+        Self { form: Form::Literal(value), types, span }
+    }
+
+    fn settled(expr: Expr, ty: Type) -> Self {
+        Self { span: expr.span, form: Form::Settled(expr), types: Types::of([ty]) }
+    }
+
+    fn name(name: &Name, scope: &mut impl Scope) -> Result<Self, Mistake> {
+        let value = match scope.meaning(name)? {
+            Some(Meaning::Variable(id, ty)) => {
+                return Ok(Self::settled(Expr { kind: ExprKind::Variable(id), span: name.span }, ty));
+            }
+            Some(Meaning::Constant(value)) => value,
+            None if name.text.eq_ignore_ascii_case("empty") => Value::NatSet([].into()),
+            None => literal::boolean(&name.text).ok_or_else(|| scope.unknown(name, 0))?,
+        };
+        Ok(Self::literal(value, name.span))
+    }
+
+    /// Whether the expression can have the type `ty`.
+    pub fn admits(&self, ty: Type) -> bool {
+        self.types.contains(ty)
+    }
+
+    /// The type that it takes where any will do.
+    pub fn preferred(&self) -> Type {
+        Type::ALL.into_iter().find(|&ty| self.admits(ty)).expect("an expression has a type")
+    }
+
+    /// Whether it is a number computed from numeric literals alone, so that nothing fixes its type.
+    pub fn is_untyped_number(&self) -> bool {
+        matches!(self.preferred(), Type::Nat | Type::Int | Type::Real)
+            && match &self.form {
+                Form::Literal(_) => true,
+                Form::Settled(_) => false,
+                Form::Apply(_, operands) => operands.iter().all(Self::is_untyped_number),
+            }
+    }
+
+    /// The expression in the type `ty`.
+    pub fn resolve(self, ty: Type) -> Result<Expr, Mistake> {
+        if self.admits(ty) {
+            return Ok(self.choose(ty));
+        }
+        let found = self.preferred();
+        let mistake =
+            Mistake::new(self.span, format!("this has the type `{found}`, but `{ty}` is needed here"));
+        Err(mistake.help(advice(found, ty)))
+    }
+
+    fn choose(self, ty: Type) -> Expr {
+        let kind = match self.form {
+            Form::Settled(expr) => return expr,
+            Form::Literal(value) => ExprKind::Constant(value.widen(ty).expect("the literal admits the type")),
+            Form::Apply(function, operands) => {
+                let signature = fitting(function, &operands).find(|&&(_, result)| result == ty);
+                let types = signature.expect("an overload gives the type").0.iter().cycle();
+                ExprKind::Apply(
+                    function,
+                    operands.into_iter().zip(types).map(|(e, &ty)| e.choose(ty)).collect(),
+                )
+            }
+        };
+        Expr { kind, span: self.span }
+    }
+}
+
+/// The overloads of `function` that accept `operands`.
+fn fitting(function: Function, operands: &[Overloaded]) -> impl Iterator<Item = &'static Signature> {
+    // A chain of `and` or `or` has any number of operands.
+    function.signatures().iter().filter(move |(types, _)| {
+        (function.is_operator() || types.len() == operands.len())
+            && operands.iter().zip(types.iter().cycle()).all(|(operand, &ty)| operand.admits(ty))
+    })
+}
+
+fn mismatch(function: Function, operands: &[Overloaded], span: Span) -> Mistake {
+    fn tuple(types: impl Iterator<Item = Type>) -> String {
+        format!("({})", types.map(|ty| ty.to_string()).collect::<Vec<_>>().join(", "))
+    }
+    let found = tuple(operands.iter().take(8).map(Overloaded::preferred));
+    let accepted = alternatives(function.signatures().iter().map(|(types, _)| tuple(types.iter().copied())));
+    let mistake = Mistake::new(span, format!("`{}` does not apply to {found}", function.name()));
+    let conversion = match operands {
+        [a, b] if function.is_operator() && a.preferred() != b.preferred() => {
+            Some(advice(a.preferred(), b.preferred()))
+        }
+        _ => None,
+    };
+    mistake.help(format!("it applies to {accepted}")).help_if(conversion)
+}
+
+fn advice(found: Type, needed: Type) -> &'static str {
+    use Type::{Bool, Char, Int, Nat, Real, String};
+    match (found, needed) {
+        (Nat | Int | Real, Nat | Int | Real) => {
+            "variables are never converted: declare them with one type, or use `abs` to turn an int into a nat"
+        }
+        (Char, String) | (String, Char) => "a string goes in double quotes, and a character in single ones",
+        (Nat | Int | Real, String) | (String, Nat | Int | Real) => "`string (x)` gives the text of a number",
+        (_, Bool) => "a comparison such as `x = y` gives a bool",
+        _ => "change the expression, or the declared type of its variable",
+    }
+}

@@ -1,0 +1,193 @@
+//! From expanded text to syntax trees.
+
+mod complaint;
+mod operators;
+mod path;
+mod pattern;
+mod state;
+
+use std::ops::Range;
+
+use hashbrown::HashSet;
+use pest::Parser as _;
+
+use super::Syntax;
+use super::bounds::{MAX_NESTING, MAX_WARNINGS, too_deep};
+use super::macros::{BLOCKS, Expansion, is_private};
+use super::reach::Reach;
+use super::syntax::State;
+use crate::data::Type;
+use crate::data::syntax::{Mistake, Name, Term, TermKind, alternatives};
+use crate::source::Span;
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/expression.pest"]
+#[grammar = "../grammar/mcl.pest"]
+struct Grammar;
+
+type Pair<'a> = pest::iterators::Pair<'a, Rule>;
+type Result<T> = std::result::Result<T, Mistake>;
+
+/// A text that fits the grammar. Its operators are not grouped yet.
+pub(super) struct Recognised<'a> {
+    expansion: &'a Expansion,
+    root: Pair<'a>,
+}
+
+/// One way of grouping the operators of a text.
+pub(super) struct Reading {
+    pub formula: State,
+    /// The binders whose bodies stop at a connective.
+    pub reaches: Vec<Reach>,
+    /// The first place where CADP and the textbooks would group differently.
+    pub ambiguity: Option<Mistake>,
+    pub warnings: Vec<Mistake>,
+}
+
+impl<'a> Recognised<'a> {
+    pub fn new(expansion: &'a Expansion) -> Result<Self> {
+        screen(expansion)?;
+        let mut pairs = Grammar::parse(Rule::property, &expansion.text)
+            .map_err(|error| complaint::explain(&error, expansion))?;
+        Ok(Self { expansion, root: pairs.next().expect("a property is an expression") })
+    }
+
+    /// Groups as CADP does, except that the binders at the offsets `extended` take all that follows them.
+    pub fn read(&self, syntax: Syntax, extended: &HashSet<usize>) -> Result<Reading> {
+        let mut builder = Builder {
+            expansion: self.expansion,
+            syntax,
+            extended,
+            depth: 0,
+            height: 0,
+            copied_bytes: 0,
+            reaches: Vec::new(),
+            ambiguity: None,
+            warnings: Vec::new(),
+        };
+        let formula = builder.state(self.root.clone())?;
+        Ok(Reading {
+            formula,
+            reaches: builder.reaches,
+            ambiguity: builder.ambiguity,
+            warnings: builder.warnings,
+        })
+    }
+}
+
+/// Refuses what must not reach pest, which recurses on brackets and blocks.
+fn screen(expansion: &Expansion) -> Result<()> {
+    let (mut depth, mut previous) = (0_usize, "");
+    for (offset, token) in expansion.tokens() {
+        let span = || expansion.span(offset..offset);
+        match token {
+            "prob" if previous == "end" => {
+                return Err(Mistake::new(span(), "the probabilistic operator `prob` is not supported")
+                    .help("`< R > true` tells whether some path matches R"));
+            }
+            ")" | "]" | "}" | "end" => depth = depth.saturating_sub(1),
+            "(" | "[" | "{" => depth += 1,
+            _ => depth += usize::from(previous != "end" && BLOCKS.contains(&token)),
+        }
+        if depth > MAX_NESTING {
+            return Err(too_deep(span()));
+        }
+        previous = token;
+    }
+    Ok(())
+}
+
+/// Builds a syntax tree from pest's pairs.
+struct Builder<'a> {
+    expansion: &'a Expansion,
+    syntax: Syntax,
+    extended: &'a HashSet<usize>,
+    /// How many operands are being built, one inside another.
+    depth: usize,
+    /// The height of the tallest tree built so far inside the current operand.
+    height: usize,
+    /// How much text declarations such as `x, y:T := E` repeat.
+    copied_bytes: usize,
+    reaches: Vec<Reach>,
+    ambiguity: Option<Mistake>,
+    warnings: Vec<Mistake>,
+}
+
+impl Builder<'_> {
+    fn span(&self, pair: &Pair<'_>) -> Span {
+        self.expansion.span(bytes(pair))
+    }
+
+    /// Builds an operand, so that the nodes in it count only each other's heights.
+    fn operand<T>(&mut self, start: usize, build: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        // Parentheses nest operands without adding to the height.
+        if self.depth > 3 * MAX_NESTING {
+            return Err(too_deep(self.expansion.span(start..start)));
+        }
+        let siblings = std::mem::take(&mut self.height);
+        self.depth += 1;
+        let operand = build(self)?;
+        self.depth -= 1;
+        self.height = self.height.max(siblings);
+        Ok(operand)
+    }
+
+    /// A node that stands `levels` above everything built so far inside the current operand.
+    fn node<Host>(&mut self, kind: TermKind<Host>, bytes: Range<usize>, levels: usize) -> Result<Term<Host>> {
+        let span = self.expansion.span(bytes);
+        self.height += levels;
+        if self.height > MAX_NESTING { Err(too_deep(span)) } else { Ok(Term { kind, span }) }
+    }
+
+    fn name(&self, pair: &Pair<'_>) -> Name {
+        let offset = bytes(pair).start;
+        let mut text = pair.as_str().to_owned();
+        if is_private(&text) && self.expansion.is_built_in(offset) {
+            text.push(PRIVATE_MARK);
+        }
+        Name { text, span: self.span(pair), offset }
+    }
+
+    fn ty(&self, pair: &Pair<'_>) -> Result<Type> {
+        Type::named(pair.as_str()).ok_or_else(|| {
+            Mistake::new(self.span(pair), format!("there is no type `{}`", pair.as_str())).help(format!(
+                "use {}; an enumerated or constructed value is a string",
+                alternatives(Type::ALL)
+            ))
+        })
+    }
+
+    fn warn(&mut self, warning: Mistake) {
+        if self.warnings.len() < MAX_WARNINGS {
+            self.warnings.push(warning);
+        }
+    }
+}
+
+/// Ends the names that built-in libraries bind. No user can write it, so nothing is captured.
+pub(super) const PRIVATE_MARK: char = '\'';
+
+fn bytes(pair: &Pair<'_>) -> Range<usize> {
+    let span = pair.as_span();
+    span.start()..span.end()
+}
+
+/// The children of `pair` that match one of `rules`.
+fn children<'a, const N: usize>(
+    pair: &Pair<'a>,
+    rules: [Rule; N],
+) -> impl Iterator<Item = Pair<'a>> + use<'a, N> {
+    pair.clone().into_inner().filter(move |child| rules.contains(&child.as_rule()))
+}
+
+fn optional<'a>(pair: &Pair<'a>, rule: Rule) -> Option<Pair<'a>> {
+    children(pair, [rule]).next()
+}
+
+fn child<'a>(pair: &Pair<'a>, rule: Rule) -> Pair<'a> {
+    optional(pair, rule).expect("the grammar requires this child")
+}
+
+fn host<Host>(form: Host) -> TermKind<Host> {
+    TermKind::Host(Box::new(form))
+}

@@ -1,0 +1,86 @@
+//! Action patterns, and the patterns of offers and `case`.
+
+use super::{Builder, Pair, Result, Rule, bytes, child, children, optional};
+use crate::data::syntax::{Mistake, TermKind};
+use crate::data::{Function, Type, Value};
+use crate::mcl::syntax::{ActionPattern, Alternative, Offer, Pattern, State};
+
+impl Builder<'_> {
+    /// An `action_pattern`, or a bare `gate`.
+    pub(super) fn action_pattern(&mut self, pair: &Pair<'_>) -> Result<ActionPattern> {
+        let mut pattern = ActionPattern { leading: Vec::new(), trailing: None, guard: self.guard(pair)? };
+        for item in [pair.clone()].into_iter().chain(pair.clone().into_inner()) {
+            let offer = match item.as_rule() {
+                Rule::gate => Offer::Emission(State {
+                    kind: TermKind::Literal(Value::string(item.as_str())),
+                    span: self.span(&item),
+                }),
+                Rule::emission => Offer::Emission(self.state(child(&item, Rule::expression))?),
+                Rule::reception => Offer::Reception(self.pattern(&child(&item, Rule::pattern))?),
+                Rule::ellipsis if pattern.trailing.replace(Vec::new()).is_some() => {
+                    return Err(Mistake::new(self.span(&item), "an action pattern has one `...` at most")
+                        .help("use `?any` for each field to skip, or a regexp in single quotes"));
+                }
+                _ => continue,
+            };
+            pattern.trailing.as_mut().unwrap_or(&mut pattern.leading).push(offer);
+        }
+        Ok(pattern)
+    }
+
+    pub(super) fn guard(&mut self, pair: &Pair<'_>) -> Result<Option<State>> {
+        optional(pair, Rule::guard).map(|guard| self.state(child(&guard, Rule::expression))).transpose()
+    }
+
+    pub(super) fn pattern(&mut self, pair: &Pair<'_>) -> Result<Pattern> {
+        let mut pattern = Vec::new();
+        self.alternatives(pair, None, &mut pattern)?;
+        let bound =
+            pattern.iter().map(|alternative| alternative.binding().map(|(name, ty)| (&name.text, ty)));
+        if bound.clone().zip(bound.skip(1)).any(|(one, next)| one != next) {
+            return Err(Mistake::new(self.span(pair), "these alternatives do not bind the same variable")
+                .help("bind the variable once, and test it after `where`"));
+        }
+        Ok(pattern)
+    }
+
+    /// Adds the alternatives of `pair` to `pattern`. An `of` around them gave them the type `outer`.
+    fn alternatives(&self, pair: &Pair<'_>, outer: Option<Type>, pattern: &mut Pattern) -> Result<()> {
+        for alternative in children(pair, [Rule::alternative]) {
+            let span = self.span(&alternative);
+            let mut ty = outer;
+            for name in children(&alternative, [Rule::type_name]) {
+                let written = self.ty(&name)?;
+                if *ty.get_or_insert(written) != written {
+                    return Err(Mistake::new(span, "this pattern has two types").help("remove one of them"));
+                }
+            }
+            let first = alternative.clone().into_inner().next().expect("a pattern is not empty");
+            match (first.as_rule(), ty) {
+                (Rule::open, _) => self.alternatives(&child(&alternative, Rule::pattern), ty, pattern)?,
+                (Rule::kw_any, _) => pattern.push(Alternative::Any(ty, span)),
+                (Rule::name, Some(ty)) if optional(&alternative, Rule::colon).is_some() => {
+                    pattern.push(Alternative::Bind(self.name(&first), ty));
+                }
+                (_, None) => pattern.push(Alternative::Constant(self.constant(&alternative)?)),
+                (_, Some(ty)) => {
+                    let kind = TermKind::Of(Box::new(self.constant(&alternative)?), ty);
+                    pattern.push(Alternative::Constant(State { kind, span }));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn constant(&self, alternative: &Pair<'_>) -> Result<State> {
+        let mut items = alternative.clone().into_inner().peekable();
+        let minus = items.next_if(|item| item.as_rule() == Rule::minus);
+        let item = items.next().expect("a sign has an operand");
+        let kind = match (minus, item.as_rule()) {
+            (_, Rule::name) => TermKind::Name(self.name(&item), Vec::new()),
+            (Some(_), _) => TermKind::Operator(Function::Negate, vec![self.literal(&item)?]),
+            (None, _) => return self.literal(&item),
+        };
+        Ok(State { kind, span: self.expansion.span(bytes(alternative).start..bytes(&item).end) })
+    }
+}

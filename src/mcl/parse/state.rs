@@ -1,0 +1,239 @@
+//! State formulas, expressions and declarations.
+
+use super::operators::{Chain, Language, Level};
+use super::{Builder, Pair, Result, Rule, bytes, child, children, host, optional};
+use crate::data::syntax::{Mistake, Name, TermKind};
+use crate::data::{Value, literal};
+use crate::mcl::bounds::{MAX_BYTES, too_large};
+use crate::mcl::formula::{Junction, Sign};
+use crate::mcl::reach::Reach;
+use crate::mcl::syntax::{Arm, Case, Declaration, Definition, Domain, If, Modality, State, StateForm};
+
+/// The rules that can be the body of a branch.
+const BODIES: [Rule; 3] = [Rule::expression, Rule::regular, Rule::sequence];
+
+impl Language for StateForm {
+    fn operand(builder: &mut Builder<'_>, first: Pair<'_>, chain: &mut Chain<'_>) -> Result<State> {
+        let start = bytes(&first).start;
+        let mut operand = match first.as_rule() {
+            Rule::possibility | Rule::weak_possibility => builder.modality(&first, Junction::Or, chain),
+            Rule::necessity | Rule::weak_necessity => builder.modality(&first, Junction::And, chain),
+            Rule::fixpoint => builder.fixpoint(&first, chain),
+            Rule::quantifier => builder.quantifier(&first, chain),
+            Rule::group => builder.state(child(&first, Rule::expression)),
+            Rule::name => builder.call(&first, chain),
+            Rule::looping | Rule::saturation => builder.obsolete_looping(&first),
+            Rule::state_let | Rule::state_if | Rule::state_case => builder.state_block(&first),
+            _ => builder.literal(&first),
+        }?;
+        while chain.take_if(|next| next.as_rule() == Rule::kw_of).is_some() {
+            let kind = TermKind::Of(Box::new(operand), builder.ty(&chain.take())?);
+            operand = builder.node(kind, start..chain.position, 1)?;
+        }
+        Ok(operand)
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn state(&mut self, pair: Pair<'_>) -> Result<State> {
+        self.chain(pair)
+    }
+
+    /// The expressions among the children of `pair`.
+    pub(super) fn states(&mut self, pair: &Pair<'_>) -> Result<Vec<State>> {
+        children(pair, [Rule::expression]).map(|expression| self.state(expression)).collect()
+    }
+
+    pub(super) fn arguments(&mut self, pair: Option<Pair<'_>>) -> Result<Vec<State>> {
+        pair.map_or(Ok(Vec::new()), |arguments| self.states(&arguments))
+    }
+
+    pub(super) fn literal(&self, pair: &Pair<'_>) -> Result<State> {
+        let value = match pair.as_rule() {
+            Rule::number => literal::number(pair.as_str()),
+            Rule::double_quoted | Rule::single_quoted => literal::quoted(pair.as_str()),
+            truth => Ok(Value::Bool(truth == Rule::kw_true)),
+        };
+        let span = self.span(pair);
+        Ok(State { kind: TermKind::Literal(value.map_err(|why| Mistake::new(span, why))?), span })
+    }
+
+    fn call(&mut self, name: &Pair<'_>, chain: &mut Chain<'_>) -> Result<State> {
+        let arguments = self.arguments(chain.take_if(|next| next.as_rule() == Rule::arguments))?;
+        self.node(TermKind::Name(self.name(name), arguments), bytes(name).start..chain.position, 1)
+    }
+
+    fn modality(&mut self, pair: &Pair<'_>, junction: Junction, chain: &mut Chain<'_>) -> Result<State> {
+        let weak = matches!(pair.as_rule(), Rule::weak_possibility | Rule::weak_necessity);
+        let modality =
+            Modality { junction, weak, path: self.path(child(pair, Rule::regular))?, span: self.span(pair) };
+        let endless = if junction == Junction::Or { "@" } else { "-|" };
+        let form = match chain.take_if(|next| next.as_str().trim_end() == endless) {
+            Some(_) => StateForm::Looping(modality),
+            None => StateForm::Modality(modality, self.climb(chain, Level::Prefix)?),
+        };
+        self.node(host(form), bytes(pair).start..chain.position, 1)
+    }
+
+    /// `@ (R)`. Any other `@` or `-|` that gets here lacks its modality.
+    fn obsolete_looping(&mut self, pair: &Pair<'_>) -> Result<State> {
+        let span = self.span(pair);
+        let Some(regular) = optional(pair, Rule::regular) else {
+            return Err(Mistake::new(
+                span,
+                format!("`{}` does not follow its modality", pair.as_str().trim_end()),
+            )
+            .help("`< R > @` says that R can repeat for ever, and `[ R ] -|` that it cannot"));
+        };
+        self.warn(Mistake::warning("obsolete-looping", span, "`@ (R)` is obsolete").help("write `< R > @`"));
+        let modality = Modality { junction: Junction::Or, weak: false, path: self.path(regular)?, span };
+        self.node(host(StateForm::Looping(modality)), bytes(pair), 1)
+    }
+
+    fn fixpoint(&mut self, pair: &Pair<'_>, chain: &mut Chain<'_>) -> Result<State> {
+        let sign = if optional(pair, Rule::kw_mu).is_some() { Sign::Mu } else { Sign::Nu };
+        let (name, parameters) = (self.name(&child(pair, Rule::name)), self.definitions(pair)?);
+        let bound = parameters.iter().flat_map(|parameter| &parameter.declaration.names).chain([&name]);
+        let body = self.binder_body(pair, bound, chain)?;
+        self.node(
+            host(StateForm::Fixpoint(sign, name, parameters, body)),
+            bytes(pair).start..chain.position,
+            1,
+        )
+    }
+
+    fn quantifier(&mut self, pair: &Pair<'_>, chain: &mut Chain<'_>) -> Result<State> {
+        let junction = if optional(pair, Rule::kw_exists).is_some() { Junction::Or } else { Junction::And };
+        let (domains, variables) = self.domains(pair)?;
+        let body =
+            self.binder_body(pair, domains.iter().flat_map(|domain| &domain.declaration.names), chain)?;
+        self.node(
+            host(StateForm::Quantifier(junction, domains, body)),
+            bytes(pair).start..chain.position,
+            variables,
+        )
+    }
+
+    fn binder_body<'n>(
+        &mut self,
+        binder: &Pair<'_>,
+        bound: impl Iterator<Item = &'n Name>,
+        chain: &mut Chain<'_>,
+    ) -> Result<State> {
+        let (start, body_start) = (bytes(binder).start, chain.start());
+        if self.extended.contains(&start) {
+            return self.climb(chain, Level::Whole);
+        }
+        let first = chain.peek().map(|first| (first.as_rule(), bytes(first).end));
+        let body = self.climb(chain, Level::Prefix)?;
+        if chain.peek().is_some() {
+            let rest = chain.position..chain.end;
+            self.reaches.extend(bound.map(|name| Reach {
+                name: name.text.clone(),
+                binder: start,
+                rest: rest.clone(),
+            }));
+            let is_clear = match first {
+                // Of several binders in a row, the last one's body counts.
+                Some((Rule::fixpoint | Rule::quantifier, _)) => true,
+                Some((Rule::group | Rule::state_let | Rule::state_if | Rule::state_case, end)) => {
+                    end == rest.start
+                }
+                _ => false,
+            };
+            if !is_clear {
+                self.doubt(start..rest.end, body_start..rest.start, body_start..rest.end);
+            }
+        }
+        Ok(body)
+    }
+
+    fn state_block(&mut self, pair: &Pair<'_>) -> Result<State> {
+        let (form, levels) = match pair.as_rule() {
+            Rule::state_if => {
+                self.conditional(pair, Self::state).map(|(form, levels)| (StateForm::If(form), levels))?
+            }
+            Rule::state_case => {
+                self.case(pair, Self::state).map(|(form, levels)| (StateForm::Case(form), levels))?
+            }
+            _ => (StateForm::Let(self.definitions(pair)?, self.state(child(pair, Rule::expression))?), 1),
+        };
+        self.node(host(form), bytes(pair), levels)
+    }
+
+    /// An `if`, and how many levels its branches will make.
+    pub(super) fn conditional<Body>(
+        &mut self,
+        pair: &Pair<'_>,
+        body: fn(&mut Self, Pair<'_>) -> Result<Body>,
+    ) -> Result<(If<Body>, usize)> {
+        let (mut branches, mut otherwise) = (Vec::new(), None);
+        let mut parts = children(pair, BODIES);
+        while let Some(part) = parts.next() {
+            match parts.next() {
+                Some(branch) => branches.push((self.state(part)?, body(self, branch)?)),
+                None => otherwise = Some(body(self, part)?),
+            }
+        }
+        let levels = branches.len();
+        Ok((If { branches, otherwise }, levels))
+    }
+
+    /// A `case`, and how many levels its arms will make.
+    pub(super) fn case<Body>(
+        &mut self,
+        pair: &Pair<'_>,
+        body: fn(&mut Self, Pair<'_>) -> Result<Body>,
+    ) -> Result<(Case<Body>, usize)> {
+        let subject = self.state(child(pair, Rule::expression))?;
+        let mut arms = Vec::new();
+        for arm in children(pair, [Rule::state_arm, Rule::regular_arm]) {
+            let (pattern, guard) = (self.pattern(&child(&arm, Rule::pattern))?, self.guard(&arm)?);
+            let branch = children(&arm, BODIES).next().expect("an arm has a body");
+            arms.push(Arm { pattern, guard, body: body(self, branch)? });
+        }
+        let levels = arms.len();
+        Ok((Case { subject, arms }, levels))
+    }
+
+    /// The names and the type among the children of `pair`.
+    pub(super) fn declaration(&self, pair: &Pair<'_>) -> Result<Declaration> {
+        let names = children(pair, [Rule::name]).map(|name| self.name(&name)).collect();
+        let ty = child(pair, Rule::type_name);
+        Ok(Declaration {
+            names,
+            ty: self.ty(&ty)?,
+            span: self.expansion.span(bytes(pair).start..bytes(&ty).end),
+        })
+    }
+
+    /// A declaration, and the expressions of which each of its variables will get a copy.
+    fn initialised(&mut self, pair: &Pair<'_>) -> Result<(Declaration, std::vec::IntoIter<State>)> {
+        let declared = child(pair, Rule::declaration);
+        let declaration = self.declaration(&declared)?;
+        self.copied_bytes += (declaration.names.len() - 1) * (bytes(pair).end - bytes(&declared).end);
+        if self.copied_bytes > MAX_BYTES {
+            return Err(too_large(declaration.span));
+        }
+        Ok((declaration, self.states(pair)?.into_iter()))
+    }
+
+    pub(super) fn definitions(&mut self, pair: &Pair<'_>) -> Result<Vec<Definition>> {
+        let definition = |definition| {
+            let (declaration, mut values) = self.initialised(&definition)?;
+            Ok(Definition { declaration, value: values.next().expect("a definition has a value") })
+        };
+        children(pair, [Rule::definition]).map(definition).collect()
+    }
+
+    /// The domains among the children of `pair`, and how many variables they declare.
+    pub(super) fn domains(&mut self, pair: &Pair<'_>) -> Result<(Vec<Domain>, usize)> {
+        let domain = |domain| {
+            let (declaration, mut bounds) = self.initialised(&domain)?;
+            Ok(Domain { declaration, bounds: bounds.next().zip(bounds.next()) })
+        };
+        let domains: Vec<Domain> = children(pair, [Rule::domain]).map(domain).collect::<Result<_>>()?;
+        let variables = domains.iter().map(|domain| domain.declaration.names.len()).sum();
+        Ok((domains, variables))
+    }
+}

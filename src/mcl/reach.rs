@@ -1,0 +1,53 @@
+//! How far the body of a binder goes.
+//!
+//! CADP ends it at the first connective. When that leaves one of the binder's own variables
+//! unbound, the author can only have meant the body to go on, as it does in textbooks.
+
+use std::ops::Range;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::{ParseOptions, Syntax};
+use crate::data::syntax::{Mistake, Name};
+
+/// A name that a binder binds, and the text that its body would also cover if it went on.
+#[derive(Debug)]
+pub(super) struct Reach {
+    pub name: String,
+    /// The offset of the binder.
+    pub binder: usize,
+    pub rest: Range<usize>,
+}
+
+/// For each of the `free` names, the offset of the nearest binder whose longer body would bind it.
+pub(super) fn binders_to_extend(
+    mut reaches: Vec<Reach>,
+    mut free: Vec<&Name>,
+    options: &ParseOptions,
+) -> Result<HashSet<usize>, Mistake> {
+    reaches.sort_by_key(|reach| (reach.rest.start, reach.binder));
+    free.sort_by_key(|name| name.offset);
+    let mut ahead = reaches.iter().peekable();
+    let mut begun: HashMap<&str, Vec<&Reach>> = HashMap::new();
+    let mut binders = HashSet::new();
+    for name in free {
+        while let Some(reach) = ahead.next_if(|reach| reach.rest.start <= name.offset) {
+            begun.entry(&reach.name).or_default().push(reach);
+        }
+        let Some(candidates) = begun.get_mut(name.text.as_str()) else { continue };
+        while candidates.pop_if(|reach| reach.rest.end <= name.offset).is_some() {}
+        let Some(nearest) = candidates.last() else { continue };
+        if options.syntax == Syntax::Strict
+            && options.constants.iter().any(|(constant, _)| *constant == name.text)
+        {
+            let title = format!(
+                "`{}` is ambiguous: it may be the constant, or the variable bound before it",
+                name.text
+            );
+            return Err(Mistake::new(name.span, title)
+                .help("put the binder's whole body in parentheses, or rename its variable"));
+        }
+        binders.insert(nearest.binder);
+    }
+    Ok(binders)
+}

@@ -1,0 +1,103 @@
+//! Declarations. The expressions of one list are all read before any of its names is bound.
+
+use hashbrown::HashSet;
+
+use super::names::Entity;
+use super::{Checker, Result, constant};
+use crate::data::syntax::{Mistake, Name};
+use crate::data::{Binding, Expr, Type, Value, Variable, VariableId};
+use crate::mcl::Syntax;
+use crate::mcl::formula::Range;
+use crate::mcl::parse::PRIVATE_MARK;
+use crate::mcl::syntax::{Declaration, Definition, Domain};
+
+/// The last natural that CADP is believed to try for a quantifier without `among`.
+const CADP_LAST_NATURAL: u64 = 255;
+
+impl<'a> Checker<'a> {
+    /// A variable that no name refers to yet.
+    pub(super) fn new_variable(&mut self, name: &str, ty: Type) -> VariableId {
+        let variables = &mut self.findings.variables;
+        variables.push(Variable { name: name.to_owned(), ty, hidden: name.ends_with(PRIVATE_MARK) });
+        VariableId::new(variables.len() - 1)
+    }
+
+    pub(super) fn declare(&mut self, name: &'a str, ty: Type) -> VariableId {
+        let id = self.new_variable(name, ty);
+        self.names.declare(name, Entity::Data(id));
+        id
+    }
+
+    /// Declares a list of variables, and pairs each with a copy of its declaration's `T`.
+    pub(super) fn declare_all<T: Clone>(
+        &mut self,
+        list: Vec<(&'a Declaration, T)>,
+    ) -> Result<Vec<(VariableId, T)>> {
+        distinct(list.iter().flat_map(|(declaration, _)| &declaration.names))?;
+        let each = list.iter().flat_map(|(declaration, with)| {
+            declaration.names.iter().map(move |name| (name, declaration.ty, with))
+        });
+        Ok(each.map(|(name, ty, with)| (self.declare(&name.text, ty), with.clone())).collect())
+    }
+
+    pub(super) fn define(&mut self, definitions: &'a [Definition]) -> Result<Vec<Binding>> {
+        let values = definitions
+            .iter()
+            .map(|it| (&it.declaration, self.expression(&it.value, it.declaration.ty)))
+            .collect();
+        Ok(self
+            .declare_all(values)?
+            .into_iter()
+            .map(|(variable, value)| Binding { variable, value })
+            .collect())
+    }
+
+    pub(super) fn ranges(&mut self, domains: &'a [Domain]) -> Result<Vec<Range>> {
+        let bounds = domains
+            .iter()
+            .map(|domain| Ok((&domain.declaration, self.bounds(domain)?)))
+            .collect::<Result<_>>()?;
+        Ok(self
+            .declare_all(bounds)?
+            .into_iter()
+            .map(|(variable, (low, high))| Range { variable, low, high })
+            .collect())
+    }
+
+    fn bounds(&mut self, domain: &'a Domain) -> Result<(Expr, Expr)> {
+        let Declaration { ty, span, .. } = domain.declaration;
+        let add_range = "add a range, as in `among { 0 ... 9 }`";
+        let (low, high) = match (ty, &domain.bounds) {
+            (Type::Bool | Type::Nat | Type::Int, Some((low, high))) => {
+                return Ok((self.expression(low, ty), self.expression(high, ty)));
+            }
+            (Type::Bool, None) => (Value::Bool(false), Value::Bool(true)),
+            (Type::Nat, None) if self.syntax == Syntax::Cadp => {
+                (Value::Nat(0), Value::Nat(CADP_LAST_NATURAL))
+            }
+            (Type::Nat, None) => {
+                return Err(Mistake::new(span, "this is ambiguous without a range")
+                    .help(format!(
+                        "CADP tries only a few values, as with `among {{ 0 ... {CADP_LAST_NATURAL} }}`"
+                    ))
+                    .help("textbooks mean every natural, which cannot be enumerated")
+                    .help(format!("{add_range}, or pass `--syntax cadp` for CADP's reading")));
+            }
+            (Type::Int, None) => {
+                return Err(Mistake::new(span, "there are too many integers to try").help(add_range));
+            }
+            _ => {
+                return Err(Mistake::new(span, format!("the values of `{ty}` cannot be enumerated"))
+                    .help(format!("use bool, nat or int, or take the value from a label with `?x:{ty}`")));
+            }
+        };
+        Ok((constant(low, span), constant(high, span)))
+    }
+}
+
+pub(super) fn distinct<'n>(mut names: impl Iterator<Item = &'n Name>) -> Result<()> {
+    let mut seen = HashSet::new();
+    names.find(|name| !seen.insert(&name.text)).map_or(Ok(()), |name| {
+        Err(Mistake::new(name.span, format!("`{}` is declared twice", name.text)).help("rename one of them"))
+    })
+}

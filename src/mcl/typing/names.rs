@@ -1,0 +1,122 @@
+//! What each name means at the place being checked.
+
+use hashbrown::HashMap;
+
+use super::{Checker, Result};
+use crate::data::syntax::{Mistake, Name, nearest};
+use crate::data::typing::{Meaning, Scope};
+use crate::data::{Function, VariableId, literal};
+use crate::mcl::formula::FixpointId;
+use crate::source::Span;
+
+#[derive(Clone, Copy)]
+pub(super) enum Entity {
+    Data(VariableId),
+    Fixpoint(FixpointId),
+}
+
+impl Entity {
+    pub fn data(self) -> Option<VariableId> {
+        if let Self::Data(id) = self { Some(id) } else { None }
+    }
+}
+
+/// The names in scope.
+#[derive(Default)]
+pub(super) struct Names<'a> {
+    /// In the order of their declarations.
+    declared: Vec<&'a str>,
+    /// Innermost last. A name that has gone out of scope keeps an empty list.
+    meanings: HashMap<&'a str, Vec<Entity>>,
+}
+
+/// The start of a scope.
+#[derive(Clone, Copy)]
+pub(super) struct Mark(usize);
+
+/// The variables that a regular formula makes visible after it, in order.
+pub(super) type Exports<'a> = Vec<(&'a str, Entity)>;
+
+impl<'a> Names<'a> {
+    pub fn declare(&mut self, name: &'a str, entity: Entity) {
+        self.declared.push(name);
+        self.meanings.entry(name).or_default().push(entity);
+    }
+
+    /// What `select` makes of the innermost meaning of `name` that it accepts.
+    pub fn find<T>(&self, name: &str, select: impl FnMut(Entity) -> Option<T>) -> Option<T> {
+        self.meanings.get(name)?.iter().rev().copied().find_map(select)
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark(self.declared.len())
+    }
+
+    /// Removes the names declared since `mark`, and gives each with its last meaning.
+    pub fn close(&mut self, mark: Mark) -> Exports<'a> {
+        let mut closed = Exports::new();
+        for name in self.declared.drain(mark.0..).rev() {
+            closed.extend(self.meanings.get_mut(name).and_then(Vec::pop).map(|entity| (name, entity)));
+        }
+        closed.sort_by_key(|&(name, _)| name);
+        closed.dedup_by_key(|&mut (name, _)| name);
+        closed
+    }
+
+    pub fn reopen(&mut self, exports: Exports<'a>) {
+        exports.into_iter().for_each(|(name, entity)| self.declare(name, entity));
+    }
+}
+
+impl Scope for Checker<'_> {
+    fn meaning(&mut self, name: &Name) -> Result<Option<Meaning>> {
+        if let Some(id) = self.names.find(&name.text, Entity::data) {
+            return Ok(Some(Meaning::Variable(id, self.variable(id).ty)));
+        }
+        let Some(text) = self.constants.get(name.text.as_str()) else { return Ok(None) };
+        let value = literal::argument(text).map_err(|why| {
+            Mistake::new(name.span, format!("the constant `{}` has the value `{text}`, but {why}", name.text))
+                .help("give it a number, `true`, `false`, a word, or a text in double quotes")
+        })?;
+        self.findings.used_constants.insert(name.text.clone());
+        Ok(Some(Meaning::Constant(value)))
+    }
+
+    fn unknown(&self, name: &Name, arguments: usize) -> Mistake {
+        let text = name.text.as_str();
+        let mistake = |title: String| Mistake::new(name.span, title);
+        match self.names.meanings.get(text).map(|meanings| meanings.last()) {
+            Some(Some(Entity::Fixpoint(_))) => return self.misplaced(name.span),
+            Some(Some(Entity::Data(_))) => {
+                return mistake(format!("the variable `{text}` takes no arguments"))
+                    .help("remove them, or put an operator before them");
+            }
+            Some(None) => {
+                return mistake(format!("`{text}` is out of scope here"))
+                    .help("a variable from a modality reaches only the formula right after it: write `[ R ] (F and G)`")
+                    .help("nor does it leave `*`, `?`, `not`, `and`, `or`, or a `|` that binds it on one side only");
+            }
+            None => {}
+        }
+        let guess = |known: &str| format!("did you mean `{known}`?");
+        if arguments > 0 {
+            let known = Function::called_names().chain(self.names.declared.iter().copied());
+            let advice = self.expansion.macro_advice(text).or_else(|| nearest(text, known).map(guess));
+            return mistake(format!("there is no macro, function or fixed point `{text}`")).help(
+                advice.unwrap_or_else(|| {
+                    format!("define it before this place: `macro {text} (...) = ... end_macro`")
+                }),
+            );
+        }
+        let known = self.names.declared.iter().chain(self.constants.keys()).copied();
+        mistake(format!("`{text}` is not defined"))
+            .help_if(nearest(text, known).map(guess).or_else(|| self.expansion.macro_advice(text)))
+            .help(format!("declare it, or give it a value with `-D {text}=VALUE`"))
+            .help(format!("an enumerated value in a label is the string `\"{text}\"`, and an action is tested by `< {text} > true`"))
+    }
+
+    fn misplaced(&self, span: Span) -> Mistake {
+        Mistake::new(span, "this is a state formula, but a value is needed here")
+            .help("values do not depend on the state: test it with `if`, or compare formulas with `equ`")
+    }
+}

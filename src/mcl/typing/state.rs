@@ -1,0 +1,171 @@
+//! State formulas.
+
+use super::names::Entity;
+use super::repetition::can_be_empty;
+use super::{Binder, Checker, Result, constant};
+use crate::data::syntax::{Mistake, Name, TermKind};
+use crate::data::{Expr, ExprKind, Function, Type, Value};
+use crate::mcl::bounds::MAX_WARNINGS;
+use crate::mcl::formula::{Fixpoint, FixpointId, Formula, FormulaKind, Junction, Sign};
+use crate::mcl::syntax::{Definition, Modality, State, StateForm};
+use crate::source::Span;
+
+impl<'a> Checker<'a> {
+    pub(super) fn formula(&mut self, term: &'a State) -> Result<Formula> {
+        use Function::{And, Equ, Implies, Not, Or, Xor};
+        let span = term.span;
+        let kind = match &term.kind {
+            TermKind::Operator(function @ (Not | And | Or | Xor | Implies | Equ), operands) => {
+                self.connective(*function, operands, span)?
+            }
+            TermKind::Host(form) => self.scoped(|this| this.state_form(form, span))?,
+            TermKind::Name(name, arguments) if let Some(id) = self.fixpoint_named(name, arguments) => {
+                self.call(id, name, arguments, span)
+            }
+            _ => FormulaKind::Data(self.expression(term, Type::Bool)),
+        };
+        Ok(Formula { kind, span })
+    }
+
+    /// A formula that is read both ways, and so may not use the fixed points around it.
+    pub(super) fn closed(&mut self, term: &'a State, construct: &'static str) -> Result<Formula> {
+        let barrier = Some((FixpointId::new(self.fixpoints.len()), construct));
+        self.within(|context| context.barrier = barrier, |this| this.formula(term))
+    }
+
+    pub(super) fn condition(&mut self, term: &'a State) -> Result<Formula> {
+        self.closed(term, "a condition")
+    }
+
+    fn connective(&mut self, function: Function, terms: &'a [State], span: Span) -> Result<FormulaKind> {
+        let mut operands = Vec::with_capacity(terms.len());
+        for term in terms {
+            operands.push(match function {
+                Function::Equ | Function::Xor => self.closed(term, "an operand of `equ` or `xor`"),
+                Function::Not | Function::Implies if operands.is_empty() => {
+                    self.within(|context| context.negated ^= true, |this| this.formula(term))
+                }
+                _ => self.formula(term),
+            }?);
+        }
+        Ok(connect(function, operands, span))
+    }
+
+    /// The fixed point that `name` refers to, unless a boolean variable hides it.
+    fn fixpoint_named(&self, name: &Name, arguments: &[State]) -> Option<FixpointId> {
+        self.names.find(&name.text, |entity| match entity {
+            Entity::Fixpoint(id) => Some(Some(id)),
+            Entity::Data(id) => (arguments.is_empty() && self.variable(id).ty == Type::Bool).then_some(None),
+        })?
+    }
+
+    fn call(&mut self, id: FixpointId, name: &Name, arguments: &'a [State], span: Span) -> FormulaKind {
+        let (text, binder) = (&name.text, &self.fixpoints[id.index()]);
+        let parameters = binder.parameters.clone();
+        if let Some((_, construct)) = self.context.barrier.filter(|&(first, _)| id < first) {
+            self.report(
+                Mistake::new(
+                    span,
+                    format!("the fixed-point variable `{text}` cannot be used in {construct}"),
+                )
+                .help("that reads it both plainly and negated, so the fixed point may not exist")
+                .help(format!("say it with `and` and `or`, so that `{text}` is never negated")),
+            );
+        } else if binder.negated != self.context.negated {
+            self.report(
+                Mistake::new(span, format!("`{text}` is negated, so its fixed point may not exist"))
+                    .help(
+                        "from its binder, it must cross an even number of `not` and left sides of `implies`",
+                    )
+                    .help("move the negation out of the fixed point, or remove it"),
+            );
+        }
+        FormulaKind::Call(id, self.arguments(text, &parameters, arguments, span))
+    }
+
+    fn state_form(&mut self, form: &'a StateForm, span: Span) -> Result<FormulaKind> {
+        Ok(match form {
+            StateForm::Modality(modality, body) => FormulaKind::Modality(
+                modality.junction,
+                Box::new(self.modality(modality)?),
+                Box::new(self.formula(body)?),
+            ),
+            StateForm::Looping(modality) => self.looping(modality, span)?,
+            StateForm::Fixpoint(sign, name, parameters, body) => {
+                self.fixpoint(*sign, name, parameters, body)?
+            }
+            StateForm::Quantifier(junction, domains, body) => {
+                let ranges = self.ranges(domains)?.into_iter();
+                let quantify = |body, range| Formula {
+                    kind: FormulaKind::Quantifier(*junction, Box::new(range), Box::new(body)),
+                    span,
+                };
+                ranges.rfold(self.formula(body)?, quantify).kind
+            }
+            StateForm::Let(definitions, body) => {
+                FormulaKind::Let(self.define(definitions)?, Box::new(self.formula(body)?))
+            }
+            StateForm::If(conditional) => self.conditional::<Formula>(conditional, span)?.kind,
+            StateForm::Case(case) => self.case::<Formula>(case, span)?.kind,
+        })
+    }
+
+    fn looping(&mut self, modality: &'a Modality, span: Span) -> Result<FormulaKind> {
+        if self.findings.warnings.len() < MAX_WARNINGS && can_be_empty(&modality.path) {
+            let title = "this can match the empty sequence, which repeats for ever without taking a step";
+            self.findings.warnings.push(Mistake::warning("empty-loop", modality.path.span, title).help(
+                "make it take a step: write `+` for `*`, and give each `if` an `else`, such as `else false`",
+            ));
+        }
+        let kind = FormulaKind::Looping(Box::new(self.modality(modality)?));
+        Ok(if modality.junction == Junction::Or {
+            kind
+        } else {
+            FormulaKind::Not(Box::new(Formula { kind, span }))
+        })
+    }
+
+    fn fixpoint(
+        &mut self,
+        sign: Sign,
+        name: &'a Name,
+        parameters: &'a [Definition],
+        body: &'a State,
+    ) -> Result<FormulaKind> {
+        let parameters = self.define(parameters)?;
+        let id = FixpointId::new(self.fixpoints.len());
+        let variables = parameters.iter().map(|parameter| parameter.variable).collect();
+        self.fixpoints.push(Binder { parameters: variables, negated: self.context.negated });
+        self.names.declare(&name.text, Entity::Fixpoint(id));
+        let body = self.formula(body)?;
+        Ok(FormulaKind::Fixpoint(Box::new(Fixpoint { id, name: name.text.clone(), sign, parameters, body })))
+    }
+}
+
+/// Applies a connective. If all its operands are data, so is the result.
+fn connect(function: Function, operands: Vec<Formula>, span: Span) -> FormulaKind {
+    if operands.iter().all(|operand| matches!(operand.kind, FormulaKind::Data(_))) {
+        let data =
+            |operand: Formula| if let FormulaKind::Data(expr) = operand.kind { Some(expr) } else { None };
+        let kind = ExprKind::Apply(function, operands.into_iter().filter_map(data).collect());
+        return FormulaKind::Data(Expr { kind, span });
+    }
+    let mut operands = operands.into_iter();
+    let mut next = || Box::new(operands.next().expect("a connective has its operands"));
+    match function {
+        Function::Not => FormulaKind::Not(next()),
+        Function::Implies => FormulaKind::Implies(next(), next()),
+        Function::Equ => FormulaKind::Equ(next(), next()),
+        Function::Xor => FormulaKind::Not(Box::new(Formula { kind: FormulaKind::Equ(next(), next()), span })),
+        Function::And => FormulaKind::Junction(Junction::And, operands.collect()),
+        _ => FormulaKind::Junction(Junction::Or, operands.collect()),
+    }
+}
+
+pub(super) fn data(expr: Expr) -> Formula {
+    Formula { span: expr.span, kind: FormulaKind::Data(expr) }
+}
+
+pub(super) fn truth(span: Span) -> Formula {
+    data(constant(Value::Bool(true), span))
+}

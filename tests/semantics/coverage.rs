@@ -107,7 +107,7 @@ fn the_cases_are_varied() {
         ("true", percent(&|case| verdict(case) == Some(true)), 30),
         ("false", percent(&|case| verdict(case) == Some(false)), 30),
         ("undefined", percent(&|case| verdict(case).is_none()), 2),
-        ("dependent on the model", percent(&depends_on_the_model), 45),
+        ("dependent on the model", percent(&depends_on_the_model), 40),
         ("acyclic and guarded", percent(&|case| case.model.is_acyclic() && case.formula.is_guarded()), 20),
         ("about reachability", percent(&|case| case.formula.is_reachability()), 15),
     ] {

@@ -4,6 +4,7 @@ mod aut;
 mod explicit;
 mod explore;
 mod fields;
+pub(crate) mod generated;
 mod input;
 mod label;
 mod mapped;
@@ -16,10 +17,11 @@ mod summary;
 mod text;
 
 use crate::index::index_type;
-use crate::message::Result;
+use crate::message::{Message, Result};
 
 pub use aut::write_aut;
 pub use explicit::{Explicit, ReadOptions};
+pub use generated::{MAX_GENERATED_STATES, Model, OnTheFly};
 pub use label::{Internal, Label, LabelId, Labels};
 pub use relabel::{Mode, Relabelling, relabel};
 pub use summary::{Summary, summarise};
@@ -78,5 +80,10 @@ pub trait Lts: Sync {
     /// The state as its author knows it: for a file, its number there.
     fn show_state(&self, state: StateId) -> String {
         state.0.to_string()
+    }
+
+    /// What is doubtful about the model's text.
+    fn warnings(&self) -> &[Message] {
+        &[]
     }
 }

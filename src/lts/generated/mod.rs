@@ -1,0 +1,218 @@
+//! Models that compute their transitions: one engine turns a [`Generator`] into an [`Lts`].
+
+/// Evaluates `$work` with `$width` as a constant if it is small, so that loops over words unroll.
+macro_rules! specialised {
+    ($width:ident, $work:expr) => {
+        specialised!($width, $work, 1 2)
+    };
+    ($width:ident, $work:expr, $($words:literal)*) => {
+        match $width {
+            $(Width::Fixed($words) => {
+                let $width = Width::Fixed($words);
+                $work
+            })*
+            _ => $work,
+        }
+    };
+}
+
+mod failure;
+mod rust;
+mod steps;
+mod store;
+#[cfg(test)]
+mod tests;
+
+use std::cell::Cell;
+use std::sync::OnceLock;
+
+use bit_set::BitSet;
+use thread_local::ThreadLocal;
+
+use super::{Labels, Lts, StateId, Transition};
+use crate::message::{Error, Message, Result};
+use store::{Batch, Store};
+
+pub use rust::{Model, OnTheFly};
+pub(crate) use steps::{Steps, Width};
+pub use store::MAX_GENERATED_STATES;
+
+/// A batch ends once it has this many transitions, so that what it prefetched is still in the cache.
+const BATCH_TRANSITIONS: usize = 512;
+
+/// A successor function over states that are packed into words. Equal states must have equal words.
+pub(crate) trait Generator: Sync {
+    /// Buffers and caches, of which each thread has its own. Results must not depend on them.
+    type Workspace: Default + Send;
+
+    /// The same on every call.
+    fn width(&self) -> Width;
+
+    /// The table to which the labels of the steps belong.
+    fn labels(&self) -> &Labels;
+
+    /// Adds a step, with any label, to each initial state.
+    fn initial_states(&self, steps: &mut Steps) -> Result<()>;
+
+    /// Adds the steps out of `state`, in the same order on every call. The engine adds the trace to an error.
+    fn successors(&self, state: &[u64], workspace: &mut Self::Workspace, steps: &mut Steps) -> Result<()>;
+
+    /// The state as its author knows it.
+    fn show_state(&self, state: &[u64]) -> String;
+
+    /// What is doubtful about the model's text.
+    fn warnings(&self) -> &[Message] {
+        &[]
+    }
+}
+
+/// The states that a [`Generator`] has produced so far, as an [`Lts`].
+///
+/// Their numbers depend on the timing of threads, and so must never reach the user.
+pub(crate) struct Generated<G: Generator> {
+    generator: G,
+    store: Store,
+    initial: OnceLock<Result<Vec<StateId>>>,
+    /// What every failure of the successor function is reported as.
+    failure: OnceLock<Error>,
+    scratch: ThreadLocal<Cell<Option<Box<Scratch<G::Workspace>>>>>,
+}
+
+#[derive(Default)]
+struct Scratch<W> {
+    workspace: W,
+    source: Vec<u64>,
+    batch: Batch,
+    /// For each state that was expanded, where its transitions end in the batch.
+    ends: Vec<usize>,
+}
+
+/// Why a state has no transitions to show.
+enum Fault {
+    /// The successor function found an error in the model.
+    Model(Box<Message>),
+    Other(Error),
+}
+
+impl<G: Generator> Generated<G> {
+    pub fn new(generator: G) -> Self {
+        Self::with_limit(generator, MAX_GENERATED_STATES)
+    }
+
+    fn with_limit(generator: G, max_states: usize) -> Self {
+        let (initial, failure) = (OnceLock::new(), OnceLock::new());
+        Self { generator, store: Store::new(max_states), initial, failure, scratch: ThreadLocal::new() }
+    }
+
+    /// Replaces the contents of `words` by those of `state`.
+    pub fn read_state(&self, state: StateId, words: &mut Vec<u64>) {
+        words.clear();
+        words.extend(self.store.read().state(state, self.generator.width()));
+    }
+
+    fn number_initial_states(&self) -> Result<Vec<StateId>> {
+        let (mut batch, width) = (Batch::default(), self.generator.width());
+        self.generator.initial_states(&mut batch.steps)?;
+        let tables = self.store.read();
+        tables.announce(&mut batch, width);
+        self.store.number(tables, &mut batch, width)?;
+        let mut seen = BitSet::new();
+        Ok(batch
+            .transitions
+            .iter()
+            .map(|step| step.target)
+            .filter(|state| seen.insert(state.index()))
+            .collect())
+    }
+
+    /// Shows `visit` the transitions of each of `states`, up to the first that fails. No lock is held
+    /// meanwhile, so it may use the model.
+    fn expand(&self, mut states: &[StateId], visit: &mut dyn FnMut(&[Transition])) -> Result<(), Fault> {
+        let (home, width) = (self.scratch.get_or_default(), self.generator.width());
+        let (mut scratch, mut outcome) = (home.take().unwrap_or_default(), Ok(()));
+        while !states.is_empty() && outcome.is_ok() {
+            outcome = specialised!(width, self.fill_batch(states, &mut scratch, width));
+            let mut start = 0;
+            for &end in &scratch.ends {
+                visit(&scratch.batch.transitions[start..end]);
+                start = end;
+            }
+            states = &states[scratch.ends.len()..];
+        }
+        home.set(Some(scratch));
+        outcome
+    }
+
+    /// Expands the first few of `states`. The slots for one state's targets arrive from memory while
+    /// the next states are expanded.
+    #[inline(always)]
+    fn fill_batch(
+        &self,
+        states: &[StateId],
+        scratch: &mut Scratch<G::Workspace>,
+        width: Width,
+    ) -> Result<(), Fault> {
+        const LOOKAHEAD: usize = 8;
+        let Scratch { workspace, source, batch, ends } = scratch;
+        batch.clear();
+        ends.clear();
+        let (tables, mut outcome) = (self.store.read(), Ok(()));
+        for (index, &state) in states.iter().enumerate() {
+            tables.prefetch_state(*states.get(index + LOOKAHEAD).unwrap_or(&state), width);
+            source.clear();
+            source.extend(tables.state(state, width));
+            if let Err(error) = self.generator.successors(source, workspace, &mut batch.steps) {
+                outcome = Err(match error {
+                    Error::Input(message) => Fault::Model(message),
+                    stopped => Fault::Other(stopped),
+                });
+                break;
+            }
+            tables.announce(batch, width);
+            ends.push(batch.transitions.len());
+            if batch.transitions.len() >= BATCH_TRANSITIONS {
+                break;
+            }
+        }
+        if let Err(error) = self.store.number(tables, batch, width) {
+            ends.clear();
+            return Err(Fault::Other(error));
+        }
+        outcome
+    }
+}
+
+impl<G: Generator> Lts for Generated<G> {
+    fn initial_states(&self) -> Result<Vec<StateId>> {
+        self.initial.get_or_init(|| self.number_initial_states()).clone()
+    }
+
+    fn successors<'a>(&'a self, state: StateId, buffer: &'a mut Vec<Transition>) -> Result<&'a [Transition]> {
+        buffer.clear();
+        self.for_each_successors(&[state], &mut |transitions| buffer.extend_from_slice(transitions))?;
+        Ok(buffer)
+    }
+
+    fn for_each_successors(&self, states: &[StateId], visit: &mut dyn FnMut(&[Transition])) -> Result<()> {
+        self.expand(states, visit).map_err(|fault| match fault {
+            Fault::Model(met) => {
+                self.failure.get_or_init(|| self.nearest_failure().unwrap_or(*met).into()).clone()
+            }
+            Fault::Other(error) => error,
+        })
+    }
+
+    fn labels(&self) -> &Labels {
+        self.generator.labels()
+    }
+
+    fn show_state(&self, state: StateId) -> String {
+        let mut words = Vec::new();
+        self.read_state(state, &mut words);
+        self.generator.show_state(&words)
+    }
+
+    fn warnings(&self) -> &[Message] {
+        self.generator.warnings()
+    }
+}

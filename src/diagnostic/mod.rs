@@ -18,7 +18,7 @@ pub(crate) use validate::validate;
 pub struct Diagnostic {
     /// The main line of the evidence, for people to read.
     pub trace: Trace,
-    /// All of the evidence, each transition once: a subgraph of the model, from the trace's first
+    /// All of the evidence, no transition more often than in the model: a subgraph of the model, from the trace's first
     /// state, on which the formula has the same verdict.
     pub transitions: Vec<(StateId, LabelId, StateId)>,
 }

@@ -221,7 +221,9 @@ impl<'a> Grouping<'a> {
         };
         kind.junction() == Some(junction)
             && match kind {
-                TermKind::Junction { operands, .. } => operands.iter().filter(is_inside).count() > 1,
+                TermKind::Junction { operands, .. } if self.system[term].horizon == Horizon::Unbounded => {
+                    operands.iter().filter(is_inside).count() > 1
+                }
                 _ => true,
             }
     }
@@ -233,9 +235,10 @@ impl<'a> Grouping<'a> {
         if let TermKind::Junction { junction, operands, connective: true } = &system[component.terms[0]].kind
         {
             // In one search, an operand that stays outside it would be solved before the others.
-            let mut profiles = operands.iter().filter_map(|operand| self.seen_as[operand.index()]);
-            profile.in_order =
-                profile.outermost && !component.cyclic && profiles.any(|p| !p.reaches(*junction));
+            let profiles: Vec<Profile> =
+                operands.iter().filter_map(|operand| self.seen_as[operand.index()]).collect();
+            let is_mixed = profiles.len() > 1 && profiles.iter().any(|operand| !operand.reaches(*junction));
+            profile.in_order = profile.outermost && !component.cyclic && is_mixed;
         }
         let users =
             component.terms.iter().fold(Users::None, |users, term| users.and(self.users[term.index()]));

@@ -6,13 +6,11 @@ use super::{Real, Value};
 pub(crate) fn number(text: &str) -> Result<Value, String> {
     let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
     if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        let real = text.parse().map_err(|_| "this is not a number")?;
-        return Real::new(real)
-            .map(Value::Real)
-            .ok_or_else(|| "this number is too large for a real".to_owned());
+        let real = text.parse().map_err(|_| "it is not a number")?;
+        return Real::new(real).map(Value::Real).ok_or_else(|| "a real must be less than 1.8e308".to_owned());
     }
     let whole = if digits == text { text.parse().map(Value::Nat) } else { text.parse().map(Value::Int) };
-    whole.map_err(|_| "this number does not fit in 64 bits; add `.0` to make it a real".to_owned())
+    whole.map_err(|_| "it does not fit in 64 bits; add `.0` to make it a real".to_owned())
 }
 
 /// A string in double quotes or a character in single ones, with C's escapes.
@@ -55,7 +53,7 @@ fn unescape(mut rest: &[u8]) -> Result<Vec<u8>, String> {
             }
             _ => Some((rest[0], &rest[1..])),
         };
-        let (byte, after) = decoded.ok_or("this is not one of C's escapes; a backslash is written `\\\\`")?;
+        let (byte, after) = decoded.ok_or("it has an escape that C lacks; a backslash is written `\\\\`")?;
         bytes.push(byte);
         rest = after;
     }

@@ -254,7 +254,7 @@ impl<'a> Expander<'a> {
     fn leave(&mut self, name: &Token, arguments: usize) -> Result {
         if self.output.warnings.len() < MAX_WARNINGS {
             let title =
-                format!("`{}` is not expanded here, where its arguments number {arguments}", name.text);
+                format!("`{}` is left as it is: no macro of that name has the arity {arguments}", name.text);
             let warning = Mistake::warning("macro-arity", name.origin.span, title);
             self.warn(warning.help_if(self.output.arity_advice(&name.text)));
         }

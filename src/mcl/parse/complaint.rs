@@ -10,7 +10,7 @@ use crate::mcl::macros::{Expansion, is_identifier};
 const FORMULA: &str = "a formula or a value";
 const ACTION: &str = "an action";
 const OPERATOR: &str = "an operator";
-const OFFER: &str = "an offer (`!value`, `?x:type` or `...`)";
+const OFFER: &str = "an offer (`!value` or `?x:type`)";
 
 pub(super) fn explain(error: &Error<Rule>, expansion: &Expansion) -> Mistake {
     let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;

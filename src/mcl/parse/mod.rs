@@ -120,8 +120,9 @@ impl Builder<'_> {
 
     /// Builds an operand, so that the nodes in it count only each other's heights.
     fn operand<T>(&mut self, start: usize, build: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        // Parentheses nest operands without adding to the height.
-        if self.depth > 3 * MAX_NESTING {
+        // Heights are known only on the way up, so the way down needs a bound too. A bracket nests
+        // up to four operands without adding to the height.
+        if self.depth > 6 * MAX_NESTING {
             return Err(too_deep(self.expansion.span(start..start)));
         }
         let siblings = std::mem::take(&mut self.height);

@@ -55,7 +55,12 @@ impl Builder<'_> {
             truth => Ok(Value::Bool(truth == Rule::kw_true)),
         };
         let span = self.span(pair);
-        Ok(State { kind: TermKind::Literal(value.map_err(|why| Mistake::new(span, why))?), span })
+        Ok(State {
+            kind: TermKind::Literal(
+                value.map_err(|why| Mistake::new(span, "this literal is not valid").help(why))?,
+            ),
+            span,
+        })
     }
 
     fn call(&mut self, name: &Pair<'_>, chain: &mut Chain<'_>) -> Result<State> {

@@ -75,8 +75,11 @@ impl Scope for Checker<'_> {
         }
         let Some(text) = self.constants.get(name.text.as_str()) else { return Ok(None) };
         let value = literal::argument(text).map_err(|why| {
-            Mistake::new(name.span, format!("the constant `{}` has the value `{text}`, but {why}", name.text))
-                .help("give it a number, `true`, `false`, a word, or a text in double quotes")
+            Mistake::new(
+                name.span,
+                format!("the constant `{}` cannot have the value `{text}`: {why}", name.text),
+            )
+            .help("give it a number, `true`, `false`, a word, or a text in double quotes")
         })?;
         self.findings.used_constants.insert(name.text.clone());
         Ok(Some(Meaning::Constant(value)))

@@ -1,6 +1,5 @@
 //! Holds what the product says of a case against the naive evaluator.
 
-use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
@@ -108,7 +107,7 @@ impl Trial<'_> {
         if strategy == Strategy::Auto { self.judge_length(&diagnostic.trace) } else { Ok(()) }
     }
 
-    fn model_edges(&self) -> BTreeSet<Edge<'_>> {
+    fn model_edges(&self) -> Vec<Edge<'_>> {
         self.case
             .model
             .transitions
@@ -126,23 +125,25 @@ impl Trial<'_> {
     }
 
     fn judge_diagnostic(&self, diagnostic: &Diagnostic) -> Result<(), Fault> {
-        let edges: BTreeSet<_> =
-            diagnostic.transitions.iter().map(|&transition| self.edge(transition)).collect();
-        let shown = || format!("{edges:?}");
-        ensure(edges.len() == diagnostic.transitions.len(), "the diagnostic repeats a transition", shown)?;
-        ensure(edges.is_subset(&self.model_edges()), "the diagnostic leaves the model", shown)?;
+        let listed: Vec<_> = diagnostic.transitions.iter().map(|&transition| self.edge(transition)).collect();
+        let shown = || format!("{listed:?}");
+        let copies =
+            |edges: &[Edge<'_>], edge: &Edge<'_>| edges.iter().filter(|&other| other == edge).count();
+        let model = self.model_edges();
+        let is_part = listed.iter().all(|edge| copies(&listed, edge) <= copies(&model, edge));
+        ensure(is_part, "the diagnostic has a transition more often than the model", shown)?;
         let mut part: Model = self.case.model.clone();
-        part.transitions.retain(|(from, label, to)| edges.contains(&(*from, label.text.as_str(), *to)));
+        part.transitions.retain(|(from, label, to)| listed.contains(&(*from, label.text.as_str(), *to)));
         ensure(
             naive::verdict(&part, &self.case.formula) == self.expected,
             "the diagnostic has another verdict",
             shown,
         )?;
-        self.judge_trace(&diagnostic.trace, &edges)
+        self.judge_trace(&diagnostic.trace, &listed)
     }
 
     /// The trace must be a path of `edges` from the initial state, and end as it claims to.
-    fn judge_trace(&self, trace: &Trace, edges: &BTreeSet<Edge<'_>>) -> Result<(), Fault> {
+    fn judge_trace(&self, trace: &Trace, edges: &[Edge<'_>]) -> Result<(), Fault> {
         let points: Vec<_> = [trace.start].into_iter().chain(trace.steps.iter().map(|step| step.1)).collect();
         let steps = points.iter().zip(&trace.steps);
         let path: Vec<_> =

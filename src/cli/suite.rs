@@ -94,7 +94,7 @@ impl Suite<'_> {
         let (written, source) = (self.property(check, number)?.or(self.property(defaults, number)?))
             .ok_or_else(|| self.error(span.clone(), "this check has neither `property` nor `formula`"))?;
         let own_constants = self.constants(check)?;
-        let name = check.name.as_ref().map(|name| name.get_ref().clone());
+        let name = check.name.as_ref().map(|name| name.get_ref().clone()).filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| default_name(&written, model, &own_constants));
         let mut warnings: Warnings = self.options.warnings.clone();
         warnings.allow.extend(

@@ -72,9 +72,9 @@ fn expanded(source: &PropertySource) -> Result<Expanded> {
     source.require()?;
     match source {
         PropertySource::File(path) => {
-            let text = std::fs::read_to_string(path)
+            let text = std::fs::read(path)
                 .map_err(|error| Message::error(format!("cannot read `{}`: {error}", path.display())))?;
-            expand(path, &text)
+            expand(path, &String::from_utf8_lossy(&text))
         }
         PropertySource::Text { name, text } => expand(Path::new(name), text),
     }

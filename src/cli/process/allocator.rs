@@ -26,6 +26,15 @@ pub fn trim() {
     }
 }
 
+/// Keeps glibc from reserving 64 MB of addresses for each thread, where addresses are rationed.
+pub fn share_one_arena() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: any count of arenas is valid, at any time.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}
+
 struct Watched;
 
 #[global_allocator]

@@ -162,6 +162,7 @@ fn configure_threads(threads: Option<u16>) {
     let ulimit =
         [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current);
     let stack_size = ulimit.min().map_or(STACK_SIZE, |bytes| {
+        allocator::share_one_arena();
         let cores = || thread::available_parallelism().map_or(1, |cores| cores.get() as u64);
         (bytes / 8 / (threads.map_or_else(cores, u64::from) + 1)).clamp(LEAST_STACK_SIZE, STACK_SIZE)
     });

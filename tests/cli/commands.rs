@@ -1,0 +1,63 @@
+//! `info`, `generate`, `lint`, and the help in its forms.
+
+use serde_json::json;
+
+use crate::Folder;
+
+#[test]
+fn info_describes_the_reachable_part() {
+    let folder = Folder::new();
+    folder.run("info machine.aut").exits(0).prints("states       4\ntransitions  5\n").prints("  1  coin\n");
+    let facts = folder
+        .write("h.hid", "hide\ncoin\ntea\n")
+        .run("info machine.aut --json --hide gate:h.hid")
+        .exits(0)
+        .json();
+    let gates = json!({"coffee": 1, "i": 2, "jam": 1, "kick": 1});
+    let expected = json!({
+        "version": 1, "model": "machine.aut", "states": 4, "transitions": 5, "labels": 4,
+        "deadlocks": 1, "livelocks": 2, "gates": gates,
+    });
+    assert_eq!(facts, expected);
+}
+
+#[test]
+fn generate_writes_the_reachable_part_relabelled() {
+    let folder = Folder::new();
+    let expected = "des (0, 2, 3)\n(0, \"i\", 1)\n(1, \"b\", 2)\n";
+    folder.write("t.seq", "\"a\"\n\"b\"\n").write("h.hid", "hide\na\n");
+    folder.run("generate t.seq --hide h.hid -o -").exits(0).prints_only(expected);
+    folder.run("generate t.seq --hide h.hid -o t.aut").exits(0).prints_only("").says_nothing();
+    assert_eq!(folder.read("t.aut"), expected);
+}
+
+#[test]
+fn lint_reports_every_faulty_property() {
+    let folder = Folder::new();
+    folder.run("lint holds.mcl fails.mcl").exits(0).prints_only("").says_nothing();
+    folder.write("a.mcl", "< true").write("b.mcl", "mu X . not X");
+    folder.run("lint a.mcl holds.mcl b.mcl").refuses("a.mcl:1:").says("b.mcl:1:");
+    folder.run("lint holds.mcl -D n=1 --deny-warnings").refuses("unused-constant");
+    folder.run("lint").refuses("no property");
+}
+
+#[test]
+fn lint_prints_each_stage() {
+    let folder = Folder::new();
+    folder.write("p.mcl", "\u{feff}macro Can (A) = < true* . A > true end_macro\r\nCan (tea)\r\n");
+    let expanded = folder.run("lint p.mcl --emit expanded").exits(0).out;
+    assert_eq!(expanded.split_whitespace().collect::<String>(), "<true*.tea>true");
+    folder.run("lint p.mcl --emit hmlr").exits(0).prints("mu").prints("tea");
+    folder.run("lint p.mcl --emit pbes").exits(0).prints("mu").prints("tea");
+    folder.run("lint p.mcl --emit pbes -o holds.mcl").refuses("may be a property or a library");
+}
+
+#[test]
+fn the_help_the_man_page_and_the_completions_know_the_options() {
+    let folder = Folder::new();
+    folder.run("--help").exits(0).prints("--max-memory").prints("Exit status");
+    folder.run("man").exits(0).prints(".TH evaluator 1").prints(r"\-\-max\-memory").prints(r"\-\-emit");
+    for shell in ["bash", "zsh", "fish"] {
+        folder.run(&format!("completions {shell}")).exits(0).prints("max-memory");
+    }
+}

@@ -184,7 +184,10 @@ impl Suite<'_> {
     }
 
     fn error(&self, span: Range<usize>, title: &str) -> Message {
-        Message::error(title.trim_end()).at(self.locate(span))
+        let place = self.locate(span);
+        let has_odd_space = place.lines.contains('\u{a0}');
+        let message = Message::error(title.trim_end()).at(place);
+        if has_odd_space { message.help("this line has a no-break space; type a plain one") } else { message }
     }
 
     /// The place of `span`, as far as it is on its first line.

@@ -124,6 +124,7 @@ fn faults_in_a_suite_are_located() {
         ("[[check]]\nproperty = 'holds'\nconstants = { n = [1] }", "5:15", "a number, a boolean or a string"),
         ("[[check]]\nproperty = 'holds'\nhide = 3", "5:8", "a list of strings"),
         ("[[check]]\nproperty = 'holds", "4:", "string"),
+        ("[[check]]\nproperty =\u{a0}'holds'", "4:", "no-break space"),
     ] {
         with_suite(rest).run("test").refuses(message).says(&format!("evaluator.toml:{place}"));
     }

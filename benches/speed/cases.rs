@@ -68,8 +68,9 @@ const BUFFER: &[&str] = &["buffer --values 10000", "buffer --values 100000"];
 
 const NO_DEADLOCK: Check = ("[ true* ] < true > true", true);
 const NO_DEADLOCK_IN_MCRL2: Option<&str> = Some("[true*]<true>true");
-const RESPONSE: Check = (r#"[ true* . "cmd !0" ] < true* . "rec !0" > true"#, true);
-const INEVITABILITY: Check = (r#"[ true* . "cmd !0" ] mu X . (< true > true and [ not "rec !0" ] X)"#, false);
+const RESPONSE: Check = ("[ true* . { cmd !0 } ] < true* . { rec !0 } > true", true);
+const INEVITABILITY: Check =
+    ("[ true* . { cmd !0 } ] mu X . (< true > true and [ not { rec !0 } ] X)", false);
 const SAFETY: Check = (include_str!("../../formulas/safety.mcl"), true);
 const STARVATION: Check = (include_str!("../../formulas/starvation.mcl"), true);
 const NO_STARVATION: Check = (include_str!("../../formulas/no_starvation.mcl"), false);

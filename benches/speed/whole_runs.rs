@@ -82,6 +82,8 @@ pub fn measure(case: &Case, recipe: &str, cache: &Cache, runs: u32) -> Result<(C
 
 fn check(case: &Case, file: &Path, cache: &Cache) -> Result<Cost> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_evaluator"));
+    // A formula whose actions miss the labels would hold, and fast.
+    command.arg("--deny-warnings");
     let mut feeder = None;
     if matches!(case.input, Input::Pipe) {
         let cat = feeder.insert(Command::new("cat").arg(file).stdout(Stdio::piped()).spawn()?);

@@ -71,9 +71,20 @@ impl Case {
                 }
             }
             if self.size() == before {
-                return self;
+                return self.prune(fails);
             }
         }
+    }
+
+    /// Drops the transitions that the case still `fails` without.
+    fn prune(mut self, fails: impl Fn(&Self) -> bool) -> Self {
+        for position in (0..self.model.transitions.len()).rev() {
+            let transition = self.model.transitions.remove(position);
+            if !fails(&self) {
+                self.model.transitions.insert(position, transition);
+            }
+        }
+        self
     }
 }
 

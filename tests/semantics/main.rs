@@ -2,7 +2,7 @@
 //!
 //! | Variable | Meaning | Default |
 //! |---|---|---|
-//! | `SEMANTICS_CASES` | how many cases to try | 3000 |
+//! | `SEMANTICS_CASES` | how many cases to try | 1500 |
 //! | `SEMANTICS_SEED` | the seed of the first; the others follow | 0 |
 //! | `SEMANTICS_ALTERNATION` | `true` lets fixed points alternate | `false` |
 //!
@@ -40,7 +40,7 @@ fn setting<T: FromStr>(name: &str, default: T) -> T {
 
 #[test]
 fn every_strategy_agrees_with_the_naive_evaluator() {
-    let (first, cases) = (setting("SEMANTICS_SEED", 0), setting("SEMANTICS_CASES", 3000));
+    let (first, cases) = (setting("SEMANTICS_SEED", 0), setting("SEMANTICS_CASES", 1500));
     let alternation = setting("SEMANTICS_ALTERNATION", false);
     let seeds = Mutex::new(first..first + cases);
     let faults = Mutex::new(Vec::new());

@@ -6,6 +6,7 @@ use super::input::{Format, Input};
 use super::rows::{JOB, Rows};
 use super::{Internal, LabelId, Labels, Lts, Relabelling, StateId, Transition, aut, parallel, relabel, seq};
 use crate::limits::Limits;
+use crate::memory::prefetch;
 use crate::message::Result;
 
 /// How many labels are handled between two looks at the limits.
@@ -49,6 +50,12 @@ impl Explicit {
         self.rows.transitions.len()
     }
 
+    #[inline]
+    fn row(&self, state: StateId) -> &[Transition] {
+        let bounds = &self.rows.starts[state.index()..state.index() + 2];
+        &self.rows.transitions[bounds[0] as usize..bounds[1] as usize]
+    }
+
     /// The model with the given `rows`, whose labels are positions in `texts`.
     pub(super) fn assemble<'a>(
         mut rows: Rows,
@@ -84,8 +91,17 @@ impl Lts for Explicit {
 
     #[inline]
     fn successors<'a>(&'a self, state: StateId, _: &'a mut Vec<Transition>) -> Result<&'a [Transition]> {
-        let bounds = &self.rows.starts[state.index()..state.index() + 2];
-        Ok(&self.rows.transitions[bounds[0] as usize..bounds[1] as usize])
+        Ok(self.row(state))
+    }
+
+    fn for_each_successors(&self, states: &[StateId], visit: &mut dyn FnMut(&[Transition])) -> Result<()> {
+        // Short loops, so that the misses of a whole batch overlap.
+        states.iter().for_each(|state| prefetch(&self.rows.starts, state.index()));
+        states
+            .iter()
+            .for_each(|state| prefetch(&self.rows.transitions, self.rows.starts[state.index()] as usize));
+        states.iter().for_each(|&state| visit(self.row(state)));
+        Ok(())
     }
 
     fn labels(&self) -> &Labels {

@@ -64,7 +64,10 @@ fn flat_chains_are_not_deep() {
 
 #[test]
 fn large_texts_are_refused() {
-    let doubling = nested(["macro D (x) = x x end_macro ", "D (", "true", ")", ""], 60);
+    let doubling = nested(
+        ["macro D (x) = x x x x end_macro ", "D (", &format!("\"{}\"", "a".repeat(1_000)), ")", ""],
+        30,
+    );
     assert!(error(&doubling).title.contains("grows past"));
     assert!(error(&" ".repeat(MAX_BYTES + 1)).title.contains("at most"));
 }

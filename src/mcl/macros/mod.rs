@@ -9,6 +9,7 @@ mod token;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use crate::data::syntax::{Mistake, alternatives, nearest};
 use crate::source::{Sources, Span};
@@ -17,6 +18,15 @@ use expander::Expander;
 pub(super) use library::{is_private, read_text};
 use origin::{Frames, Origin};
 pub(super) use token::is_identifier;
+
+/// The macros of each built-in library, with its name. Only error messages need them.
+static STANDARD_MACROS: LazyLock<Vec<(String, &str)>> = LazyLock::new(|| {
+    let macros = |file| {
+        let library = Expander::new(&mut Sources::default()).run_built_in(file);
+        library.expect("built-in libraries expand").macros.into_iter().map(move |(name, _)| (name, file))
+    };
+    library::standard_names().flat_map(macros).collect()
+});
 
 /// A text without macros, libraries or comments.
 #[derive(Debug, Default)]
@@ -70,20 +80,14 @@ impl Expansion {
         if let Some(advice) = self.arity_advice(name) {
             return Some(advice);
         }
-        let standard: Vec<(&str, Self)> = library::standard_names()
-            .filter_map(|file| Some((file, Expander::new(&mut Sources::default()).run_built_in(file).ok()?)))
-            .collect();
-        let known =
-            standard.iter().map(|(_, library)| library).chain([self]).flat_map(|library| &library.macros);
-        let meant = nearest(name, known.map(|(known, _)| known.as_str()))?;
-        let guess = if meant == name { String::new() } else { format!("did you mean the macro `{meant}`? ") };
-        let defines = |library: &Self| library.macros.iter().any(|(known, _)| known == meant);
-        Some(match standard.iter().find(|(_, library)| defines(library)) {
-            Some((file, _)) if !defines(self) => {
-                format!("{guess}`{meant}` needs `library {file} end_library` before it")
-            }
-            _ => guess.trim_end().to_owned(),
-        })
+        let own = self.macros.iter().map(|(known, _)| known.as_str());
+        let meant = nearest(name, own.chain(STANDARD_MACROS.iter().map(|(known, _)| known.as_str())))?;
+        let guess = (meant != name).then(|| format!("did you mean the macro `{meant}`?"));
+        let library =
+            STANDARD_MACROS.iter().find(|(known, _)| known == meant && self.arities(meant).next().is_none());
+        let inclusion =
+            library.map(|(_, file)| format!("`{meant}` needs `library {file} end_library` before it"));
+        Some(guess.into_iter().chain(inclusion).collect::<Vec<_>>().join(" "))
     }
 
     fn arity_advice(&self, name: &str) -> Option<String> {

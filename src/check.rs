@@ -126,9 +126,12 @@ fn decide<'a>(pessimistic: &mut Pass<'a>, optimistic: &mut Pass<'a>, outcome: &m
     let Some(doubtful) = pessimistic.first_failure(&states)? else {
         return states.first().map_or(Ok(()), |&state| pessimistic.conclude(state, true, outcome));
     };
-    let Some(met) = pessimistic.solver.graph().any_fault() else {
-        return pessimistic.conclude(doubtful, false, outcome);
-    };
+    if pessimistic.solver.graph().any_fault().is_none() {
+        pessimistic.conclude(doubtful, false, outcome)?;
+    }
+    // The search for short evidence looks further than the solver did, and may have met one too.
+    let Some(met) = pessimistic.solver.graph().any_fault() else { return Ok(()) };
+    outcome.diagnostic = None;
     if let Some(state) = optimistic.first_failure(&states)? {
         return optimistic.conclude(state, false, outcome);
     }

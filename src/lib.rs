@@ -1,5 +1,6 @@
 //! An on-the-fly model checker for MCL, the modal mu-calculus with data.
 
+pub mod automaton;
 pub mod data;
 pub mod diagnostic;
 pub mod lts;
@@ -26,3 +27,4 @@ pub use lts::{Explicit, Lts, ReadOptions};
 pub use mcl::{ParseOptions, Property, Syntax};
 pub use message::{Error, Location, Message, Result, Severity};
 pub use solve::{BlockStatistics, Strategy};
+pub use source::{Sources, Span};

@@ -1,243 +1,344 @@
-//! The value of an expression. Arithmetic is checked: no result ever wraps.
+//! The value of an expression.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 
-use memchr::memmem;
+use super::operations::{binary, substring, unary};
+use super::{
+    Binder, Comprehension, Definitions, Expr, ExprKind, Fault, FaultKind, Function, FunctionId,
+    MAX_CALL_DEPTH, Pattern, Quantifier, Shape, Slot, Type, Value, VariableId,
+};
+use crate::source::Span;
+use crate::stack::with_room;
 
-use super::{Expr, ExprKind, Fault, FaultKind, Function, MAX_STRING_BYTES, Real, Slot, Value};
-
-type Outcome = Result<Value, FaultKind>;
+pub(super) type Result<T> = std::result::Result<T, Fault>;
 
 impl Expr {
-    /// The value, where `slots` is indexed by [`VariableId`](super::VariableId).
-    ///
-    /// `and`, `or` and `implies` ignore a fault in one operand when another decides.
+    /// The value of an expression that needs no [`Definitions`], where `slots` is indexed by [`VariableId`].
     #[inline]
     pub fn evaluate(&self, slots: &[Slot]) -> Slot {
-        self.operand(slots).map(Cow::into_owned)
-    }
-
-    /// Borrows what it can, so that threads do not contend for the reference counts of strings.
-    #[inline]
-    fn operand<'a>(&'a self, slots: &'a [Slot]) -> Result<Cow<'a, Value>, Fault> {
-        match &self.kind {
-            ExprKind::Constant(value) => Ok(Cow::Borrowed(value)),
-            ExprKind::Variable(variable) => {
-                slots[variable.index()].as_ref().map(Cow::Borrowed).map_err(|f| *f)
-            }
-            ExprKind::Apply(function, operands) => self.apply(*function, operands, slots).map(Cow::Owned),
-        }
-    }
-
-    fn apply(&self, function: Function, operands: &[Self], slots: &[Slot]) -> Slot {
-        if matches!(function, Function::And | Function::Or | Function::Implies) {
-            return connective(function, operands, slots);
-        }
-        let first = operands[0].operand(slots)?;
-        let outcome = match &operands[1..] {
-            [] => unary(function, &first),
-            [second] => binary(function, &first, &*second.operand(slots)?),
-            rest => substring(&first, &*rest[0].operand(slots)?, &*rest[1].operand(slots)?),
-        };
-        outcome.map_err(|kind| Fault { kind, span: self.span })
+        static NONE: Definitions = Definitions::new();
+        Evaluator::new(&NONE, slots).value(self)
     }
 }
 
-fn connective(function: Function, operands: &[Expr], slots: &[Slot]) -> Slot {
-    let decisive = function != Function::And;
+impl FaultKind {
+    /// The fault of this kind at `span`.
+    pub fn at(self, span: Span) -> Fault {
+        Fault { kind: self, span }
+    }
+}
+
+/// Evaluates expressions over given variables.
+///
+/// `and`, `or`, `implies`, `forall` and `exists` ignore a fault in one operand when another decides. So a
+/// variable that holds [`FaultKind::Undetermined`] acts as an unknown: a result holds for all its values.
+pub struct Evaluator<'a> {
+    pub(super) definitions: &'a Definitions,
+    slots: &'a [Slot],
+    /// The variables that are bound besides `slots`, innermost last. A successful `is` leaves its own here.
+    pub locals: Vec<(VariableId, Slot)>,
+    pub(crate) partial: Option<PartialArray<'a>>,
+    depth: usize,
+}
+
+/// An array, perhaps of arrays, of which only some cells are known. As a whole it is undetermined.
+#[derive(Clone, Copy)]
+pub(crate) struct PartialArray<'a> {
+    pub variable: VariableId,
+    /// How many indices select a cell.
+    pub dimensions: usize,
+    /// Row after row.
+    pub cells: &'a [Option<Value>],
+}
+
+impl<'a> Evaluator<'a> {
+    /// `slots` is indexed by [`VariableId`]. The bounds of the types that are used must be constants.
+    #[inline]
+    pub fn new(definitions: &'a Definitions, slots: &'a [Slot]) -> Self {
+        Self { definitions, slots, locals: Vec::new(), partial: None, depth: 0 }
+    }
+
+    /// The value of `expr`.
+    #[inline]
+    pub fn value(&mut self, expr: &Expr) -> Slot {
+        self.operand(expr).map(Cow::into_owned)
+    }
+
+    /// The value of a `bool` expression.
+    #[inline]
+    pub fn truth(&mut self, expr: &Expr) -> Result<bool> {
+        Ok(matches!(*self.operand(expr)?, Value::Bool(true)))
+    }
+
+    /// The value of `expr`, which must respect the bounds of `ty`.
+    pub fn value_in(&mut self, expr: &Expr, ty: Type) -> Slot {
+        let value = self.value(expr)?;
+        self.definitions.check(ty, &value).map_err(|kind| kind.at(expr.span))?;
+        Ok(value)
+    }
+
+    /// Runs `work` with more variables, and then forgets them and all that it bound.
+    pub fn with<T>(
+        &mut self,
+        bindings: impl IntoIterator<Item = (VariableId, Slot)>,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.locals.len();
+        self.locals.extend(bindings);
+        let result = work(self);
+        self.locals.truncate(outer);
+        result
+    }
+
+    /// Borrows what it can, so that threads do not contend for reference counts.
+    #[inline]
+    fn operand<'e>(&mut self, expr: &'e Expr) -> Result<Cow<'e, Value>>
+    where
+        'a: 'e,
+    {
+        match &expr.kind {
+            ExprKind::Constant(value) => Ok(Cow::Borrowed(value)),
+            ExprKind::Variable(variable) => match self.locals.iter().rfind(|(local, _)| local == variable) {
+                Some((_, slot)) => slot.clone().map(Cow::Owned),
+                None => self.slots[variable.index()].as_ref().map(Cow::Borrowed).map_err(|fault| *fault),
+            },
+            ExprKind::Apply(function, operands) => self.apply(*function, operands, expr.span).map(Cow::Owned),
+            _ => with_room(|| self.structured(expr)).map(Cow::Owned),
+        }
+    }
+
+    fn apply(&mut self, function: Function, operands: &[Expr], span: Span) -> Slot {
+        if matches!(function, Function::And | Function::Or | Function::Implies) {
+            let truths = operands.iter().enumerate().map(|(position, operand)| {
+                Ok(self.truth(operand)? != (function == Function::Implies && position == 0))
+            });
+            return junction(function != Function::And, truths);
+        }
+        let first = self.operand(&operands[0])?;
+        let outcome = match &operands[1..] {
+            [] => unary(function, &first),
+            [second] => binary(function, &first, &*self.operand(second)?),
+            rest => substring(&first, &*self.operand(&rest[0])?, &*self.operand(&rest[1])?),
+        };
+        outcome.map_err(|kind| kind.at(span))
+    }
+
+    #[inline(never)]
+    fn structured(&mut self, expr: &Expr) -> Slot {
+        let (definitions, span) = (self.definitions, expr.span);
+        match &expr.kind {
+            ExprKind::Constant(_) | ExprKind::Variable(_) | ExprKind::Apply(..) => self.value(expr),
+            ExprKind::Cast(operand, ty) => {
+                cast(definitions, self.value(operand)?, *ty).map_err(|k| k.at(span))
+            }
+            ExprKind::Call(function, arguments) => self.call(*function, arguments, span),
+            ExprKind::Construct(ty, tag, arguments) => {
+                let fields = arguments.iter().zip(&definitions.constructors(*ty)[*tag as usize].fields);
+                let fields = fields.map(|(argument, field)| self.value_in(argument, field.ty));
+                Ok(definitions.construct(*ty, *tag, fields.collect::<Result<_>>()?))
+            }
+            ExprKind::Collection(ty, elements) => {
+                let elements = elements.iter().map(|element| self.value(element)).collect::<Result<_>>()?;
+                self.collection(*ty, elements, span)
+            }
+            ExprKind::Comprehension(ty, rule) => {
+                let elements = self.comprehension(rule)?;
+                self.collection(*ty, elements, span)
+            }
+            ExprKind::Index(_, parts) => match (self.cell(expr), self.partial) {
+                (Some(cell), Some(array)) => {
+                    array.cells[cell?].clone().ok_or(FaultKind::Undetermined.at(span))
+                }
+                _ => self.part(expr, &parts[0]),
+            },
+            ExprKind::Field(_, whole, _) => self.part(expr, whole),
+            ExprKind::If(parts) => {
+                let branch = if self.truth(&parts[0])? { 1 } else { 2 };
+                self.value(&parts[branch])
+            }
+            ExprKind::Let(binding, body) => {
+                let value = self.value(&binding.value);
+                self.with([(binding.variable, value)], |this| this.value(body))
+            }
+            ExprKind::Is(subject, pattern) => {
+                let matched = self.operand(subject).and_then(|value| self.matches(&value, pattern));
+                matched.map(Value::Bool).inspect_err(|&fault| self.spoil(pattern, fault))
+            }
+            ExprKind::Quantify(quantifier, binder, body) => self.quantify(*quantifier, binder, body, span),
+            ExprKind::Unmatched(_) => Err(FaultKind::Unmatched.at(span)),
+        }
+    }
+
+    fn call(&mut self, function: FunctionId, arguments: &[Expr], span: Span) -> Slot {
+        if self.depth == MAX_CALL_DEPTH {
+            return Err(FaultKind::TooDeep.at(span));
+        }
+        let definitions = self.definitions;
+        let function = definitions.function(function);
+        let bindings = function.parameters.iter().zip(arguments).map(|(&parameter, argument)| {
+            Ok((parameter, Ok(self.value_in(argument, definitions.variable(parameter).ty)?)))
+        });
+        // The body sees none of the caller's variables, which keeps look-ups short in a deep recursion.
+        let locals = bindings.collect::<Result<_>>()?;
+        let callers = std::mem::replace(&mut self.locals, locals);
+        self.depth += 1;
+        let result = self.value_in(&function.body, function.result);
+        self.depth -= 1;
+        self.locals = callers;
+        result
+    }
+
+    fn collection(&self, ty: Type, elements: Vec<Value>, span: Span) -> Slot {
+        match self.definitions.shape(ty) {
+            Some(&Shape::Array { index, .. })
+                if self.definitions.cardinality(index) != Some(elements.len() as u64) =>
+            {
+                Err(FaultKind::WrongLength.at(span))
+            }
+            _ => Ok(self.definitions.collect(ty, elements)),
+        }
+    }
+
+    fn comprehension(&mut self, rule: &Comprehension) -> Result<Vec<Value>> {
+        let filter = rule.filter.as_ref();
+        let mut elements = Vec::new();
+        for value in self.values(&rule.binder, filter.map(|filter| (filter, true)))? {
+            elements.extend(self.with([(rule.binder.variable, Ok(value))], |this| {
+                let kept = filter.map_or(Ok(true), |filter| this.truth(filter))?;
+                kept.then(|| this.value(&rule.element)).transpose()
+            })?);
+        }
+        Ok(elements)
+    }
+
+    fn part(&mut self, selection: &Expr, whole: &Expr) -> Slot {
+        let whole = self.operand(whole)?;
+        Ok(whole.elements()[self.position(selection, &whole)?].clone())
+    }
+
+    /// Which of the [elements](Value::elements) of `whole` an `Index` or a `Field` selects.
+    pub fn position(&mut self, selection: &Expr, whole: &Value) -> Result<usize> {
+        let (position, missing) = match (&selection.kind, whole) {
+            (ExprKind::Field(ty, _, name), Value::Constructed(value)) => {
+                (self.definitions.constructors(*ty)[value.tag as usize].position(name), FaultKind::NoField)
+            }
+            (ExprKind::Index(ty, parts), Value::Array(_)) => {
+                (Some(self.array_position(*ty, &parts[1])?.0), FaultKind::WrongLength)
+            }
+            (ExprKind::Index(_, parts), _) => {
+                (self.operand(&parts[1])?.number().and_then(|n| n.try_into().ok()), FaultKind::NoElement)
+            }
+            _ => unreachable!("only an index or a field selects"),
+        };
+        position.filter(|&position| position < whole.elements().len()).ok_or(missing.at(selection.span))
+    }
+
+    /// The position of `index` in an array of the type `ty`, and the type of its indices.
+    fn array_position(&mut self, ty: Type, index: &Expr) -> Result<(usize, Type)> {
+        let Some(&Shape::Array { index: indices, .. }) = self.definitions.shape(ty) else {
+            unreachable!("the value is an array")
+        };
+        let position = self.definitions.ordinal(indices, &*self.operand(index)?);
+        Ok((position.map_err(|kind| kind.at(index.span))? as usize, indices))
+    }
+
+    /// The cell of the partial array that `expr` stands for, if it stands for one.
+    pub(crate) fn cell(&mut self, expr: &Expr) -> Option<Result<usize>> {
+        let array = self.partial?;
+        let (mut indices, mut whole) = (Vec::new(), expr);
+        while let ExprKind::Index(ty, parts) = &whole.kind {
+            indices.push((*ty, &parts[1]));
+            whole = &parts[0];
+        }
+        let selects = matches!(whole.kind, ExprKind::Variable(variable) if variable == array.variable);
+        (selects && indices.len() == array.dimensions).then(|| {
+            indices.into_iter().rev().try_fold(0, |row, (ty, index)| {
+                let (position, indices) = self.array_position(ty, index)?;
+                Ok(row * self.definitions.cardinality(indices).unwrap_or(0) as usize + position)
+            })
+        })
+    }
+
+    /// Whether `value` matches, in which case the variables of `pattern` are bound.
+    fn matches(&mut self, value: &Value, pattern: &Pattern) -> Result<bool> {
+        let elements = value.elements();
+        let (parts, rest) = match (pattern, value) {
+            (Pattern::Any, _) => return Ok(true),
+            (Pattern::Bind(variable), _) => {
+                self.locals.push((*variable, Ok(value.clone())));
+                return Ok(true);
+            }
+            (Pattern::Equal(expr), _) => return Ok(*self.operand(expr)? == *value),
+            (Pattern::Construct(_, tag, fields), Value::Constructed(value)) if value.tag == *tag => {
+                (fields, None)
+            }
+            (Pattern::Seq(first, None), _) if first.len() == elements.len() => (first, None),
+            (Pattern::Seq(first, Some(rest)), _) if first.len() <= elements.len() => (first, Some(&**rest)),
+            _ => return Ok(false),
+        };
+        for (element, part) in elements.iter().zip(parts) {
+            if !self.matches(element, part)? {
+                return Ok(false);
+            }
+        }
+        match rest {
+            None | Some(Pattern::Any) => Ok(true),
+            Some(rest) => self.matches(&Value::Seq(elements[parts.len()..].into()), rest),
+        }
+    }
+
+    /// Gives `fault` to the variables of a pattern whose match failed with it: later conjuncts still run.
+    pub(super) fn spoil(&mut self, pattern: &Pattern, fault: Fault) {
+        pattern.for_each_leaf(&mut |leaf| {
+            if let Pattern::Bind(variable) = leaf {
+                self.locals.push((*variable, Err(fault)));
+            }
+        });
+    }
+
+    fn quantify(&mut self, quantifier: Quantifier, binder: &Binder, body: &Expr, span: Span) -> Slot {
+        let condition = (quantifier != Quantifier::Sum).then_some((body, quantifier != Quantifier::Forall));
+        let definitions = self.definitions;
+        let values = self.values(binder, condition)?.into_iter();
+        let mut results =
+            values.map(|value| self.with([(binder.variable, Ok(value))], |this| this.value(body)));
+        if let Quantifier::Forall | Quantifier::Exists = quantifier {
+            let truths = results.map(|result| Ok(result? == Value::Bool(true)));
+            return junction(quantifier == Quantifier::Exists, truths);
+        }
+        let signed = definitions.base(definitions.type_of(body)) == Type::Int;
+        results.try_fold(if signed { Value::Int(0) } else { Value::Nat(0) }, |total, result| {
+            let term = match result? {
+                Value::Bool(truth) => Value::Nat(truth.into()),
+                number => number,
+            };
+            binary(Function::Add, &total, &term).map_err(|kind| kind.at(span))
+        })
+    }
+}
+
+/// `decisive` if some operand is, else the first fault, else its opposite.
+#[inline]
+fn junction(decisive: bool, truths: impl Iterator<Item = Result<bool>>) -> Slot {
     let mut undecided = Ok(Value::Bool(!decisive));
-    for (position, operand) in operands.iter().enumerate() {
-        let negated = function == Function::Implies && position == 0;
-        match operand.operand(slots).as_deref() {
-            Ok(&Value::Bool(truth)) if (truth != negated) == decisive => return Ok(Value::Bool(decisive)),
-            Err(fault) if undecided.is_ok() => undecided = Err(*fault),
+    for truth in truths {
+        match truth {
+            Ok(truth) if truth == decisive => return Ok(Value::Bool(decisive)),
+            // To go on after an endless recursion could take exponential time.
+            Err(fault) if fault.kind == FaultKind::TooDeep => return Err(fault),
+            Err(fault) if undecided.is_ok() => undecided = Err(fault),
             _ => {}
         }
     }
     undecided
 }
 
-fn unary(function: Function, operand: &Value) -> Outcome {
-    use Value::{Bool, Char, Int, Nat};
-    Ok(match (function, operand) {
-        (Function::Not, Bool(b)) => Bool(!b),
-        (Function::CountDown, Nat(n)) => Nat(n.saturating_sub(1)),
-        (Function::Succ, _) => operand.successor().ok_or(FaultKind::Overflow)?,
-        (Function::Negate, &Nat(n)) => Int(0_i64.checked_sub_unsigned(n).ok_or(FaultKind::Overflow)?),
-        (Function::Negate, Int(n)) => Int(n.checked_neg().ok_or(FaultKind::Overflow)?),
-        (Function::Negate, Value::Real(x)) => real(-x.get())?,
-        (Function::Abs, Int(n)) => Nat(n.unsigned_abs()),
-        (Function::Sign, Int(n)) => Int(n.signum()),
-        (Function::ToString, &Char(c)) => Value::string([c]),
-        (Function::ToString, Value::Real(x)) => Value::string(six_digits(x.get())),
-        (Function::ToString, _) => Value::string(operand.to_string()),
-        (Function::ToLower, Char(c)) => Char(c.to_ascii_lowercase()),
-        (Function::ToUpper, Char(c)) => Char(c.to_ascii_uppercase()),
-        (Function::IsLower, Char(c)) => Bool(c.is_ascii_lowercase()),
-        (Function::IsUpper, Char(c)) => Bool(c.is_ascii_uppercase()),
-        (Function::IsAlpha, Char(c)) => Bool(c.is_ascii_alphabetic()),
-        (Function::IsDigit, Char(c)) => Bool(c.is_ascii_digit()),
-        (Function::IsAlnum, Char(c)) => Bool(c.is_ascii_alphanumeric()),
-        (Function::IsXdigit, Char(c)) => Bool(c.is_ascii_hexdigit()),
-        (Function::Length, Value::String(s)) => Nat(s.len() as u64),
-        (Function::IsEmpty, Value::String(s)) => Bool(s.is_empty()),
-        _ => ill_typed(function),
-    })
-}
-
-#[inline]
-fn binary(function: Function, left: &Value, right: &Value) -> Outcome {
-    use Value::{Bool, Int, Nat, NatSet};
-    let ordered = |test: fn(Ordering) -> bool| Ok(Bool(compare(left, right).is_some_and(test)));
-    match (function, left, right) {
-        (Function::Equal | Function::Equ, ..) => Ok(Bool(left == right)),
-        (Function::NotEqual | Function::Xor, ..) => Ok(Bool(left != right)),
-        (Function::Less, ..) => ordered(Ordering::is_lt),
-        (Function::LessOrEqual, ..) => ordered(Ordering::is_le),
-        (Function::Greater, ..) => ordered(Ordering::is_gt),
-        (Function::GreaterOrEqual, ..) => ordered(Ordering::is_ge),
-        (_, &Nat(a), &Nat(b)) => on_naturals(function, a, b).map(Nat),
-        (_, &Int(a), &Int(b)) => on_integers(function, a, b).map(Int),
-        (Function::Power, &Int(a), &Nat(b)) => a.checked_pow(exponent(b)).map(Int).ok_or(FaultKind::Overflow),
-        (_, Value::Real(a), Value::Real(b)) => on_reals(function, a.get(), b.get()),
-        (_, Value::String(text), _) => on_string(function, text, right),
-        (_, _, NatSet(set)) => Ok(on_set(function, left, set)),
-        _ => ill_typed(function),
-    }
-}
-
-/// Sets are ordered by inclusion, which leaves some pairs unordered.
-#[inline]
-fn compare(left: &Value, right: &Value) -> Option<Ordering> {
-    match (left, right) {
-        (Value::Nat(a), Value::Nat(b)) => Some(a.cmp(b)),
-        (Value::NatSet(a), Value::NatSet(b)) => {
-            let (small, large) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-            small.iter().all(|n| large.binary_search(n).is_ok()).then(|| a.len().cmp(&b.len()))
-        }
-        _ => Some(left.cmp(right)),
-    }
-}
-
-#[inline]
-fn on_naturals(function: Function, a: u64, b: u64) -> Result<u64, FaultKind> {
-    match function {
-        Function::Add => a.checked_add(b).ok_or(FaultKind::Overflow),
-        Function::Subtract => a.checked_sub(b).ok_or(FaultKind::Underflow),
-        Function::Multiply => a.checked_mul(b).ok_or(FaultKind::Overflow),
-        Function::Divide => a.checked_div(b).ok_or(FaultKind::ZeroDivisor),
-        Function::Modulo => a.checked_rem(b).ok_or(FaultKind::ZeroDivisor),
-        Function::Power => a.checked_pow(exponent(b)).ok_or(FaultKind::Overflow),
-        _ => ill_typed(function),
-    }
-}
-
-fn on_integers(function: Function, a: i64, b: i64) -> Result<i64, FaultKind> {
-    let result = match function {
-        Function::Divide | Function::Modulo if b == 0 => return Err(FaultKind::ZeroDivisor),
-        Function::Add => a.checked_add(b),
-        Function::Subtract => a.checked_sub(b),
-        Function::Multiply => a.checked_mul(b),
-        Function::Divide => a.checked_div(b),
-        // The remainder has the sign of the divisor.
-        Function::Modulo => Some(a.wrapping_rem_euclid(b)).map(|r| if b < 0 && r != 0 { r + b } else { r }),
-        _ => ill_typed(function),
+fn cast(definitions: &Definitions, value: Value, ty: Type) -> std::result::Result<Value, FaultKind> {
+    let value = match (value, definitions.base(ty), definitions.shape(ty)) {
+        (Value::Nat(n), Type::Int, _) => Value::Int(n.try_into().map_err(|_| FaultKind::Overflow)?),
+        (Value::Int(n), Type::Nat, _) => Value::Nat(n.try_into().map_err(|_| FaultKind::Underflow)?),
+        (Value::Array(all) | Value::Seq(all), _, Some(Shape::Bag(_))) => Value::bag(all.to_vec()),
+        (value, ..) => value,
     };
-    result.ok_or(FaultKind::Overflow)
-}
-
-/// Past 64, only 0, 1 and -1 have powers that fit, and for them only the parity matters.
-fn exponent(n: u64) -> u32 {
-    n.min(64 + n % 2) as u32
-}
-
-fn on_reals(function: Function, a: f64, b: f64) -> Outcome {
-    match function {
-        Function::Divide if b == 0.0 => Err(FaultKind::ZeroDivisor),
-        Function::Power if a == 0.0 && b < 0.0 => Err(FaultKind::ZeroDivisor),
-        Function::Add => real(a + b),
-        Function::Subtract => real(a - b),
-        Function::Multiply => real(a * b),
-        Function::Divide => real(a / b),
-        Function::Power => real(a.powf(b)),
-        _ => ill_typed(function),
-    }
-}
-
-fn real(x: f64) -> Outcome {
-    Real::new(x).map(Value::Real).ok_or(if x.is_nan() { FaultKind::NotReal } else { FaultKind::Overflow })
-}
-
-/// C's `%g`.
-fn six_digits(x: f64) -> String {
-    fn trimmed(digits: &str) -> &str {
-        if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { digits }
-    }
-    let scientific = format!("{x:.5e}");
-    let (mantissa, exponent) = scientific.split_once('e').expect("a finite number has an exponent");
-    match exponent.parse::<i32>().expect("an exponent is an integer") {
-        exponent @ -4..6 => trimmed(&format!("{x:.*}", (5 - exponent) as usize)).to_owned(),
-        exponent => format!("{}e{exponent:+03}", trimmed(mantissa)),
-    }
-}
-
-/// Positions start at 1, and 0 stands for none.
-fn on_string(function: Function, text: &[u8], other: &Value) -> Outcome {
-    let position = |offset: Option<usize>| Value::Nat(offset.map_or(0, |at| at as u64 + 1));
-    Ok(match (function, other) {
-        (Function::Concat, Value::String(tail)) if text.len() + tail.len() > MAX_STRING_BYTES => {
-            return Err(FaultKind::TooLong);
-        }
-        (Function::Concat, Value::String(tail)) => {
-            Value::String(text.iter().chain(&**tail).copied().collect())
-        }
-        (Function::Index, Value::String(needle)) => position(memmem::find(text, needle)),
-        (Function::Rindex, Value::String(needle)) if needle.is_empty() => Value::Nat(text.len() as u64),
-        (Function::Rindex, Value::String(needle)) => position(memmem::rfind(text, needle)),
-        (Function::Prefix, &Value::Nat(n)) => Value::string(&text[..clipped(n, text)]),
-        (Function::Suffix, &Value::Nat(n)) => Value::string(&text[text.len() - clipped(n, text)..]),
-        (Function::Nth, &Value::Nat(n)) => Value::Char(from_position(n, text).first().copied().unwrap_or(0)),
-        _ => ill_typed(function),
-    })
-}
-
-fn substring(text: &Value, start: &Value, length: &Value) -> Outcome {
-    let (Value::String(text), &Value::Nat(start), &Value::Nat(length)) = (text, start, length) else {
-        ill_typed(Function::Substr)
-    };
-    let rest = from_position(start, text);
-    Ok(Value::string(&rest[..clipped(length, rest)]))
-}
-
-fn clipped(length: u64, text: &[u8]) -> usize {
-    length.min(text.len() as u64) as usize
-}
-
-fn from_position(position: u64, text: &[u8]) -> &[u8] {
-    position.checked_sub(1).map_or(&[], |skipped| &text[clipped(skipped, text)..])
-}
-
-fn on_set(function: Function, left: &Value, set: &[u64]) -> Value {
-    let contains = |n: &u64| set.binary_search(n).is_ok();
-    let union = |others: &[u64]| {
-        let mut elements: Vec<u64> =
-            set.iter().chain(others.iter().filter(|n| !contains(n))).copied().collect();
-        elements.sort();
-        elements.into()
-    };
-    Value::NatSet(match (function, left) {
-        (Function::IsIn, Value::Nat(n)) => return Value::Bool(contains(n)),
-        (Function::Insert, &Value::Nat(n)) => union(&[n]),
-        (Function::Remove, Value::Nat(n)) => set.iter().copied().filter(|m| m != n).collect(),
-        (Function::Union, Value::NatSet(other)) => union(other),
-        (Function::Inter, Value::NatSet(other)) => other.iter().copied().filter(contains).collect(),
-        (Function::Diff, Value::NatSet(other)) => other.iter().copied().filter(|n| !contains(n)).collect(),
-        _ => ill_typed(function),
-    })
-}
-
-#[cold]
-fn ill_typed(function: Function) -> ! {
-    unreachable!("type checking lets `{}` have no such operands", function.name())
+    definitions.check(ty, &value).map(|()| value)
 }

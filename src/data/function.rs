@@ -4,7 +4,9 @@ use super::Type;
 
 /// The predefined operators and functions. The operands' values select among overloads.
 ///
-/// `And` and `Or` take two operands or more.
+/// `And` and `Or` take two operands or more. `IsIn` and `IsEmpty` apply to any collection. On bags,
+/// `Union` (also written `+`) adds the counts, `Diff` (also `-`) subtracts them down to zero, `Inter` takes
+/// the lesser, and the comparisons are inclusion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Function {
     Not,
@@ -55,6 +57,18 @@ pub enum Function {
     Union,
     Inter,
     Diff,
+    /// `++` on sequences.
+    Append,
+    /// The number of elements of a collection.
+    Size,
+    /// `count (x, c)`: how often `x` occurs in a collection.
+    Count,
+    /// Whether no element of a collection occurs twice.
+    Distinct,
+    Head,
+    Tail,
+    Min,
+    Max,
 }
 
 /// Subtraction comes before negation, so that `-` names the infix operator.
@@ -82,6 +96,7 @@ const OPERATORS: &[(Function, &str)] = &[
     (Function::Union, "union"),
     (Function::Inter, "inter"),
     (Function::Diff, "diff"),
+    (Function::Append, "++"),
 ];
 
 /// The functions that users call with parentheses.
@@ -111,6 +126,17 @@ const CALLED: &[(Function, &str)] = &[
     (Function::Remove, "remove"),
 ];
 
+/// The functions that models add to MCL's.
+const ADDED: &[(Function, &str)] = &[
+    (Function::Size, "size"),
+    (Function::Count, "count"),
+    (Function::Distinct, "distinct"),
+    (Function::Head, "head"),
+    (Function::Tail, "tail"),
+    (Function::Min, "min"),
+    (Function::Max, "max"),
+];
+
 /// The types of a function's operands, and of its result.
 pub(crate) type Signature = (&'static [Type], Type);
 
@@ -132,7 +158,7 @@ impl Function {
 
     /// How the operator or function is written.
     pub fn name(self) -> &'static str {
-        let entry = OPERATORS.iter().chain(CALLED).find(|(function, _)| *function == self);
+        let entry = OPERATORS.iter().chain(CALLED).chain(ADDED).find(|(function, _)| *function == self);
         entry.map_or("count_down", |(_, name)| name)
     }
 
@@ -141,7 +167,7 @@ impl Function {
         OPERATORS.iter().any(|(function, _)| *function == self)
     }
 
-    /// The overloads, in the order of preference.
+    /// The overloads on predefined types, in the order of preference.
     pub(crate) fn signatures(self) -> &'static [Signature] {
         use Type::{Bool, Char, Int, Nat, NatSet, Real, String};
         match self {
@@ -165,7 +191,7 @@ impl Function {
             Self::Add | Self::Subtract | Self::Multiply | Self::Divide => {
                 &[(&[Nat, Nat], Nat), (&[Int, Int], Int), (&[Real, Real], Real)]
             }
-            Self::Modulo => &[(&[Nat, Nat], Nat), (&[Int, Int], Int)],
+            Self::Modulo | Self::Min | Self::Max => &[(&[Nat, Nat], Nat), (&[Int, Int], Int)],
             Self::Power => &[(&[Nat, Nat], Nat), (&[Int, Nat], Int), (&[Real, Real], Real)],
             Self::Succ => &[(&[Nat], Nat), (&[Int], Int)],
             Self::CountDown => &[(&[Nat], Nat)],
@@ -189,6 +215,7 @@ impl Function {
             Self::Insert | Self::Remove => &[(&[Nat, NatSet], NatSet)],
             Self::IsIn => &[(&[Nat, NatSet], Bool)],
             Self::Union | Self::Inter | Self::Diff => &[(&[NatSet, NatSet], NatSet)],
+            Self::Append | Self::Size | Self::Count | Self::Distinct | Self::Head | Self::Tail => &[],
         }
     }
 }

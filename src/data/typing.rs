@@ -43,11 +43,15 @@ struct Types(u8);
 
 impl Types {
     fn of(types: impl IntoIterator<Item = Type>) -> Self {
-        Self(types.into_iter().fold(0, |set, ty| set | 1 << ty as u8))
+        Self(types.into_iter().fold(0, |set, ty| set | Self::bit(ty)))
     }
 
     fn contains(self, ty: Type) -> bool {
-        self.0 & 1 << ty as u8 != 0
+        self.0 & Self::bit(ty) != 0
+    }
+
+    fn bit(ty: Type) -> u8 {
+        Type::ALL.iter().position(|&known| known == ty).map_or(0, |position| 1 << position)
     }
 }
 

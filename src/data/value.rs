@@ -1,9 +1,11 @@
-//! The types of MCL and their values.
+//! Types and their values.
 
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
+
+use super::TypeId;
 
 /// The static type of a variable or an expression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,10 +17,12 @@ pub enum Type {
     Char,
     String,
     NatSet,
+    /// A type that [`Definitions`](super::Definitions) describes.
+    Defined(TypeId),
 }
 
 impl Type {
-    /// Every type, with the narrower numbers first.
+    /// Every predefined type, with the narrower numbers first.
     pub(crate) const ALL: [Self; 7] =
         [Self::Bool, Self::Nat, Self::Int, Self::Real, Self::Char, Self::String, Self::NatSet];
 
@@ -36,6 +40,7 @@ impl Type {
             Self::Char => "char",
             Self::String => "string",
             Self::NatSet => "natset",
+            Self::Defined(_) => "a declared type",
         }
     }
 }
@@ -83,7 +88,7 @@ impl PartialOrd for Real {
     }
 }
 
-/// A value of some [`Type`]. The order is MCL's `<`, except on sets, where `<` is inclusion.
+/// A value of some [`Type`]. The order is MCL's `<`, except on sets and bags, where `<` is inclusion.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Value {
     Bool(bool),
@@ -95,6 +100,22 @@ pub enum Value {
     String(Arc<[u8]>),
     /// The elements in increasing order.
     NatSet(Arc<[u64]>),
+    /// A value of an enumeration, a variant or a record.
+    Constructed(Arc<Constructed>),
+    /// The elements in the order of their indices.
+    Array(Arc<[Value]>),
+    /// The elements in increasing order, each as often as it occurs.
+    Bag(Arc<[Value]>),
+    Seq(Arc<[Value]>),
+}
+
+/// A constructor applied to values.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Constructed {
+    /// The position of the constructor in its variant.
+    pub tag: u32,
+    pub fields: Box<[Value]>,
+    pub name: Arc<str>,
 }
 
 impl Value {
@@ -103,9 +124,15 @@ impl Value {
         Self::String(bytes.as_ref().into())
     }
 
-    /// The type of the value.
-    pub fn ty(&self) -> Type {
-        match self {
+    /// The bag of `elements`, which may come in any order.
+    pub fn bag(mut elements: Vec<Self>) -> Self {
+        elements.sort();
+        Self::Bag(elements.into())
+    }
+
+    /// The type of the value, if it is a predefined one.
+    pub fn ty(&self) -> Option<Type> {
+        Some(match self {
             Self::Bool(_) => Type::Bool,
             Self::Nat(_) => Type::Nat,
             Self::Int(_) => Type::Int,
@@ -113,6 +140,34 @@ impl Value {
             Self::Char(_) => Type::Char,
             Self::String(_) => Type::String,
             Self::NatSet(_) => Type::NatSet,
+            Self::Constructed(_) | Self::Array(_) | Self::Bag(_) | Self::Seq(_) => return None,
+        })
+    }
+
+    /// The value of a natural or an integer.
+    pub fn number(&self) -> Option<i128> {
+        match *self {
+            Self::Nat(n) => Some(n.into()),
+            Self::Int(n) => Some(n.into()),
+            _ => None,
+        }
+    }
+
+    /// The elements of an array, a bag or a sequence, or the fields of a constructed value.
+    pub fn elements(&self) -> &[Self] {
+        match self {
+            Self::Array(elements) | Self::Bag(elements) | Self::Seq(elements) => elements,
+            Self::Constructed(value) => &value.fields,
+            _ => &[],
+        }
+    }
+
+    /// The same as [`Value::elements`], to change. The elements of a bag must stay in order.
+    pub fn elements_mut(&mut self) -> &mut [Self] {
+        match self {
+            Self::Array(elements) | Self::Bag(elements) | Self::Seq(elements) => Arc::make_mut(elements),
+            Self::Constructed(value) => &mut Arc::make_mut(value).fields,
+            _ => &mut [],
         }
     }
 
@@ -122,7 +177,7 @@ impl Value {
             (&Self::Nat(n), Type::Int) => i64::try_from(n).ok().map(Self::Int),
             (&Self::Nat(n), Type::Real) => Real::new(n as f64).map(Self::Real),
             (&Self::Int(n), Type::Real) => Real::new(n as f64).map(Self::Real),
-            _ => (self.ty() == ty).then(|| self.clone()),
+            _ => (self.ty() == Some(ty)).then(|| self.clone()),
         }
     }
 
@@ -137,7 +192,7 @@ impl Value {
     }
 }
 
-/// Prints a value as an MCL expression.
+/// Prints a value as an expression.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -151,6 +206,14 @@ impl fmt::Display for Value {
                 elements.iter().try_for_each(|n| write!(f, "insert ({n}, "))?;
                 write!(f, "empty{}", ")".repeat(elements.len()))
             }
+            Self::Constructed(value) if value.fields.is_empty() => f.write_str(&value.name),
+            Self::Constructed(value) => write!(f, "{} ({})", value.name, listed(&value.fields)),
+            Self::Array(elements) | Self::Seq(elements) => write!(f, "[{}]", listed(elements)),
+            Self::Bag(elements) => write!(f, "{{{}}}", listed(elements)),
         }
     }
+}
+
+fn listed(values: &[Value]) -> String {
+    values.iter().map(Value::to_string).collect::<Vec<_>>().join(", ")
 }

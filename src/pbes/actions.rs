@@ -209,8 +209,8 @@ pub fn fits(offer: &Offer, field: &Value) -> bool {
             _ => true,
         }),
         Offer::Number(number) => {
-            field.widen(number.ty()).as_ref() == Some(number)
-                || number.widen(field.ty()).as_ref() == Some(field)
+            let widens_to = |a: &Value, b: &Value| b.ty().and_then(|ty| a.widen(ty)).as_ref() == Some(b);
+            widens_to(field, number) || widens_to(number, field)
         }
         Offer::Either(alternatives) => alternatives.iter().any(|offer| fits(offer, field)),
     }

@@ -150,7 +150,7 @@ fn near_pattern<'a>(
         let (_, field) = ill_typed(label)?;
         return Some(NearMiss {
             label,
-            cause: format!("its offer {} is of type {}", abridged(&field.to_string()), field.ty()),
+            cause: format!("its offer {} is of type {}", abridged(&field.to_string()), field.ty()?),
         });
     }
     // Another number or another name is no slip, but a misspelt name is.

@@ -1,0 +1,85 @@
+//! The parts of expressions that bind variables.
+
+use super::{Expr, Type, VariableId};
+use crate::source::Span;
+
+/// A variable that takes several values in turn: `x: T`, `x: T among { a ... b }` or `x in c`.
+#[derive(Clone, Debug)]
+pub struct Binder {
+    pub variable: VariableId,
+    pub among: Among,
+    /// The place of the name.
+    pub span: Span,
+}
+
+/// The values of a [`Binder`].
+#[derive(Clone, Debug)]
+pub enum Among {
+    /// The whole type of the variable, in increasing order. If that is infinite, evaluation looks for a
+    /// bound in the condition that goes with the binder.
+    All,
+    /// The numbers of that type between two `int` expressions, both included.
+    Between(Expr, Expr),
+    /// The elements of an array, a sequence or a bag, each as often as it occurs.
+    Elements(Expr),
+}
+
+/// How the values of a body are combined over a [`Binder`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantifier {
+    /// A conjunction: one false instance hides the faults of the others.
+    Forall,
+    /// A disjunction: one true instance hides the faults of the others.
+    Exists,
+    /// How often the body is true.
+    Count,
+    /// The total of a `nat` or `int` body.
+    Sum,
+}
+
+/// `element for binder where filter`
+#[derive(Clone, Debug)]
+pub struct Comprehension {
+    pub binder: Binder,
+    /// An array has none. What it binds with `is` is visible in the element.
+    pub filter: Option<Expr>,
+    pub element: Expr,
+}
+
+/// The right side of `is`.
+#[derive(Clone, Debug)]
+pub enum Pattern {
+    Any,
+    /// A new variable, which takes the value.
+    Bind(VariableId),
+    /// A literal, or a variable that is already in scope.
+    Equal(Expr),
+    /// A variant, the position of one of its constructors, and a pattern for each field.
+    Construct(Type, u32, Vec<Pattern>),
+    /// A sequence: `[a, b]` without a rest, `[a, b, ...rest]` with one.
+    Seq(Vec<Pattern>, Option<Box<Pattern>>),
+}
+
+impl Binder {
+    /// Calls `visit` on the bounds or the collection.
+    pub fn for_each_operand<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        match &self.among {
+            Among::All => {}
+            Among::Between(low, high) => [low, high].into_iter().for_each(visit),
+            Among::Elements(collection) => visit(collection),
+        }
+    }
+}
+
+impl Pattern {
+    /// Calls `visit` on each part that has no parts, from left to right.
+    pub fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        match self {
+            Self::Construct(_, _, fields) => fields.iter().for_each(|field| field.for_each_leaf(visit)),
+            Self::Seq(first, rest) => {
+                first.iter().chain(rest.as_deref()).for_each(|part| part.for_each_leaf(visit));
+            }
+            _ => visit(self),
+        }
+    }
+}

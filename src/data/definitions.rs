@@ -1,0 +1,221 @@
+//! The types, functions and variables that a text declares.
+
+use std::sync::Arc;
+
+use super::{Expr, ExprKind, Function, Quantifier, Type, Variable, VariableId};
+use crate::index::index_type;
+use crate::source::Span;
+
+index_type! {
+    /// An entry of [`Definitions::types`].
+    pub struct TypeId;
+}
+
+index_type! {
+    /// An entry of [`Definitions::functions`].
+    pub struct FunctionId;
+}
+
+/// The tables into which types and expressions point.
+#[derive(Clone, Debug, Default)]
+pub struct Definitions {
+    /// A type refers only to earlier ones, so none is recursive.
+    pub types: Vec<Shape>,
+    /// The names that `type` and `sort` gave. Several may name one type.
+    pub type_names: Vec<(String, Type)>,
+    /// A function calls only itself and earlier ones.
+    pub functions: Vec<UserFunction>,
+    /// Every variable, from the parameters of a model to those of a quantifier.
+    pub variables: Vec<Variable>,
+}
+
+/// What a [`Type::Defined`] is made of.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// The numbers from `low` to `high`, both included, as values of `base`: `nat` or `int`.
+    ///
+    /// The bounds are `int` expressions over parameters, so that `0 ... n - 1` is empty for `n = 0`.
+    /// Arithmetic takes place in `base`. A range matters only where a value is stored or listed.
+    Range { base: Type, low: Expr, high: Expr },
+    /// Values that can only be told apart, held as the naturals below `size`: a `nat` of at least 1.
+    Opaque { size: Expr },
+    /// An enumeration if no constructor has fields, and a record if there is one constructor.
+    Variant(Vec<Constructor>),
+    /// One element for each value of the finite type `index`.
+    Array { index: Type, element: Type },
+    /// A finite multiset.
+    Bag(Type),
+    /// A finite sequence. In a state, a `lossy` one may lose any element by an internal step.
+    Seq { element: Type, lossy: bool },
+}
+
+/// One form of the values of a variant.
+#[derive(Clone, Debug)]
+pub struct Constructor {
+    pub name: Arc<str>,
+    /// Fields of one name have the same type in all constructors of a variant.
+    pub fields: Vec<Field>,
+}
+
+/// A component of a constructed value.
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: Option<String>,
+    pub ty: Type,
+}
+
+impl Constructor {
+    /// The position of the field `name`.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.fields.iter().position(|field| field.name.as_deref() == Some(name))
+    }
+}
+
+/// `function name (parameters): result is body`. The body may read the variables of the model.
+#[derive(Clone, Debug)]
+pub struct UserFunction {
+    pub name: String,
+    pub parameters: Vec<VariableId>,
+    pub result: Type,
+    pub body: Expr,
+    /// The place of the name.
+    pub span: Span,
+}
+
+impl Definitions {
+    /// The definitions of a text that declares no types or functions.
+    pub const fn new() -> Self {
+        Self { types: Vec::new(), type_names: Vec::new(), functions: Vec::new(), variables: Vec::new() }
+    }
+
+    /// Adds a type without a name.
+    pub fn add_type(&mut self, shape: Shape) -> Type {
+        self.types.push(shape);
+        Type::Defined(TypeId::new(self.types.len() - 1))
+    }
+
+    /// Adds a variable.
+    pub fn add_variable(&mut self, name: impl Into<String>, ty: Type) -> VariableId {
+        self.variables.push(Variable { name: name.into(), ty, hidden: false });
+        VariableId::new(self.variables.len() - 1)
+    }
+
+    /// The name and the type of a variable.
+    pub fn variable(&self, variable: VariableId) -> &Variable {
+        &self.variables[variable.index()]
+    }
+
+    /// The definition of a function.
+    pub fn function(&self, function: FunctionId) -> &UserFunction {
+        &self.functions[function.index()]
+    }
+
+    /// What `ty` is made of, unless it is predefined.
+    pub fn shape(&self, ty: Type) -> Option<&Shape> {
+        if let Type::Defined(id) = ty { Some(&self.types[id.index()]) } else { None }
+    }
+
+    /// `nat` or `int` for a range, and any other type unchanged.
+    pub fn base(&self, ty: Type) -> Type {
+        if let Some(&Shape::Range { base, .. }) = self.shape(ty) { base } else { ty }
+    }
+
+    /// The type of the elements of an array, a bag or a sequence.
+    pub fn element(&self, ty: Type) -> Option<Type> {
+        match *self.shape(ty)? {
+            Shape::Array { element, .. } | Shape::Bag(element) | Shape::Seq { element, .. } => Some(element),
+            _ => None,
+        }
+    }
+
+    /// The constructors of a variant. Other types have none.
+    pub fn constructors(&self, ty: Type) -> &[Constructor] {
+        if let Some(Shape::Variant(constructors)) = self.shape(ty) { constructors } else { &[] }
+    }
+
+    /// The type of the field `name` of a variant.
+    pub fn field(&self, ty: Type, name: &str) -> Option<Type> {
+        self.constructors(ty).iter().find_map(|form| Some(form.fields[form.position(name)?].ty))
+    }
+
+    /// Whether the two types differ only in the bounds of ranges and in what is lossy.
+    pub fn compatible(&self, a: Type, b: Type) -> bool {
+        match (self.shape(a), self.shape(b)) {
+            (Some(&Shape::Bag(a)), Some(&Shape::Bag(b)))
+            | (Some(&Shape::Seq { element: a, .. }), Some(&Shape::Seq { element: b, .. })) => {
+                self.compatible(a, b)
+            }
+            (Some(&Shape::Array { index: i, element: a }), Some(&Shape::Array { index: j, element: b })) => {
+                self.compatible(i, j) && self.compatible(a, b)
+            }
+            _ => self.base(a) == self.base(b),
+        }
+    }
+
+    /// Whether `ty` has finitely many values in every instance.
+    pub fn is_finite(&self, ty: Type) -> bool {
+        match self.shape(ty) {
+            None => ty == Type::Bool,
+            Some(Shape::Range { .. } | Shape::Opaque { .. }) => true,
+            Some(Shape::Variant(forms)) => {
+                forms.iter().flat_map(|form| &form.fields).all(|field| self.is_finite(field.ty))
+            }
+            Some(&Shape::Array { element, .. }) => self.is_finite(element),
+            Some(Shape::Bag(_) | Shape::Seq { .. }) => false,
+        }
+    }
+
+    /// A type that is [compatible](Self::compatible) with the value of `expr`.
+    ///
+    /// Its bounds say nothing of the value: `q ++ [x + 1]` has the type of `q`.
+    pub fn type_of(&self, expr: &Expr) -> Type {
+        match &expr.kind {
+            ExprKind::Constant(value) => value.ty().expect("a constant has a predefined type"),
+            ExprKind::Variable(variable) => self.variable(*variable).ty,
+            ExprKind::Apply(function, operands) => self.result(*function, operands),
+            ExprKind::Call(function, _) => self.function(*function).result,
+            ExprKind::Cast(_, ty)
+            | ExprKind::Construct(ty, ..)
+            | ExprKind::Collection(ty, _)
+            | ExprKind::Comprehension(ty, _)
+            | ExprKind::Unmatched(ty) => *ty,
+            ExprKind::Index(ty, _) => self.element(*ty).expect("only a collection is indexed"),
+            ExprKind::Field(ty, _, name) => self.field(*ty, name).expect("the field is declared"),
+            ExprKind::If(parts) => self.type_of(&parts[1]),
+            ExprKind::Let(_, body) => self.type_of(body),
+            ExprKind::Is(..) | ExprKind::Quantify(Quantifier::Forall | Quantifier::Exists, ..) => Type::Bool,
+            ExprKind::Quantify(Quantifier::Count, ..) => Type::Nat,
+            ExprKind::Quantify(Quantifier::Sum, _, body) => self.base(self.type_of(body)),
+        }
+    }
+
+    fn result(&self, function: Function, operands: &[Expr]) -> Type {
+        let first = || self.base(self.type_of(&operands[0]));
+        match (function, function.signatures()) {
+            (Function::Head, _) => self.element(first()).expect("only a sequence has a head"),
+            (Function::Negate, _) if first() == Type::Nat => Type::Int,
+            (Function::Union | Function::Inter | Function::Diff | Function::Append | Function::Tail, _) => {
+                first()
+            }
+            (_, [(_, result), others @ ..]) if others.iter().all(|(_, other)| other == result) => *result,
+            (Function::Size | Function::Count, _) => Type::Nat,
+            (Function::Distinct, _) => Type::Bool,
+            _ => first(),
+        }
+    }
+
+    /// Calls `visit` on each variable that `expr` or a function that it calls reads, bound ones included.
+    pub fn for_each_read(&self, expr: &Expr, visit: &mut impl FnMut(VariableId)) {
+        let (mut pending, mut called) = (vec![expr], bit_set::BitSet::new());
+        while let Some(expr) = pending.pop() {
+            match expr.kind {
+                ExprKind::Variable(variable) => visit(variable),
+                ExprKind::Call(function, _) if called.insert(function.index()) => {
+                    pending.push(&self.function(function).body);
+                }
+                _ => {}
+            }
+            expr.for_each_operand(&mut |operand| pending.push(operand));
+        }
+    }
+}

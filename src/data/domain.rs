@@ -1,0 +1,145 @@
+//! The values of a type, once the parameters in its bounds have been replaced by constants.
+
+use super::{Constructor, Definitions, Expr, ExprKind, FaultKind, MAX_ELEMENTS, Shape, Type, Value};
+
+type Result<T> = std::result::Result<T, FaultKind>;
+
+impl Definitions {
+    /// The least and the greatest value of a range or a sort, unless they still depend on parameters.
+    pub fn bounds(&self, ty: Type) -> Option<(i64, i64)> {
+        let constant = |expr: &Expr| match &expr.kind {
+            ExprKind::Constant(value) => i64::try_from(value.number()?).ok(),
+            _ => None,
+        };
+        match self.shape(ty)? {
+            Shape::Range { low, high, .. } => Some((constant(low)?, constant(high)?)),
+            Shape::Opaque { size } => Some((0, constant(size)? - 1)),
+            _ => None,
+        }
+    }
+
+    /// How many values `ty` has, unless that is infinite, not known yet, or past 64 bits.
+    pub fn cardinality(&self, ty: Type) -> Option<u64> {
+        match self.shape(ty) {
+            None => (ty == Type::Bool).then_some(2),
+            Some(Shape::Range { .. } | Shape::Opaque { .. }) => {
+                let (low, high) = self.bounds(ty)?;
+                if low > high { Some(0) } else { high.abs_diff(low).checked_add(1) }
+            }
+            Some(Shape::Variant(forms)) => {
+                forms.iter().try_fold(0_u64, |sum, form| sum.checked_add(self.constructed(form)?))
+            }
+            Some(&Shape::Array { index, element }) => {
+                self.cardinality(element)?.checked_pow(self.cardinality(index)?.try_into().ok()?)
+            }
+            Some(Shape::Bag(_) | Shape::Seq { .. }) => None,
+        }
+    }
+
+    fn constructed(&self, form: &Constructor) -> Option<u64> {
+        form.fields.iter().try_fold(1_u64, |product, field| product.checked_mul(self.cardinality(field.ty)?))
+    }
+
+    /// The values of `ty` in increasing order, if there are at most [`MAX_ELEMENTS`].
+    pub fn values(&self, ty: Type) -> Option<impl Iterator<Item = Value>> {
+        let count = self.cardinality(ty).filter(|&count| count <= MAX_ELEMENTS as u64)?;
+        Some((0..count).map(move |ordinal| self.nth(ty, ordinal)))
+    }
+
+    /// The value of `ty` that has `ordinal` smaller ones. `ordinal` is below the cardinality.
+    pub fn nth(&self, ty: Type, mut ordinal: u64) -> Value {
+        const FINITE: &str = "the type has a cardinality";
+        match self.shape(ty) {
+            None => Value::Bool(ordinal == 1),
+            Some(Shape::Variant(forms)) => {
+                for (tag, form) in forms.iter().enumerate() {
+                    let Some(later) = ordinal.checked_sub(self.constructed(form).expect(FINITE)) else {
+                        let fields = self.nth_tuple(form.fields.iter().map(|field| field.ty), ordinal);
+                        return self.construct(ty, tag as u32, fields);
+                    };
+                    ordinal = later;
+                }
+                unreachable!("{FINITE}")
+            }
+            Some(&Shape::Array { index, element }) => {
+                let types = (0..self.cardinality(index).expect(FINITE)).map(|_| element);
+                Value::Array(self.nth_tuple(types, ordinal).into())
+            }
+            Some(_) => {
+                let number = self.bounds(ty).expect(FINITE).0.wrapping_add_unsigned(ordinal);
+                if self.base(ty) == Type::Int { Value::Int(number) } else { Value::Nat(number as u64) }
+            }
+        }
+    }
+
+    fn nth_tuple(&self, types: impl DoubleEndedIterator<Item = Type>, mut ordinal: u64) -> Vec<Value> {
+        let digit = |ty| {
+            let radix = self.cardinality(ty).expect("a part of a finite type is finite");
+            let value = self.nth(ty, ordinal % radix);
+            ordinal /= radix;
+            value
+        };
+        let mut values: Vec<Value> = types.rev().map(digit).collect();
+        values.reverse();
+        values
+    }
+
+    /// How many values of the finite type `ty` are smaller than `value`: its position in an array.
+    pub fn ordinal(&self, ty: Type, value: &Value) -> Result<u64> {
+        let digit = |ordinal: u64, (ty, value): (Type, &Value)| {
+            Ok(ordinal * self.cardinality(ty).ok_or(FaultKind::Undetermined)? + self.ordinal(ty, value)?)
+        };
+        match (value, self.shape(ty)) {
+            (&Value::Bool(truth), _) => Ok(truth.into()),
+            (Value::Constructed(value), Some(Shape::Variant(forms))) => {
+                let (before, form) = (&forms[..value.tag as usize], &forms[value.tag as usize]);
+                let earlier: Option<u64> = before.iter().map(|form| self.constructed(form)).sum();
+                let own = form.fields.iter().map(|field| field.ty).zip(&value.fields).try_fold(0, digit)?;
+                Ok(earlier.ok_or(FaultKind::Undetermined)? + own)
+            }
+            (Value::Array(elements), Some(&Shape::Array { element, .. })) => {
+                self.check(ty, value)?;
+                elements.iter().map(|value| (element, value)).try_fold(0, digit)
+            }
+            _ => {
+                let (low, high) = self.bounds(ty).ok_or(FaultKind::Undetermined)?;
+                let number = value.number().and_then(|n| i64::try_from(n).ok()).ok_or(FaultKind::Overflow)?;
+                let Type::Defined(range) = ty else { unreachable!("a type with bounds is defined") };
+                let outside = FaultKind::OutOfRange { value: number, range };
+                (low..=high).contains(&number).then(|| number.abs_diff(low)).ok_or(outside)
+            }
+        }
+    }
+
+    /// Fails unless `value`, whose type is compatible with `ty`, respects its bounds.
+    pub fn check(&self, ty: Type, value: &Value) -> Result<()> {
+        match self.shape(ty) {
+            // Fields are checked when a value is constructed.
+            None | Some(Shape::Variant(_)) => Ok(()),
+            Some(Shape::Range { .. } | Shape::Opaque { .. }) => self.ordinal(ty, value).map(drop),
+            Some(&Shape::Array { index, .. })
+                if self.cardinality(index) != Some(value.elements().len() as u64) =>
+            {
+                Err(FaultKind::WrongLength)
+            }
+            Some(&(Shape::Array { element, .. } | Shape::Bag(element) | Shape::Seq { element, .. })) => {
+                value.elements().iter().try_for_each(|value| self.check(element, value))
+            }
+        }
+    }
+
+    /// The value that the constructor at position `tag` of the variant `ty` makes of `fields`.
+    pub fn construct(&self, ty: Type, tag: u32, fields: Vec<Value>) -> Value {
+        let name = self.constructors(ty)[tag as usize].name.clone();
+        Value::Constructed(super::Constructed { tag, fields: fields.into(), name }.into())
+    }
+
+    /// The array, bag or sequence of the type `ty` that holds `elements`.
+    pub fn collect(&self, ty: Type, elements: Vec<Value>) -> Value {
+        match self.shape(ty) {
+            Some(Shape::Bag(_)) => Value::bag(elements),
+            Some(Shape::Array { .. }) => Value::Array(elements.into()),
+            _ => Value::Seq(elements.into()),
+        }
+    }
+}

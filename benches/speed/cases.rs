@@ -94,7 +94,7 @@ pub const CASES: &[Case] = &[
     },
     Case {
         targets: &[Target::Ratio(30.0)],
-        constants: SCSI_CONSTANTS,
+        constants: &[("n", "5")],
         ..case("target/safety", SCSI, &[SAFETY])
     },
     Case {
@@ -134,7 +134,7 @@ pub const CASES: &[Case] = &[
     Case { constants: SCSI_CONSTANTS, ..case("diagnostic/lasso", SCSI_PAIR, &[NO_STARVATION]) },
 
     case("scsi/deadlock", SCSI_PAIR, &[NO_DEADLOCK]),
-    Case { constants: SCSI_CONSTANTS, ..case("scsi/safety", SCSI_PAIR, &[SAFETY]) },
+    Case { constants: &[("n", "5")], ..case("scsi/safety", SCSI_PAIR, &[SAFETY]) },
     case("ring/deadlock", RING, &[NO_DEADLOCK]),
     case("ring/response", RING, &[
         ("[ true* . { fault ... } ] < { update ... }* . { update !0 } > true", true),

@@ -69,7 +69,7 @@ impl Arguments {
 
 #[derive(Args)]
 pub struct Check {
-    /// An .aut or .seq file, which may be compressed; - is standard input
+    /// An .aut or .seq file, which may be compressed, or an .exp network; - is standard input
     pub model: Option<PathBuf>,
     #[command(flatten)]
     pub properties: Properties,
@@ -104,7 +104,7 @@ pub struct Test {
 
 #[derive(Args)]
 pub struct Info {
-    /// An .aut or .seq file, which may be compressed; - is standard input
+    /// An .aut or .seq file, which may be compressed, or an .exp network; - is standard input
     pub model: PathBuf,
     /// Print JSON instead of text
     #[arg(long)]
@@ -117,7 +117,7 @@ pub struct Info {
 
 #[derive(Args)]
 pub struct Generate {
-    /// An .aut or .seq file, which may be compressed; - is standard input
+    /// An .aut or .seq file, which may be compressed, or an .exp network; - is standard input
     pub model: PathBuf,
     /// The .aut file to write; - is standard output
     #[arg(short, long, value_name = "FILE")]

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use evaluator::lts::{Mode, Relabelling};
-use evaluator::{Error, Explicit, Limits, Lts, ReadOptions, Result};
+use evaluator::lts::{self, Mode, Relabelling};
+use evaluator::{Error, Limits, Lts, ReadOptions, Result};
 
 use super::files;
-use super::process::{Session, Unit};
+use super::process::{Session, Unit, terminal};
 
 /// The extensions that may be left out, in the order in which they are tried. The readers turn the
 /// last two down, and say how to convert them.
-const EXTENSIONS: [&str; 8] = ["aut", "aut.gz", "aut.zst", "seq", "seq.gz", "seq.zst", "bcg", "lts"];
+const EXTENSIONS: [&str; 9] = ["aut", "aut.gz", "aut.zst", "seq", "seq.gz", "seq.zst", "exp", "bcg", "lts"];
 
 /// A model's file, and all else that decides its transitions.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -55,8 +55,12 @@ impl ModelSource {
     }
 
     /// The files that opening the model reads.
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.rules.iter().map(|rule| &*rule.path).chain([&*self.path])
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.rules
+            .iter()
+            .map(|rule| rule.path.clone())
+            .chain([self.path.clone()])
+            .chain(lts::parts(&self.path))
     }
 
     pub fn open(&self, session: &Session, limits: Limits) -> Result<Box<dyn Lts>> {
@@ -70,12 +74,14 @@ impl ModelSource {
         let size = self.path.metadata().ok().filter(|_| is_plain).map(|metadata| metadata.len());
         session.begin(&format!("reading {}", self.name()), Unit::Bytes(size));
         let options = ReadOptions { internal: self.internal.clone(), relabelling, limits };
-        Ok(Box::new(Explicit::read(&self.path, &options)?))
+        lts::open(&self.path, &options)
     }
 
     /// Opens a model that stays until the process ends, which is far quicker than freeing it.
     pub fn open_for_good(&self, session: &Session) -> Result<&'static dyn Lts> {
-        Ok(Box::leak(self.open(session, session.limits.clone())?))
+        let model = Box::leak(self.open(session, session.limits.clone())?);
+        model.warnings().iter().for_each(terminal::tell);
+        Ok(model)
     }
 }
 

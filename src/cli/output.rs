@@ -37,13 +37,13 @@ pub fn discard_unfinished() {
 pub struct Inputs(HashMap<(u64, u64), PathBuf>);
 
 impl Inputs {
-    pub fn new<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Self {
+    pub fn new(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let entry = |path: &Path| {
             let metadata =
                 if path == Path::new("-") { Path::new("/dev/stdin") } else { path }.metadata().ok()?;
             Some((identity(&metadata), path.to_owned()))
         };
-        Self(paths.into_iter().filter_map(entry).collect())
+        Self(paths.into_iter().filter_map(|path| entry(path.as_ref())).collect())
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use evaluator::diagnostic::export::counted;
 use evaluator::{CheckOptions, Error, Limits, Lts, Message, Property, Result, Stop, Strategy, Verdict};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::arguments::Reporting;
 use super::job::{Answer, Finding, Job, Parsed, PropertyRequest, internal_error};
@@ -38,8 +38,10 @@ pub fn run(
     reporting: &Reporting,
     session: &Session,
 ) -> Result<Status> {
-    let files = jobs.iter().flat_map(|job| job.model.files().chain(job.property.source.path()));
-    let inputs = Inputs::new(files.chain(suite));
+    let models: HashSet<_> = jobs.iter().map(|job| &job.model).collect();
+    let others = jobs.iter().filter_map(|job| job.property.source.path()).chain(suite);
+    let inputs =
+        Inputs::new(models.into_iter().flat_map(|model| model.files()).chain(others.map(Path::to_owned)));
     let diagnostics = DiagnosticFiles::prepare(&reporting.diag, &jobs, &inputs)?;
     let report = Arc::new(Report::new(jobs, style, reporting, &inputs, &session.limits)?);
     let reporter = Arc::clone(&report);
@@ -160,7 +162,9 @@ impl Runner<'_> {
         options.limits.poll(0)?;
         let outcome = evaluator::check(model, &task.property, &options)?;
         answer.statistics = outcome.statistics;
-        answer.warnings.extend(job.property.warnings.filter(outcome.warnings));
+        answer
+            .warnings
+            .extend(job.property.warnings.filter(model.warnings().iter().cloned().chain(outcome.warnings)));
         job.property.warnings.tolerate(&answer.warnings)?;
         let verdict = match outcome.verdict {
             Verdict::True => true,

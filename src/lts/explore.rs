@@ -8,6 +8,9 @@ use crate::message::Result;
 /// How many states and transitions are handled between two looks at the limits.
 const STEPS_PER_POLL: usize = 1 << 14;
 
+/// How many states a model is asked about at once.
+pub(super) const BATCH: usize = 256;
+
 /// The reachable states, numbered in the order in which a breadth-first search meets them.
 pub(super) struct Reachable {
     pub states: Vec<StateId>,
@@ -29,14 +32,17 @@ impl Reachable {
         model.initial_states()?.into_iter().for_each(|state| found.meet(state));
         found.initial = found.states.len();
 
-        let (mut next, mut buffer, mut pace) = (0, Vec::new(), Pace::new(limits));
-        while let Some(&state) = found.states.get(next) {
-            let transitions = model.successors(state, &mut buffer)?;
-            transitions.iter().for_each(|transition| found.meet(transition.target));
-            found.transitions += transitions.len() as u64;
-            visit(transitions);
-            pace.advance(transitions)?;
-            next += 1;
+        let (mut next, mut batch, mut pace) = (0, Vec::new(), Pace::new(limits));
+        while next < found.states.len() {
+            batch.clear();
+            batch.extend(found.states[next..].iter().take(BATCH));
+            next += batch.len();
+            pace.for_each_successors(model, &batch, |transitions| {
+                transitions.iter().for_each(|transition| found.meet(transition.target));
+                found.transitions += transitions.len() as u64;
+                visit(transitions);
+                Ok(())
+            })?;
         }
         Ok(found)
     }
@@ -68,6 +74,22 @@ pub(super) struct Pace<'a> {
 impl<'a> Pace<'a> {
     pub fn new(limits: &'a Limits) -> Self {
         Self { limits, steps: 0 }
+    }
+
+    /// Shows `visit` the transitions of each of `states`, until that fails or a limit is reached.
+    pub fn for_each_successors(
+        &mut self,
+        model: &dyn Lts,
+        states: &[StateId],
+        mut visit: impl FnMut(&[Transition]) -> Result<()>,
+    ) -> Result<()> {
+        let mut outcome = Ok(());
+        model.for_each_successors(states, &mut |transitions| {
+            if outcome.is_ok() {
+                outcome = visit(transitions).and_then(|()| self.advance(transitions));
+            }
+        })?;
+        outcome
     }
 
     /// Records that a state with these `transitions` was handled.

@@ -8,8 +8,11 @@ pub(crate) mod generated;
 mod input;
 mod label;
 mod mapped;
+mod network;
+mod open;
 mod parallel;
 mod relabel;
+mod relabelled;
 mod rows;
 mod seq;
 mod sort;
@@ -23,6 +26,7 @@ pub use aut::write_aut;
 pub use explicit::{Explicit, ReadOptions};
 pub use generated::{MAX_GENERATED_STATES, Model, OnTheFly};
 pub use label::{Internal, Label, LabelId, Labels};
+pub use open::{open, parts};
 pub use relabel::{Mode, Relabelling, relabel};
 pub use summary::{Summary, summarise};
 
@@ -49,7 +53,7 @@ pub struct Transition {
 }
 
 /// A model that can be explored forwards, from several threads at once.
-pub trait Lts: Sync {
+pub trait Lts: Send + Sync {
     /// The states in each of which a property must hold.
     fn initial_states(&self) -> Result<Vec<StateId>>;
 

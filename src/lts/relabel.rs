@@ -36,14 +36,14 @@ pub struct Relabelling {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Kind {
+pub(super) enum Kind {
     Hide,
     HideAllBut,
     Rename,
 }
 
 #[derive(Clone, Debug)]
-struct Rule {
+pub(super) struct Rule {
     regexp: Regexp,
     /// Absent in a hide file.
     replacement: Option<String>,
@@ -59,6 +59,26 @@ impl Relabelling {
     /// Reads a file that starts with `rename`, and then has `regexp -> replacement` on each line.
     pub fn read_rename(path: &Path, mode: Mode) -> Result<Self> {
         Self::read(path, mode, &[("rename", Kind::Rename)])
+    }
+
+    /// Reads a file that starts with `cut` or `cut all but`, for [`Self::cuts`].
+    pub(super) fn read_cut(path: &Path, mode: Mode) -> Result<Self> {
+        Self::read(path, mode, &[("cut", Kind::Hide), ("cut all but", Kind::HideAllBut)])
+    }
+
+    /// Rules that are written out in `file`.
+    pub(super) fn new(file: String, mode: Mode, kind: Kind, rules: Vec<Rule>) -> Self {
+        Self { file, mode, kind, rules }
+    }
+
+    /// Whether rules for hiding apply to `label`.
+    pub(super) fn selects(&self, label: &Label) -> Result<bool> {
+        Ok(self.first_match(label)?.is_some() == (self.kind == Kind::Hide))
+    }
+
+    /// The same, except that `all but` spares the internal action.
+    pub(super) fn cuts(&self, label: &Label) -> Result<bool> {
+        Ok(self.selects(label)? && !(self.kind == Kind::HideAllBut && label.is_internal()))
     }
 
     fn read(path: &Path, mode: Mode, headings: &[(&str, Kind)]) -> Result<Self> {
@@ -77,11 +97,10 @@ impl Relabelling {
 
     /// The text that `label` becomes, if it changes.
     fn apply(&self, label: &Label, internal: &Internal) -> Result<Option<String>> {
-        let matched = self.first_match(label)?;
-        Ok(match self.kind {
-            Kind::Rename => matched,
-            kind => (matched.is_some() == (kind == Kind::Hide)).then(|| internal.name().to_owned()),
-        })
+        match self.kind {
+            Kind::Rename => self.first_match(label),
+            _ => Ok(self.selects(label)?.then(|| internal.name().to_owned())),
+        }
     }
 
     /// What the first rule that matches `label` makes of it.
@@ -124,11 +143,21 @@ impl Rule {
             }
             _ => (text, ""),
         };
-        let (pattern, replacement) = (unquote(pattern), unquote(replacement));
-        let regexp =
-            Regexp::new(pattern).map_err(|reason| fault(pattern, format!("invalid regexp: {reason}")))?;
-        regexp.check_replacement(replacement).map_err(|reason| fault(replacement, reason))?;
-        Ok(Self { regexp, replacement: (kind == Kind::Rename).then(|| replacement.to_owned()), line: number })
+        let replacement = (kind == Kind::Rename).then(|| unquote(replacement));
+        Self::new(unquote(pattern), replacement, number).map_err(|(part, reason)| fault(part, reason))
+    }
+
+    /// A rule on line `line`, or else the part that is at fault and the reason.
+    pub fn new<'a>(
+        pattern: &'a str,
+        replacement: Option<&'a str>,
+        line: usize,
+    ) -> Result<Self, (&'a str, String)> {
+        let regexp = Regexp::new(pattern).map_err(|reason| (pattern, format!("invalid regexp: {reason}")))?;
+        if let Some(replacement) = replacement {
+            regexp.check_replacement(replacement).map_err(|reason| (replacement, reason))?;
+        }
+        Ok(Self { regexp, replacement: replacement.map(str::to_owned), line })
     }
 
     /// What `action` becomes if the rule matches it. A rule that hides leaves that to the caller.

@@ -1,6 +1,7 @@
 //! Families of models of any size, for the generator, the benchmark and the tests.
 
 mod graph;
+mod network;
 mod philosophers;
 mod ring;
 mod scsi;
@@ -40,6 +41,15 @@ enum Family {
 }
 
 impl Recipe {
+    /// Writes the model as an `.exp` file, with its components beside it.
+    #[allow(dead_code, reason = "not every program that shares this module writes networks")]
+    pub fn write_network(&self, path: &std::path::Path) -> std::io::Result<()> {
+        match &self.family {
+            Family::Philosophers(table) => network::write_philosophers(table.n.into(), path),
+            _ => Err(std::io::Error::other("only the philosophers can be written as a network")),
+        }
+    }
+
     /// Builds the model. The same recipe always gives the same file.
     pub fn build(&self) -> Graph {
         let mut graph = match &self.family {

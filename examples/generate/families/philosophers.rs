@@ -11,7 +11,7 @@ const STEPS: [&str; 4] = ["first", "second", "eat", "drop"];
 pub struct Philosophers {
     /// The number of philosophers
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(2..=MAX_PHILOSOPHERS as i64))]
-    n: u8,
+    pub n: u8,
 }
 
 impl Philosophers {

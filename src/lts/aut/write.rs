@@ -4,7 +4,7 @@ use std::io::Write;
 
 use crate::limits::Limits;
 use crate::lts::Lts;
-use crate::lts::explore::{Pace, Reachable};
+use crate::lts::explore::{BATCH, Pace, Reachable};
 use crate::message::{Error, Message, Result};
 
 const BUFFER_BYTES: usize = 1 << 17;
@@ -26,23 +26,25 @@ pub fn write_aut(model: &dyn Lts, output: &mut dyn Write, limits: &Limits) -> Re
 
     let middles: Vec<String> = model.labels().iter().map(|(_, label)| middle(label.text())).collect();
     let failed = |error| Error::from(Message::error(format!("cannot write the model: {error}")));
-    let (mut buffer, mut digits, mut pace) = (Vec::new(), itoa::Buffer::new(), Pace::new(limits));
-    for (position, &state) in reachable.states.iter().enumerate() {
-        let source = digits.format(position + roots);
-        let transitions = model.successors(state, &mut buffer)?;
-        for step in transitions {
-            push_line(
-                &mut text,
-                source,
-                &middles[step.label.index()],
-                reachable.position(step.target) + roots,
-            );
-            if text.len() >= BUFFER_BYTES {
-                output.write_all(&text).map_err(failed)?;
-                text.clear();
+    let (mut position, mut digits, mut pace) = (roots, itoa::Buffer::new(), Pace::new(limits));
+    for batch in reachable.states.chunks(BATCH) {
+        pace.for_each_successors(model, batch, |transitions| {
+            let source = digits.format(position);
+            position += 1;
+            for step in transitions {
+                push_line(
+                    &mut text,
+                    source,
+                    &middles[step.label.index()],
+                    reachable.position(step.target) + roots,
+                );
+                if text.len() >= BUFFER_BYTES {
+                    output.write_all(&text).map_err(failed)?;
+                    text.clear();
+                }
             }
-        }
-        pace.advance(transitions)?;
+            Ok(())
+        })?;
     }
     output.write_all(&text).and_then(|()| output.flush()).map_err(failed)
 }

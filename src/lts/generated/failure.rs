@@ -5,15 +5,13 @@ use std::fmt::Write;
 use bit_set::BitSet;
 
 use super::{Fault, Generated, Generator};
+use crate::lts::explore::BATCH;
 use crate::lts::{LabelId, Lts, StateId};
 use crate::message::Message;
 
 /// The search goes anywhere until it has met this many states, and then keeps to those that were
 /// stored before. So it costs about as much as the run did, however deep that went.
 const FREE_STATES: usize = 1 << 20;
-
-/// How many states are expanded together.
-const BATCH: usize = 256;
 
 /// How many steps are shown at each end of a long trace.
 const SHOWN_STEPS: usize = 100;

@@ -41,7 +41,7 @@ pub use store::MAX_GENERATED_STATES;
 const BATCH_TRANSITIONS: usize = 512;
 
 /// A successor function over states that are packed into words. Equal states must have equal words.
-pub(crate) trait Generator: Sync {
+pub(crate) trait Generator: Send + Sync {
     /// Buffers and caches, of which each thread has its own. Results must not depend on them.
     type Workspace: Default + Send;
 

@@ -35,7 +35,7 @@ use crate::message::{Message, Result};
 /// assert_eq!(summarise(&OnTheFly::new(Clock), &Default::default())?.states, 12);
 /// # Ok::<(), evaluator::Error>(())
 /// ```
-pub trait Model: Sync {
+pub trait Model: Send + Sync {
     /// States are stored and compared in serialised form. So serialise every field, and prefer
     /// `BTreeSet` to `HashSet`, whose order would make one state into many.
     type State: Serialize + DeserializeOwned + Debug;

@@ -1,0 +1,28 @@
+//! Opening a model of any kind, by the name of its file.
+
+use std::path::{Path, PathBuf};
+
+use super::generated::Generated;
+use super::input::extension;
+use super::network::{self, Network};
+use super::relabelled::Relabelled;
+use super::{Explicit, Lts, ReadOptions};
+use crate::message::Result;
+
+/// Opens an `.exp` network, or anything that [`Explicit::read`] reads, and relabels it as `options` say.
+///
+/// A network opens its components here too.
+pub fn open(path: &Path, options: &ReadOptions) -> Result<Box<dyn Lts>> {
+    let generated: Box<dyn Lts> = match extension(path).as_str() {
+        network::EXTENSION => Box::new(Generated::new(Network::read(path, options)?)),
+        _ => return Ok(Box::new(Explicit::read(path, options)?)),
+    };
+    Ok(Relabelled::wrap(generated, options))
+}
+
+/// The other files that [`open`] would read for `path`: none, if it would refuse the text.
+pub fn parts(path: &Path) -> Vec<PathBuf> {
+    // A pipe can be read only once.
+    let is_network = extension(path) == network::EXTENSION && path.is_file();
+    if is_network { network::parts(path).unwrap_or_default() } else { Vec::new() }
+}

@@ -160,7 +160,7 @@ fn the_lazy_product_is_the_naive_one_and_checks_like_its_file() {
         ["[ true* ] < true > true", "< true* . \"a\" . tau* . \"b\" > @", "mu X . [ not { b ?any } ] X"];
     let properties = formulas.map(|text| Property::parse("test", text, &ParseOptions::default()).unwrap());
     let (folder, mut rich) = (Folder::new(), 0);
-    for seed in 0..600 {
+    for seed in 0..1000 {
         let mut author = Author { rng: Rng::with_seed(seed), folder: &folder, components: 0 };
         let (behaviour, text) = author.behaviour(1 + seed as u32 % 3);
         let Some(expected) = behaviour.graph(author.components, 100) else { continue };

@@ -1,5 +1,7 @@
 //! Cuts the evidence for a verdict out of a solved boolean graph.
 
+use std::collections::VecDeque;
+
 use crate::index::index_type;
 use crate::logic::BlockId;
 use crate::message::Result;
@@ -16,6 +18,7 @@ index_type! {
 pub struct Claim {
     pub vertex: Vertex,
     pub value: bool,
+    explained: bool,
     reasons: (u32, u32),
 }
 
@@ -53,16 +56,17 @@ impl Evidence {
     /// The evidence that the solved vertex `root` has `value`.
     pub fn extract<G: BooleanGraph>(solver: &mut Solver<G>, root: Vertex, value: bool) -> Result<Self> {
         let index = Table::new(solver.graph().state_count());
-        let mut extraction = Extraction { solver, evidence: Self::default(), index, unexplained: Vec::new() };
-        extraction.claim(root, value, None);
+        let mut extraction =
+            Extraction { solver, evidence: Self::default(), index, unexplained: VecDeque::new() };
+        extraction.claim(root, value, None, true);
         let mut expansion = Expansion::default();
-        // Depth first, so that a chain of witnesses is complete before another can be shortened.
-        while let Some((claim, is_entry)) = extraction.unexplained.pop() {
+        while let Some((claim, is_entry)) = extraction.unexplained.pop_front() {
             extraction.explain(claim, is_entry, &mut expansion)?;
         }
         Ok(extraction.evidence)
     }
 
+    #[inline]
     pub fn claim(&self, claim: ClaimId) -> Claim {
         self.claims[claim.index()]
     }
@@ -72,6 +76,7 @@ impl Evidence {
     }
 
     /// The conditions first, and then the edges in their order.
+    #[inline]
     pub fn reasons(&self, claim: ClaimId) -> &[Reason] {
         let (start, end) = self.claims[claim.index()].reasons;
         &self.reasons[start as usize..end as usize]
@@ -84,25 +89,35 @@ struct Extraction<'a, G: BooleanGraph> {
     /// By vertex, one more than its claim.
     index: Table<u32>,
     /// Each with whether the evidence enters its block there.
-    unexplained: Vec<(ClaimId, bool)>,
+    unexplained: VecDeque<(ClaimId, bool)>,
 }
 
 impl<G: BooleanGraph> Extraction<'_, G> {
-    fn claim(&mut self, vertex: Vertex, value: bool, from: Option<BlockId>) -> ClaimId {
+    /// A chain of single edges is `urgent`: it must be complete before another can be shortened.
+    /// The rest goes breadth first, which is the order of most files.
+    fn claim(&mut self, vertex: Vertex, value: bool, from: Option<BlockId>, urgent: bool) -> ClaimId {
         let known = self.index.entry(vertex.node.index(), vertex.state.0);
-        if *known == 0 {
-            self.evidence.claims.push(Claim { vertex, value, reasons: (0, 0) });
+        let is_new = *known == 0;
+        if is_new {
+            let explained = self.solver.graph().constant(vertex.node).is_some();
+            self.evidence.claims.push(Claim { vertex, value, explained, reasons: (0, 0) });
             *known = ClaimId::new(self.evidence.claims.len()).0;
-            let graph = self.solver.graph();
-            if graph.constant(vertex.node).is_none() {
-                self.unexplained.push((ClaimId(*known - 1), from != Some(graph.block(vertex.node))));
-            }
         }
-        ClaimId(*known - 1)
+        let id = ClaimId(*known - 1);
+        // A chain that runs into a claim which is still waiting takes it along.
+        if (is_new || urgent) && !self.evidence.claim(id).explained {
+            let task = (id, from != Some(self.solver.graph().block(vertex.node)));
+            if urgent { self.unexplained.push_front(task) } else { self.unexplained.push_back(task) }
+        }
+        id
     }
 
     fn explain(&mut self, id: ClaimId, is_entry: bool, expansion: &mut Expansion) -> Result<()> {
-        let Claim { vertex, value, .. } = self.evidence.claim(id);
+        let Claim { vertex, value, explained, .. } = self.evidence.claim(id);
+        if explained {
+            return Ok(());
+        }
+        self.evidence.claims[id.index()].explained = true;
         self.solver.tick()?;
         if is_entry {
             self.solver.shorten(vertex)?;
@@ -113,7 +128,7 @@ impl<G: BooleanGraph> Extraction<'_, G> {
         for test in &expansion.tests {
             // Had it gone the other way, the value would be the same.
             if self.solver.graph().constant(test.forgone) != Some(value) {
-                let claim = self.claim(test.condition, test.value, block);
+                let claim = self.claim(test.condition, test.value, block, true);
                 self.evidence.reasons.push(Reason { link: Link::Condition, claim });
             }
         }
@@ -124,7 +139,7 @@ impl<G: BooleanGraph> Extraction<'_, G> {
             edges => edges,
         };
         for &edge in needed {
-            let claim = self.claim(edge.to, value, block);
+            let claim = self.claim(edge.to, value, block, needed.len() == 1);
             self.evidence.reasons.push(Reason { link: edge.into(), claim });
         }
         let end = u32::try_from(self.evidence.reasons.len()).map_err(|_| crate::limits::Stop::Memory)?;

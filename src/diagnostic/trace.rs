@@ -36,7 +36,7 @@ impl Projection<'_> {
         let is_step = |reason: &&Reason| matches!(reason.link, Link::Step(_));
         let steps_before_loop = repeated.map(|at| path[..at].iter().filter(is_step).count());
         let state = self.evidence.claim(last).vertex.state;
-        let rest = if repeated.is_none() { self.transitions(last)? } else { Vec::new() };
+        let rest = if repeated.is_none() { self.transitions(self.support(last).iter())? } else { Vec::new() };
         trace.ending = match steps_before_loop {
             Some(from) if from < trace.steps.len() => Ending::Loop { from },
             _ if !rest.is_empty() => {
@@ -50,7 +50,7 @@ impl Projection<'_> {
         let is_whole = last == ClaimId::default() && repeated.is_none();
         Ok(Diagnostic {
             trace,
-            transitions: if is_whole { rest } else { self.transitions(ClaimId::default())? },
+            transitions: if is_whole { rest } else { self.transitions(0..self.evidence.claims.len())? },
         })
     }
 
@@ -162,22 +162,30 @@ impl Projection<'_> {
         })
     }
 
-    /// The transitions on which a claim rests, each once.
-    fn transitions(&self, from: ClaimId) -> Result<Vec<(StateId, LabelId, StateId)>> {
+    /// The claims on which a claim rests, itself included.
+    fn support(&self, root: ClaimId) -> BitSet {
+        if root == ClaimId::default() {
+            return (0..self.evidence.claims.len()).collect();
+        }
+        let (mut pending, mut seen) = (vec![root], BitSet::from_iter([root.index()]));
+        while let Some(id) = pending.pop() {
+            let claims = self.evidence.reasons(id).iter().map(|reason| reason.claim);
+            pending.extend(claims.filter(|claim| seen.insert(claim.index())));
+        }
+        seen
+    }
+
+    /// The transitions that some claims take, each once.
+    fn transitions(&self, claims: impl Iterator<Item = usize>) -> Result<Vec<(StateId, LabelId, StateId)>> {
         let model = self.product.model();
         let (mut transitions, mut buffer) = (Vec::new(), Vec::new());
         // A bit for each position among a state's transitions.
         let mut taken: Table<u32> = Table::new(model.state_count());
-        let (mut queue, mut seen) = (VecDeque::from([from]), BitSet::<u32>::from_iter([from.index()]));
-        for count in 0.. {
-            let Some(id) = queue.pop_front() else { break };
-            self.poll(count)?;
+        for id in claims.map(ClaimId::new) {
+            self.poll(id.index())?;
             let state = self.evidence.claim(id).vertex.state;
             let outgoing = model.successors(state, &mut buffer)?;
             for reason in self.evidence.reasons(id) {
-                if seen.insert(reason.claim.index()) {
-                    queue.push_back(reason.claim);
-                }
                 let Link::Step(position) = reason.link else { continue };
                 let (word, bit) = (taken.entry(position as usize / 32, state.0), 1 << (position % 32));
                 if std::mem::replace(word, *word | bit) & bit == 0 {

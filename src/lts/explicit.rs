@@ -64,6 +64,7 @@ impl Explicit {
     ) -> Result<Self> {
         let internal = Internal::settle(options.internal.as_deref(), texts.clone());
         let labels = Labels::with_capacity(internal, texts.len());
+        labels.reserve(texts.size_hint().0);
         let mut map: Vec<LabelId> = Vec::new();
         for text in texts {
             if map.len().is_multiple_of(LABELS_PER_POLL) {

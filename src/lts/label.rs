@@ -161,6 +161,12 @@ impl Labels {
         Self { index: RwLock::new(HashTable::with_capacity(count)), ..Self::new(internal) }
     }
 
+    /// Makes room for `count` labels, since growing reads every text again.
+    pub(super) fn reserve(&self, count: usize) {
+        let mut index = self.index.write().unwrap_or_else(PoisonError::into_inner);
+        index.reserve(count, |&label| self.hasher.hash_one(self.get(label).text()));
+    }
+
     /// The label written `text`, which is added if it is new.
     pub fn intern(&self, text: &str) -> LabelId {
         let hash = self.hasher.hash_one(text);

@@ -3,13 +3,17 @@
 //! This is partial evaluation: data is computed away, constants are folded, and nested junctions,
 //! calls and quantifiers are inlined, so that a solver meets as few variables as possible.
 
+use std::ops::Range;
+
 use super::Pbes;
-use super::actions::{Actions, ClassId};
+use super::actions::{Actions, ClassId, Key};
 use super::environment::Environment;
+use super::moves::Exceptions;
 use super::nodes::{Closure, Identity, Nodes, Reading, Shape, Slice};
 use crate::data::{Expr, Fault, VariableId};
-use crate::hmlr::{Horizon, TermId, TermKind};
+use crate::hmlr::{ActionId, Horizon, TermId, TermKind};
 use crate::logic::{BlockId, Junction};
+use crate::lts::LabelId;
 use crate::solve::{Branch, NodeId};
 
 /// The calls that are followed in a row. A recursion may go on for ever without taking a step.
@@ -102,24 +106,52 @@ impl<'a> Automaton<'a> {
         };
     }
 
-    /// Puts in `targets` the nodes to which the labels of a class take a node with modalities.
-    pub fn step(&mut self, node: NodeId, class: ClassId, targets: &mut Vec<NodeId>) {
-        let Identity { block, reading, .. } = self.nodes.identity(node);
+    /// The modalities of a node, as a range of their list.
+    fn modalities(&self, node: NodeId) -> (Junction, Range<usize>) {
         let Shape::Junction { junction, modalities, .. } = self.nodes.shapes[node.index()] else {
             unreachable!("only junctions have modalities")
         };
+        (junction, modalities.range())
+    }
+
+    /// Loads the values of a modality in that list, and returns its term, action and body.
+    fn load_modality(&mut self, at: usize) -> (TermId, ActionId, TermId) {
+        let closure = self.nodes.modalities[at];
+        let TermKind::Modality(_, action, body) = self.pbes.system[closure.term].kind else {
+            unreachable!("the closure is of a modality")
+        };
+        self.load(closure);
+        (closure.term, action, body)
+    }
+
+    /// Which labels of a class may take a node to other places than the rest.
+    pub fn exceptions(&mut self, node: NodeId, class: ClassId) -> Exceptions {
+        let mut common: Option<Vec<Key>> = None;
+        for at in self.modalities(node).1 {
+            let (term, action, _) = self.load_modality(at);
+            for keys in self.actions.keys(action, class, self.pbes.live(term), &self.environment) {
+                let common = common.get_or_insert_with(|| keys.clone());
+                common.retain(|key| keys.contains(key));
+                if common.is_empty() {
+                    return Exceptions::All;
+                }
+            }
+        }
+        common.and_then(|mut keys| keys.pop()).map_or(Exceptions::None, |key| Exceptions::With(Box::new(key)))
+    }
+
+    /// Puts in `targets` the nodes to which an examined label takes a node with modalities.
+    pub fn step(&mut self, node: NodeId, label: LabelId, targets: &mut Vec<NodeId>) {
+        let Identity { block, reading, .. } = self.nodes.identity(node);
+        let (junction, modalities) = self.modalities(node);
         targets.clear();
-        for at in modalities.range() {
-            let closure = self.nodes.modalities[at];
-            let TermKind::Modality(_, action, body) = self.pbes.system[closure.term].kind else {
-                unreachable!("the closure is of a modality")
-            };
-            self.load(closure);
-            let head = match self.actions.matches(action, class, &mut self.environment) {
+        for at in modalities {
+            let (term, action, body) = self.load_modality(at);
+            let head = match self.actions.matches(action, label, &mut self.environment) {
                 Ok(false) => continue,
                 Ok(true) => self.head(body, reading),
                 // A diamond needs both the match and its body, and a box needs either to fail.
-                Err(fault) => match (self.failure(fault, closure.term, reading), self.head(body, reading)) {
+                Err(fault) => match (self.failure(fault, term, reading), self.head(body, reading)) {
                     (failure, _) if failure.value != junction.decisive() => Head::Constant(failure),
                     (_, body) => body,
                 },

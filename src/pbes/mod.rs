@@ -11,6 +11,7 @@ mod automaton;
 mod environment;
 mod growth;
 mod liveness;
+mod moves;
 mod nodes;
 mod product;
 

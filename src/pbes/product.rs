@@ -3,7 +3,8 @@
 use super::Pbes;
 use super::actions::Actions;
 use super::automaton::Automaton;
-use super::nodes::{Reading, Shape, Slice};
+use super::moves::{Move, Moves};
+use super::nodes::{Reading, Shape};
 use crate::data::{Fault, Slot, VariableId};
 use crate::limits::{Limits, Stop};
 use crate::logic::{BlockId, BlockKind, Priority};
@@ -11,7 +12,6 @@ use crate::lts::{Lts, StateId, Transition};
 use crate::message::{Error, Result};
 use crate::solve::{BooleanGraph, Edge, Expansion, Form, NodeId, Vertex, Visitor};
 use crate::source::{Sources, Span};
-use crate::table::Table;
 
 /// The branches that one expansion takes. They can form a cycle.
 const MAX_BRANCHES: usize = 64;
@@ -21,19 +21,6 @@ const BATCH: usize = 256;
 
 /// The units of unfolding between two looks at the limits.
 const PERIOD: usize = 1024;
-
-/// The nodes to which a class of labels takes a node. Nearly always there is at most one.
-#[derive(Clone, Copy, Default)]
-struct Move {
-    first: NodeId,
-    others: Slice,
-}
-
-impl Move {
-    /// No label leads to a plain constant, so in `first` these two have other meanings.
-    const UNKNOWN: NodeId = NodeId(0);
-    const NOWHERE: NodeId = NodeId(1);
-}
 
 /// What an expansion needs and the automaton does not have yet.
 enum Lack {
@@ -45,13 +32,11 @@ enum Lack {
 pub struct Product<'a> {
     model: &'a dyn Lts,
     pub(super) automaton: Automaton<'a>,
-    /// By node and class.
-    moves: Table<Move>,
+    moves: Moves,
     kinds: Vec<BlockKind>,
     limits: Limits,
     unpolled: usize,
     transitions: Vec<Transition>,
-    targets: Vec<NodeId>,
 }
 
 impl<'a> Product<'a> {
@@ -59,12 +44,11 @@ impl<'a> Product<'a> {
         Self {
             model,
             automaton: Automaton::new(pbes, Actions::new(&pbes.system.actions, model.labels(), sources)),
-            moves: Table::new(None),
+            moves: Moves::new(),
             kinds: pbes.blocks.iter().map(|(_, block)| block.kind).collect(),
             limits: limits.clone(),
             unpolled: 0,
             transitions: Vec::new(),
-            targets: Vec::new(),
         }
     }
 
@@ -181,7 +165,7 @@ impl<'a> Product<'a> {
 
     #[inline(always)]
     fn known_move(&self, node: NodeId, transition: &Transition) -> Move {
-        self.moves.value(node.index(), self.automaton.actions.known_class(transition.label).0)
+        self.moves.get(node, transition.label, &self.automaton.actions)
     }
 
     /// The value of a constant or a local node in a state with these transitions.
@@ -223,13 +207,8 @@ impl<'a> Product<'a> {
             Lack::Shape(node) => self.automaton.unfold(node),
             Lack::Moves(node) => {
                 for transition in transitions {
-                    let class = self.automaton.actions.class(transition.label)?;
-                    let known = self.moves.entry(node.index(), class.0);
-                    if known.first == Move::UNKNOWN {
-                        self.automaton.step(node, class, &mut self.targets);
-                        let mut targets = self.targets.iter().copied();
-                        known.first = targets.next().unwrap_or(Move::NOWHERE);
-                        known.others = Slice::append(&mut self.automaton.nodes.targets, targets);
+                    if self.known_move(node, transition).first == Move::UNKNOWN {
+                        self.moves.work_out(node, transition.label, &mut self.automaton, &self.limits)?;
                         self.poll()?;
                     }
                 }

@@ -1,7 +1,8 @@
 //! What is known of each vertex, in four bytes.
 
-use super::Vertex;
+use super::{Edge, Vertex, Visitor};
 use crate::limits::Stop;
+use crate::memory::prefetch;
 use crate::table::Table;
 
 /// The largest number that a cell can hold. As a witness, it stands for none.
@@ -75,5 +76,17 @@ impl Cells {
     #[inline]
     fn write(&mut self, vertex: Vertex, cell: u32) {
         *self.0.entry(vertex.node.index(), vertex.state.0) = cell;
+    }
+}
+
+/// Brings the cells at the ends of edges into the cache.
+pub struct Prefetcher<'a>(pub &'a Cells);
+
+impl Visitor for Prefetcher<'_> {
+    #[inline]
+    fn edge(&mut self, Edge { to, .. }: Edge) {
+        if let Some(cell) = self.0.0.get(to.node.index(), to.state.0) {
+            prefetch(std::slice::from_ref(cell), 0);
+        }
     }
 }

@@ -13,6 +13,9 @@ use crate::limits::Stop;
 use crate::logic::BlockId;
 use crate::message::Result;
 
+/// The vertices of the queue whose cache misses are overlapped.
+const LOOKAHEAD: usize = 64;
+
 index_type! {
     struct RecordId;
 }
@@ -122,6 +125,10 @@ impl General {
         while self.records[root.index()].progress != Progress::Settled {
             if self.next == self.records.len() {
                 return self.close(solver, 0);
+            }
+            if self.next.is_multiple_of(LOOKAHEAD) && self.records.len() - self.next >= LOOKAHEAD {
+                let coming = &self.records[self.next..][..LOOKAHEAD];
+                solver.prefetch(&std::array::from_fn::<_, LOOKAHEAD, _>(|at| coming[at].vertex));
             }
             self.expand(solver, RecordId::new(self.next))?;
             self.next += 1;

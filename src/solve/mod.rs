@@ -24,7 +24,7 @@ use crate::message::Result;
 use crate::stack::with_room;
 use acyclic::Acyclic;
 use breadth::{Breadth, Marks};
-use cells::{Cells, Settled, Status};
+use cells::{Cells, Prefetcher, Settled, Status};
 use general::{General, Order};
 use meter::Meter;
 use path::PathSearch;
@@ -283,6 +283,14 @@ impl<G: BooleanGraph> Solver<G> {
             };
             done(visitor, vertex, is_complete);
         });
+    }
+
+    /// Brings into the cache what expanding `vertices` will read, if the model is stored and large.
+    fn prefetch(&self, vertices: &[Vertex]) {
+        const STATES_IN_CACHE: usize = 1 << 17;
+        if self.graph.state_count().is_some_and(|count| count > STATES_IN_CACHE) {
+            self.graph.try_expand(vertices, &mut Prefetcher(&self.cells), |_, _, _| {});
+        }
     }
 
     /// Completes the expansion of a branching vertex, if its condition is known.

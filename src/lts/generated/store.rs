@@ -20,6 +20,9 @@ use crate::message::{Message, Result};
 /// The index is at most half full, and has at most 2³² slots.
 pub const MAX_GENERATED_STATES: usize = 1 << 31;
 
+/// Searches start at multiples of this, so that most stay within one cache line.
+const BUCKET: usize = 4;
+
 const FIRST_SLOTS: usize = 1 << 8;
 
 /// The most words by which an array grows beyond what is needed.
@@ -60,8 +63,16 @@ pub(super) struct Batch {
     pub transitions: Vec<Transition>,
     keys: Vec<Key>,
     announced_words: usize,
-    /// The transitions whose targets were not found, each with the empty slot that ended its search.
-    missing: Vec<(usize, usize)>,
+    /// The searches that have come to a full slot, and those that have come to an empty one.
+    likely: Vec<Search>,
+    missing: Vec<Search>,
+}
+
+/// The search for the target of the transition at `index`, which has come to the slot at `position`.
+#[derive(Clone, Copy, Default)]
+struct Search {
+    index: usize,
+    position: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -199,7 +210,7 @@ impl Tables {
     /// The slot at which a search starts: the upper bits of the hash.
     #[inline(always)]
     fn home(&self, hash: u32) -> usize {
-        (hash >> (32 - self.bits)) as usize
+        (hash >> (32 - self.bits)) as usize / BUCKET * BUCKET
     }
 
     /// The other bits of the hash, in the place that they have in a slot.
@@ -233,25 +244,49 @@ impl Tables {
     }
 
     /// Numbers the targets that are stored, lists the others, and returns how many words those have.
+    ///
+    /// Whether a state is new cannot be predicted, so a first pass sorts the keys without a branch.
     #[inline(always)]
     fn look_up(&self, batch: &mut Batch, width: Width) -> usize {
-        for key in &batch.keys {
-            let slot = self.slots[self.home(key.hash)].load(Relaxed);
-            self.prefetch_state(self.candidate(slot, key.hash).unwrap_or_default(), width);
+        let Batch { steps, transitions, keys, likely, missing, .. } = batch;
+        likely.resize(keys.len(), Search::default());
+        missing.resize(keys.len(), Search::default());
+        let mut new = 0;
+        for (index, key) in keys.iter().enumerate() {
+            let position = self.skip_others(key.hash);
+            let slot = self.slots[position].load(Relaxed);
+            let number = slot & (self.slots.len() - 1) as u32;
+            self.prefetch_state(StateId(number.saturating_sub(1)), width);
+            likely[index - new] = Search { index, position };
+            missing[new] = Search { index, position };
+            new += usize::from(slot == 0);
         }
-        batch.missing.clear();
-        let mut words = 0;
-        for (index, (key, transition)) in batch.keys.iter().zip(&mut batch.transitions).enumerate() {
-            let (_, target) = batch.steps.record(key.offset, width);
-            match self.find(target, key.hash, self.home(key.hash), width) {
-                Ok(state) => transition.target = state,
-                Err(position) => {
-                    batch.missing.push((index, position));
-                    words += target.len();
-                }
+        missing.truncate(new);
+        for &Search { index, position } in &likely[..keys.len() - new] {
+            let Key { offset, hash } = keys[index];
+            match self.find(steps.record(offset, width).1, hash, position, width) {
+                Ok(state) => transitions[index].target = state,
+                Err(position) => missing.push(Search { index, position }),
             }
         }
-        words
+        match width {
+            Width::Fixed(length) => missing.len() * length,
+            Width::Variable => {
+                missing.iter().map(|search| steps.record(keys[search.index].offset, width).1.len()).sum()
+            }
+        }
+    }
+
+    /// The first slot of the home bucket that is empty or may have this hash, or else its last.
+    #[inline(always)]
+    fn skip_others(&self, hash: u32) -> usize {
+        let (home, mut skipped, mut skipping) = (self.home(hash), 0, true);
+        for slot in &self.slots[home..home + BUCKET - 1] {
+            let slot = slot.load(Relaxed);
+            skipping &= (slot != 0) & self.candidate(slot, hash).is_none();
+            skipped += usize::from(skipping);
+        }
+        home + skipped
     }
 
     fn can_hold(&self, size: Size, width: Width) -> bool {
@@ -262,7 +297,7 @@ impl Tables {
 
     #[inline(always)]
     fn add_missing(&self, batch: &mut Batch, used: &mut Size, max_states: usize, width: Width) -> Result<()> {
-        for &(index, position) in &batch.missing {
+        for &Search { index, position } in &batch.missing {
             let Key { offset, hash } = batch.keys[index];
             let (_, target) = batch.steps.record(offset, width);
             // This batch or another thread may have added the state since the first search.
@@ -305,7 +340,7 @@ impl Tables {
         for ahead in 0..count + LOOKAHEAD {
             let waiting = &mut hashes[ahead % LOOKAHEAD];
             if let Some(state) = ahead.checked_sub(LOOKAHEAD) {
-                let mut position = self.home(*waiting);
+                let mut position = self.skip_others(*waiting);
                 while self.slots[position].load(Relaxed) != 0 {
                     position = (position + 1) & (self.slots.len() - 1);
                 }

@@ -75,8 +75,11 @@ pub(crate) struct Generated<G: Generator> {
     initial: OnceLock<Result<Vec<StateId>>>,
     /// What every failure of the successor function is reported as.
     failure: OnceLock<Error>,
-    scratch: ThreadLocal<Cell<Option<Box<Scratch<G::Workspace>>>>>,
+    scratch: ThreadLocal<Home<G::Workspace>>,
 }
+
+/// Where a thread keeps its buffers between calls. A call from within another finds it empty.
+type Home<W> = Cell<Option<Box<Scratch<W>>>>;
 
 #[derive(Default)]
 struct Scratch<W> {

@@ -106,7 +106,7 @@ impl Survey<'_> {
         Ok(labels)
     }
 
-    fn check_name(&self, name: &Name, parallel: &Synchronisation) -> Result<(), Message> {
+    fn check_name(&self, name: &Name, parallel: &Synchronisation) -> Result<()> {
         let label = Label::new(&name.text, self.internal);
         let (title, advice) = if label.is_internal() {
             (
@@ -121,7 +121,7 @@ impl Survey<'_> {
         } else {
             return Ok(());
         };
-        Err(self.text.error(&name.place, format!("`{}` {title}", name.text)).help(advice))
+        Err(self.text.error(&name.place, format!("`{}` {title}", name.text)).help(advice).into())
     }
 
     /// Warns of a rule that does not do what it seems to. The `silent` parties never offer their names.

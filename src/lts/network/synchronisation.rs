@@ -30,10 +30,13 @@ pub(super) struct Style {
     pub termination: Option<&'static str>,
 }
 
+/// Operands, each with the name on which it moves.
+pub(super) type Parties = Vec<(usize, Name)>;
+
 /// Any `degree` of the `parties` move together, if their offers agree.
 pub(super) struct Rule {
-    /// Operands, each with the name on which it moves. Empty where all operands move on any name.
-    pub parties: Vec<(usize, Name)>,
+    /// Empty where all operands move on any name.
+    pub parties: Parties,
     pub degree: usize,
     /// What replaces the names, in a vector.
     pub result: Option<String>,
@@ -67,7 +70,7 @@ impl Synchronisation {
         let global =
             global.into_iter().flatten().map(|element| (everyone(element.name), element.degree, false));
 
-        let mut local: BTreeMap<(String, Option<usize>), Vec<(usize, Name)>> = BTreeMap::new();
+        let mut local: BTreeMap<(String, Option<usize>), Parties> = BTreeMap::new();
         for (operand, interface) in interfaces.into_iter().enumerate() {
             for Element { name, degree } in interface {
                 let parties = local.entry((name.text.clone(), degree)).or_default();
@@ -90,7 +93,7 @@ impl Synchronisation {
     }
 
     /// `par using`. Each vector has the operands that move, and the result.
-    pub fn with_vectors(vectors: Vec<(Vec<(usize, Name)>, String)>, operands: usize, style: Style) -> Self {
+    pub fn with_vectors(vectors: Vec<(Parties, String)>, operands: usize, style: Style) -> Self {
         let mut parallel =
             Self { is_closed: true, ..Self::new(operands, Style { termination: None, ..style }) };
         for (parties, result) in vectors {

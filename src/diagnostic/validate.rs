@@ -137,3 +137,68 @@ fn cycles_are_sound(graph: &impl BooleanGraph, evidence: &Evidence, limits: &Lim
     }
     Ok(true)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hmlr::System;
+    use crate::lts::{Explicit, StateId};
+    use crate::mcl::Property;
+    use crate::pbes::{Pbes, Product, Reading};
+    use crate::solve::{Solver, Strategy};
+
+    const MODEL: &str = "des (0, 5, 3)\n(0, a, 0)\n(0, a, 1)\n(1, a, 0)\n(1, b, 2)\n(2, c, 2)\n";
+
+    /// Whether the evidence for `formula` passes once `tamper` has had it, given a formula that
+    /// differs from it only in its signs.
+    fn passes(formula: &str, checked_against: &str, tamper: impl Fn(&mut Evidence)) -> bool {
+        let (model, limits) =
+            (Explicit::parse("m.aut", MODEL, &Default::default()).unwrap(), Limits::default());
+        let properties = [formula, checked_against]
+            .map(|text| Property::parse("p.mcl", text, &Default::default()).unwrap());
+        let systems = properties
+            .each_ref()
+            .map(|property| Pbes::new(System::new(&property.formula, &property.variables)));
+        let [(mut solver, root, value), (mut other, ..)] = [0, 1].map(|at| {
+            let mut solver = Solver::new(
+                Product::new(&systems[at], &properties[at].sources, &model, &limits),
+                Strategy::Auto,
+                &limits,
+            );
+            let root = Vertex { node: solver.graph_mut().root(Reading::Pessimistic), state: StateId(0) };
+            let value = solver.solve(root).unwrap();
+            (solver, root, value)
+        });
+        let mut evidence = Evidence::extract(&mut solver, root, value).unwrap();
+        tamper(&mut evidence);
+        validate(other.graph_mut(), &evidence, root, value, &limits).is_ok()
+    }
+
+    #[test]
+    fn tampered_evidence_is_refused() {
+        for formula in ["[ a* . b . c ] false", "[ a* ] < true > true", "< a* . b > < c > @"] {
+            assert!(passes(formula, formula, |_| {}), "{formula}");
+            assert!(!passes(formula, formula, |evidence| evidence.claims[1].value ^= true), "{formula}");
+            assert!(
+                !passes(formula, formula, |evidence| evidence.claims[1].vertex.state = StateId(2)),
+                "{formula}"
+            );
+            let other_step = |evidence: &mut Evidence| {
+                evidence
+                    .reasons
+                    .iter_mut()
+                    .rfind(|reason| matches!(reason.link, Link::Step(_)))
+                    .unwrap()
+                    .link = Link::Step(7);
+            };
+            assert!(!passes(formula, formula, other_step), "{formula}");
+        }
+    }
+
+    #[test]
+    fn a_cycle_proves_only_what_its_sign_allows() {
+        assert!(passes("nu X . < a > X", "nu X . < a > X", |_| {}));
+        assert!(!passes("nu X . < a > X", "mu X . < a > X", |_| {}));
+        assert!(!passes("mu X . [ a ] X", "nu X . [ a ] X", |_| {}));
+    }
+}

@@ -33,7 +33,7 @@ pub(crate) fn absent_triggers(
         if holds(&probe.formula)? {
             let warning = Message::warning(
                 "absent-trigger",
-                "this never occurs, so what the property asks of it holds for nothing",
+                "this never occurs, so what the property asks after it is never tested",
             )
             .at(property.sources.locate(probe.trigger))
             .help("check that the model can do this, and that its labels are written as the model has them");

@@ -197,7 +197,9 @@ impl General {
         for at in 0..self.outlook.successors.len() {
             let successor = self.outlook.successors[at];
             let target = self.record(solver, successor.vertex)?;
-            let waiter = WaiterId(u32::try_from(self.waiters.len()).map_err(|_| Stop::Memory)?);
+            let waiter = (self.waiters.len() < u32::MAX as usize)
+                .then(|| WaiterId::new(self.waiters.len()))
+                .ok_or(Stop::Memory)?;
             let next = std::mem::replace(&mut self.records[target.index()].waiters, waiter);
             self.waiters.push(Waiter { source, position: successor.position, next });
             if self.order == Order::DepthFirst {

@@ -7,6 +7,7 @@ mod limits;
 mod mcrl2;
 mod outputs;
 mod reports;
+mod slips;
 mod suite;
 
 use std::fs;

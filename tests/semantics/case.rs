@@ -23,7 +23,9 @@ pub struct Case {
 impl Case {
     /// Half of the acyclic models get a guarded formula on purpose. Many random formulas have the
     /// same truth in every state, so such a one is drawn again, twice at most.
-    pub fn new(seed: u64, alternation: bool) -> Self {
+    pub fn new(seed: u64) -> Self {
+        // Half of the formulas stay alternation-free, as most real ones are.
+        let alternation = seed % 2 == 1;
         let mut random = fastrand::Rng::with_seed(seed);
         let wants_guarded = random.bool();
         let mut tape = |length| {

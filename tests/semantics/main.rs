@@ -4,7 +4,6 @@
 //! |---|---|---|
 //! | `SEMANTICS_CASES` | how many cases to try | 1500 |
 //! | `SEMANTICS_SEED` | the seed of the first; the others follow | 0 |
-//! | `SEMANTICS_ALTERNATION` | `true` lets fixed points alternate | `false` |
 //!
 //! ```text
 //! SEMANTICS_CASES=1000000 cargo test --release --test semantics agrees
@@ -21,6 +20,8 @@ mod naive;
 mod print;
 mod random;
 mod syntax;
+mod values;
+mod work;
 
 use std::collections::BTreeMap;
 use std::str::FromStr;
@@ -41,7 +42,6 @@ fn setting<T: FromStr>(name: &str, default: T) -> T {
 #[test]
 fn every_strategy_agrees_with_the_naive_evaluator() {
     let (first, cases) = (setting("SEMANTICS_SEED", 0), setting("SEMANTICS_CASES", 1500));
-    let alternation = setting("SEMANTICS_ALTERNATION", false);
     let seeds = Mutex::new(first..first + cases);
     let faults = Mutex::new(Vec::new());
     let next_seed = || seeds.lock().unwrap().next().filter(|_| faults.lock().unwrap().len() < ENOUGH_FAULTS);
@@ -49,7 +49,7 @@ fn every_strategy_agrees_with_the_naive_evaluator() {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
             scope.spawn(|| {
                 while let Some(seed) = next_seed() {
-                    if let Err(fault) = judge(&Case::new(seed, alternation)) {
+                    if let Err(fault) = judge(&Case::new(seed)) {
                         faults.lock().unwrap().push((fault.kind, seed));
                     }
                 }
@@ -61,15 +61,14 @@ fn every_strategy_agrees_with_the_naive_evaluator() {
     for (kind, seed) in faults.into_inner().unwrap() {
         seeds_by_kind.entry(kind).or_default().push(seed);
     }
-    let reports: Vec<_> =
-        seeds_by_kind.iter().map(|(kind, seeds)| report(kind, seeds, alternation)).collect();
+    let reports: Vec<_> = seeds_by_kind.iter().map(|(kind, seeds)| report(kind, seeds)).collect();
     assert!(reports.is_empty(), "\n{}", reports.join("\n"));
 }
 
 /// Shows the first of the cases that have a fault of one kind, shrunk.
-fn report(kind: &str, seeds: &[u64], alternation: bool) -> String {
+fn report(kind: &str, seeds: &[u64]) -> String {
     let fault = |case: &Case| judge(case).err().filter(|fault| fault.kind == kind);
-    let case = Case::new(seeds[0], alternation).shrink(|case| fault(case).is_some());
+    let case = Case::new(seeds[0]).shrink(|case| fault(case).is_some());
     let detail = fault(&case).map_or("it does not fail every time".to_owned(), |fault| fault.detail);
     format!("== {kind}, with the seeds {seeds:?}. The first, shrunk:\n{case}{detail}\n")
 }

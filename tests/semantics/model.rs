@@ -20,6 +20,15 @@ impl Label {
     pub fn is_internal(&self) -> bool {
         self.text == "i"
     }
+
+    /// The text as written and as CADP reprints it. A string or a regexp may fit either.
+    pub fn spellings(&self) -> [String; 2] {
+        let reprinted = [("!false", "!FALSE"), ("!0.5", "!0.500000"), ("!1.0", "!1.000000")];
+        [
+            self.text.clone(),
+            reprinted.iter().fold(self.text.clone(), |text, (from, to)| text.replace(from, to)),
+        ]
+    }
 }
 
 #[derive(Clone, Debug)]

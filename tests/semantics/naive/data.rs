@@ -204,8 +204,8 @@ pub fn matches(action: &Action, label: &Label, environment: &Environment) -> (Tr
     let truth = match action {
         Action::Constant(truth) => Some(*truth),
         Action::Tau => Some(label.is_internal()),
-        Action::Text(text) => Some(label.text == *text),
-        Action::Regexp(pieces) => Some(spells(pieces, &label.text)),
+        Action::Text(text) => Some(label.spellings().contains(text)),
+        Action::Regexp(pieces) => Some(label.spellings().iter().any(|text| spells(pieces, text))),
         Action::Not(inner) => part(inner).map(|truth| !truth),
         Action::Binary(connective, left, right) => connect(*connective, part(left), part(right)),
         Action::Pattern { leading, trailing, guard } => {

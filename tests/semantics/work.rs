@@ -1,0 +1,117 @@
+//! How much the solver does: which algorithm, and how many variables. No test here reads a clock.
+
+use evaluator::diagnostic::Ending;
+use evaluator::{CheckOptions, Explain, Explicit, Outcome, Property, Strategy, Verdict, check};
+
+use crate::judge::STRATEGIES;
+
+pub fn model(transitions: impl IntoIterator<Item = (usize, String, usize)>) -> Explicit {
+    let transitions: Vec<_> = transitions.into_iter().collect();
+    let states = transitions.iter().map(|&(from, _, to)| from.max(to) + 1).max().unwrap_or(1);
+    let lines: String =
+        transitions.iter().map(|(from, label, to)| format!("({from}, \"{label}\", {to})\n")).collect();
+    let text = format!("des (0, {}, {states})\n{lines}", transitions.len());
+    Explicit::parse("work.aut", &text, &Default::default()).unwrap()
+}
+
+/// `steps` times `a`, and then `b` back to the state `back`.
+fn lasso(steps: usize, back: usize) -> Explicit {
+    model((0..steps).map(|state| (state, "a".to_owned(), state + 1)).chain([(steps, "b".to_owned(), back)]))
+}
+
+pub fn run(model: &Explicit, formula: &str, strategy: Strategy) -> Outcome {
+    let property =
+        Property::parse("work.mcl", formula, &Default::default()).unwrap_or_else(|error| panic!("{error}"));
+    check(model, &property, &CheckOptions { strategy, explain: Explain::Always, ..Default::default() })
+        .unwrap()
+}
+
+fn variables(outcome: &Outcome) -> usize {
+    outcome.statistics.iter().map(|block| block.variables as usize).sum()
+}
+
+#[test]
+fn each_block_gets_its_algorithm() {
+    let model = lasso(4, 0);
+    for (formula, algorithms) in [
+        ("[ true* . a . true* ] < true > true", &["BFS"][..]),
+        ("[ true* ] < true . true . true > true", &["BFS", "A3"]),
+        ("[ true* ] < true* . b > true", &["BFS", "A4"]),
+        ("[ true* ] mu X . (< true > true and [ not b ] X)", &["BFS", "A4cyc"]),
+        ("[ true* ] < a* . b > @", &["BFS", "A4cyc"]),
+        ("nu X . (< true > X and [ a ] X)", &["A2"]),
+        ("[ true* ] nu X . (< true > X and [ a ] X)", &["BFS", "A1"]),
+        ("nu X . mu Y . ((< b > X or < a > Y) and [ a ] Y)", &["A1"]),
+    ] {
+        let outcome = run(&model, formula, Strategy::Auto);
+        assert!(matches!(outcome.verdict, Verdict::True), "{formula}");
+        assert_eq!(
+            outcome.statistics.iter().map(|block| block.algorithm).collect::<Vec<_>>(),
+            algorithms,
+            "{formula}"
+        );
+    }
+}
+
+#[test]
+fn nothing_is_expanded_that_the_verdict_does_not_need() {
+    let model = lasso(10_000, 0);
+    let diverging = "(nu Y (n:nat := 0) . ((n >= 0) and [ true ] Y (n + 1)))";
+    for formula in [
+        "< true* . a . a > true".to_owned(),
+        "not [ true* . a ] < b > true".to_owned(),
+        format!("< a > < a > true or {diverging}"),
+        format!("[ b ] {diverging}"),
+        format!("if < a . a > true then true else {diverging} end if"),
+        "exists n:nat among { 0 ... 1000000000000 } . (n = 3)".to_owned(),
+    ] {
+        let outcome = run(&model, &formula, Strategy::Auto);
+        assert!(matches!(outcome.verdict, Verdict::True), "{formula}");
+        assert!(variables(&outcome) <= 8, "{formula}: {:?}", outcome.statistics);
+    }
+}
+
+#[test]
+fn repeated_calls_cost_no_more_than_one() {
+    const STEPS: usize = 3000;
+    let model = lasso(STEPS, STEPS / 2);
+    for inner in
+        ["< true* . b > true", "< a* . b > @", "[ a ] -|", "mu X . (< b > true or (< a > X and [ a ] X))"]
+    {
+        for strategy in STRATEGIES.into_iter().filter(|&strategy| strategy != Strategy::Acyclic) {
+            let outcome = run(&model, &format!("[ true* ] {inner}"), strategy);
+            assert!(matches!(outcome.verdict, Verdict::True), "{inner}");
+            assert!(variables(&outcome) <= 5 * STEPS, "{inner}, {strategy:?}: {:?}", outcome.statistics);
+        }
+    }
+}
+
+#[test]
+fn a_long_path_needs_no_stack() {
+    const STEPS: usize = 100_000;
+    let model = lasso(STEPS, 0);
+    for strategy in STRATEGIES {
+        let outcome = run(&model, "[ a* . b ] false", strategy);
+        assert_eq!(outcome.diagnostic.unwrap().trace.steps.len(), STEPS + 1, "{strategy:?}");
+    }
+}
+
+#[test]
+fn a_lasso_is_short_where_depth_first_search_goes_astray() {
+    // The first edge of each state leads round a long cycle, and the second round a short one.
+    let long = (0..5000).map(|state| (state, "a".to_owned(), (state + 1) % 5000));
+    let short = [(1, 5000), (5000, 5001), (5001, 1)].map(|(from, to)| (from, "a".to_owned(), to));
+    let trace = run(&model(long.chain(short)), "[ a ] -|", Strategy::Auto).diagnostic.unwrap().trace;
+    assert_eq!((trace.steps.len(), trace.ending), (4, Ending::Loop { from: 1 }));
+}
+
+#[test]
+fn a_shortest_trace_counts_transitions_and_not_operators() {
+    let model = lasso(6, 0);
+    for (regular, length) in
+        [("a . a . a | a | a . a", 1), ("a . a . a | a . a | nil", 0), ("a { 4 } | (a?) { 40 } . a . a", 2)]
+    {
+        let outcome = run(&model, &format!("[ {regular} ] mu X . [ true ] X"), Strategy::Auto);
+        assert_eq!(outcome.diagnostic.unwrap().trace.ending, Ending::Loop { from: length }, "{regular}");
+    }
+}

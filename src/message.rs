@@ -103,6 +103,12 @@ impl fmt::Display for Message {
     }
 }
 
+/// The start of a user's text, for quoting in a message.
+pub(crate) fn abridged(text: &str) -> String {
+    const LENGTH: usize = 100;
+    text.char_indices().nth(LENGTH).map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
+}
+
 /// Why an operation gave no result.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {

@@ -7,7 +7,7 @@ use crate::data::{ExprKind, Type, Value};
 use crate::limits::Limits;
 use crate::lts::{Label, Labels, Lts};
 use crate::mcl::formula::{Action, ActionKind, Offer, Pattern};
-use crate::message::{Message, Result};
+use crate::message::{Message, Result, abridged};
 use crate::pbes::{align, fits, may_match};
 use crate::regexp::Regexp;
 use crate::source::Sources;
@@ -182,9 +182,4 @@ fn has_type_for(offer: &Offer, field: &Value) -> bool {
         Offer::Number(_) => field.widen(Type::Real).is_some(),
         Offer::Either(alternatives) => alternatives.iter().any(|offer| has_type_for(offer, field)),
     }
-}
-
-fn abridged(text: &str) -> String {
-    const LENGTH: usize = 100;
-    text.char_indices().nth(LENGTH).map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
 }

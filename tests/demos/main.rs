@@ -2,6 +2,7 @@
 
 #[path = "../../examples/generate/families/mod.rs"]
 mod families;
+mod manual;
 
 use std::collections::HashSet;
 use std::fs;

@@ -74,6 +74,11 @@ impl Trace {
         }
         let (place, text) = self.deciding_part();
         lines.push(format!("  {outcome} at {place}: {LABEL}{text}{LABEL:#}"));
+        // On a loop they may vary, and without steps they stand just above.
+        let values = self.changed_variables(self.point(self.steps.len()), &mut None);
+        if !values.is_empty() && !self.steps.is_empty() && self.loop_start().is_none() {
+            lines.push(format!("    {FAINT}with{FAINT:#} {VARIABLES}{values}{VARIABLES:#}"));
+        }
         lines.join("\n")
     }
 }

@@ -52,7 +52,7 @@ mod table;
 pub use check::{CheckOptions, Explain, Outcome, Stage, Verdict, check, emit};
 pub use limits::{Limits, Stop};
 pub use lts::{Explicit, Lts, ReadOptions};
-pub use mcl::{ParseOptions, Property, Syntax};
+pub use mcl::{Logic, ParseOptions, Property, Syntax};
 pub use message::{Error, Location, Message, Result, Severity};
 pub use solve::{BlockStatistics, Strategy};
 pub use source::{Sources, Span};

@@ -1,9 +1,20 @@
 //! Recursion on the depth of a formula, whatever stack the caller's thread has.
 
+/// The stack that is left for whatever runs between two checks.
+const RED_ZONE: usize = 512 << 10;
+
 /// Runs `work`, on a fresh stack if the present one is nearly full.
 #[inline]
 pub(crate) fn with_room<T>(work: impl FnOnce() -> T) -> T {
-    const RED_ZONE: usize = 512 << 10;
     const NEW_STACK: usize = 8 << 20;
     stacker::maybe_grow(RED_ZONE, NEW_STACK, work)
+}
+
+/// Runs `work`, which recurses on `levels` levels of a formula without a check of its own, on a fresh
+/// stack if the present one may be too small.
+pub(crate) fn with_room_for<T>(levels: usize, work: impl FnOnce() -> T) -> T {
+    /// Several times what the parser or the type checker needs without optimisation.
+    const LEVEL: usize = 64 << 10;
+    let bytes = RED_ZONE + levels * LEVEL;
+    stacker::maybe_grow(bytes, bytes, work)
 }

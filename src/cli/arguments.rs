@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgMatches, Args, Parser, Subcommand, ValueEnum, value_parser};
-use evaluator::{Strategy, Syntax};
+use evaluator::{Logic, Strategy, Syntax};
 use serde::Deserialize;
 
 use super::job::{Constant, PropertyRequest, PropertySource};
@@ -154,12 +154,15 @@ pub enum Emit {
 
 #[derive(Args)]
 pub struct Properties {
-    /// An .mcl file
+    /// An .mcl or .ltl file
     #[arg(value_name = "PROPERTY")]
     files: Vec<PathBuf>,
     /// A property on the command line; repeatable
     #[arg(short = 'e', value_name = "FORMULA", allow_hyphen_values = true, help_heading = "Properties")]
     formulas: Vec<String>,
+    /// An LTL property on the command line, such as 'G (REQ implies F ACK)'; repeatable
+    #[arg(long, value_name = "FORMULA", help_heading = "Properties")]
+    ltl: Vec<String>,
     /// A constant for the formulas, such as -D n=4; repeatable
     #[arg(short = 'D', value_name = "NAME=VALUE", help_heading = "Properties")]
     constants: Vec<Constant>,
@@ -172,11 +175,17 @@ impl Properties {
     /// The files and the formulas, in the order given.
     pub fn sources(&self, matches: &ArgMatches) -> Vec<PropertySource> {
         let files = self.files.iter().map(|path| PropertySource::file(path));
-        let formulas = self.formulas.iter().enumerate().map(|(index, text)| {
-            let name = if self.formulas.len() == 1 { "-e".to_owned() } else { format!("-e#{}", index + 1) };
-            PropertySource::Text { name, text: text.clone() }
-        });
-        in_order(positions(matches, "files").zip(files).chain(positions(matches, "formulas").zip(formulas)))
+        let mut sources: Vec<_> = positions(matches, "files").zip(files).collect();
+        for (id, option, logic, texts) in
+            [("formulas", "-e", Logic::Mcl, &self.formulas), ("ltl", "--ltl", Logic::Ltl, &self.ltl)]
+        {
+            sources.extend(positions(matches, id).zip(texts.iter().enumerate().map(|(index, text)| {
+                let name =
+                    if texts.len() == 1 { option.to_owned() } else { format!("{option}#{}", index + 1) };
+                PropertySource::Text { logic, name, text: text.clone() }
+            })));
+        }
+        in_order(sources)
     }
 
     /// One of the [`Self::sources`], with the options for reading it.

@@ -87,7 +87,7 @@ fn rewrite(words: &[OsString], diag_takes_file: bool) -> Vec<OsString> {
                 let is_file = |next: &&OsString| {
                     diag_takes_file
                         && !next.as_encoded_bytes().starts_with(b"-")
-                        && files::extension(next) != "mcl"
+                        && !matches!(files::extension(next).as_str(), "mcl" | "ltl")
                 };
                 let file = words.next_if(is_file).map_or(Path::new("evaluator"), Path::new);
                 result.extend(["--diag".into(), diagnostic_file(file).into()]);

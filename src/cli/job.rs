@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use evaluator::{BlockStatistics, Error, Explain, Location, Message, ParseOptions, Property, Result};
-use evaluator::{Severity, Stop, Syntax};
+use evaluator::{Logic, Severity, Stop, Syntax};
 use hashbrown::HashMap;
 
 use super::arguments::Warnings;
@@ -41,6 +41,7 @@ pub enum PropertySource {
     File(PathBuf),
     /// A formula, with the name that messages give it.
     Text {
+        logic: Logic,
         name: String,
         text: String,
     },
@@ -65,9 +66,9 @@ impl FromStr for Constant {
 }
 
 impl PropertySource {
-    /// The file at `path`, whose `.mcl` may be left out.
+    /// The file at `path`, whose `.mcl` or `.ltl` may be left out.
     pub fn file(path: &Path) -> Self {
-        Self::File(files::completed(path, &["mcl"]))
+        Self::File(files::completed(path, &["mcl", "ltl"]))
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -145,7 +146,7 @@ impl PropertyRequest {
         let options = ParseOptions { syntax: self.syntax, constants };
         match &self.source {
             PropertySource::File(path) => Property::read(path, &options),
-            PropertySource::Text { name, text } => Property::parse(name, text, &options),
+            PropertySource::Text { logic, name, text } => Property::parse_in(*logic, name, text, &options),
         }
     }
 }

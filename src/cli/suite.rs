@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
-use evaluator::{Explain, Location, Message, Result};
+use evaluator::{Explain, Location, Logic, Message, Result};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
@@ -31,6 +31,7 @@ struct Entry {
     model: Option<String>,
     property: Option<String>,
     formula: Option<Spanned<String>>,
+    ltl: Option<Spanned<String>>,
     constants: BTreeMap<Spanned<String>, Value>,
     expect: Option<bool>,
     allow: Option<Words>,
@@ -92,7 +93,9 @@ impl Suite<'_> {
         let model = (check.model.as_ref().or(defaults.model.as_ref()))
             .ok_or_else(|| self.error(span.clone(), "this check has no `model`"))?;
         let (written, source) = (self.property(check, number)?.or(self.property(defaults, number)?))
-            .ok_or_else(|| self.error(span.clone(), "this check has neither `property` nor `formula`"))?;
+            .ok_or_else(|| {
+                self.error(span.clone(), "this check has neither `property` nor `formula` nor `ltl`")
+            })?;
         let own_constants = self.constants(check)?;
         let name = check.name.as_ref().map(|name| name.get_ref().clone()).filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| default_name(&written, model, &own_constants));
@@ -125,18 +128,21 @@ impl Suite<'_> {
 
     /// The property of `entry` as the suite writes it, and where to find it.
     fn property(&self, entry: &Entry, number: usize) -> Result<Option<(String, PropertySource)>> {
-        match (&entry.property, &entry.formula) {
-            (None, None) => Ok(None),
-            (Some(path), None) => Ok(Some((path.clone(), PropertySource::file(&self.folder().join(path))))),
-            (None, Some(formula)) => {
-                let name = format!("{} (check {number})", self.path.display());
-                let source = PropertySource::Text { name, text: formula.get_ref().clone() };
-                Ok(Some((source.name(), source)))
-            }
-            (Some(_), Some(formula)) => {
-                Err(self.error(formula.span(), "a check has either `property` or `formula`, not both").into())
+        let mut found = entry
+            .property
+            .as_ref()
+            .map(|path| (path.clone(), PropertySource::file(&self.folder().join(path))));
+        for (logic, formula) in [(Logic::Mcl, &entry.formula), (Logic::Ltl, &entry.ltl)] {
+            let Some(formula) = formula else { continue };
+            let name = format!("{} (check {number})", self.path.display());
+            let source = PropertySource::Text { logic, name, text: formula.get_ref().clone() };
+            if found.replace((source.name(), source)).is_some() {
+                return Err(self
+                    .error(formula.span(), "a check has only one of `property`, `formula` and `ltl`")
+                    .into());
             }
         }
+        Ok(found)
     }
 
     fn constants(&self, entry: &Entry) -> Result<Vec<Constant>> {

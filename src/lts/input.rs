@@ -43,7 +43,7 @@ impl Format {
                 "name an .aut model first, and rewrite the formula in MCL: `[true*]<true>true` becomes \
                  `[ true* ] < true > true`",
             ),
-            "mcl" => ("a property", "name the model first: `evaluator model.aut property.mcl`"),
+            "mcl" | "ltl" => ("a property", "name the model first: `evaluator model.aut property.mcl`"),
             _ => return Ok(Self::Aut),
         };
         let title = format!("cannot read {} as a model: it is {kind}", path.display());

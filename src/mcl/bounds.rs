@@ -21,9 +21,6 @@ pub(super) const MAX_EXPANSION_WORK: usize = 10 * MAX_TOKENS;
 /// The most warnings of expansion, and of the formula itself, that are kept.
 pub(super) const MAX_WARNINGS: usize = 20;
 
-/// Enough stack for the parser at [`MAX_NESTING`], even without optimisation.
-pub(super) const STACK_BYTES: usize = 128 << 20;
-
 pub(super) fn too_deep(span: Span) -> Mistake {
     Mistake::new(span, format!("the formula is nested more than {MAX_NESTING} levels deep"))
         .help("chains of `and`, `or`, `.` and `|` may have any length: write them without nested parentheses")

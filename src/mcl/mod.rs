@@ -2,6 +2,7 @@
 
 mod bounds;
 pub mod formula;
+mod ltl;
 mod macros;
 mod parse;
 mod reach;
@@ -16,10 +17,20 @@ use crate::data::Variable;
 use crate::data::syntax::Mistake;
 use crate::message::{Message, Result};
 use crate::source::{Sources, Span};
+use crate::stack::with_room_for;
 pub use bounds::{MAX_BYTES, MAX_MACRO_DEPTH, MAX_NESTING, MAX_TOKENS};
 use formula::Formula;
+pub use ltl::MAX_AUTOMATON_STATES;
 use macros::Expansion;
 use parse::Recognised;
+
+/// The language of a property.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Logic {
+    Mcl,
+    /// Linear temporal logic over MCL's action formulas.
+    Ltl,
+}
 
 /// How to read input on which CADP and the textbooks differ.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,41 +64,44 @@ pub struct Property {
 }
 
 impl Property {
-    /// Parses `text`, which messages call `name`.
+    /// Parses `text`, an MCL formula which messages call `name`.
     pub fn parse(name: &str, text: &str, options: &ParseOptions) -> Result<Self> {
-        Self::compile(Path::new(name), text, options)
+        Self::parse_in(Logic::Mcl, name, text, options)
     }
 
-    /// Reads and parses a file.
+    /// Parses `text`, a formula of `logic` which messages call `name`.
+    pub fn parse_in(logic: Logic, name: &str, text: &str, options: &ParseOptions) -> Result<Self> {
+        Self::compile(logic, Path::new(name), text, options)
+    }
+
+    /// Reads and parses a file: LTL if its name ends in `.ltl`, and otherwise MCL.
     pub fn read(path: &Path, options: &ParseOptions) -> Result<Self> {
         let unreadable = |error| Message::error(format!("cannot read `{}`: {error}", path.display()));
-        Self::compile(path, &macros::read_text(path).map_err(unreadable)?, options)
+        let is_ltl = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ltl"));
+        let logic = if is_ltl { Logic::Ltl } else { Logic::Mcl };
+        Self::compile(logic, path, &macros::read_text(path).map_err(unreadable)?, options)
     }
 
-    /// Works on a thread of its own, since the caller's stack may be too small for a deep formula.
-    fn compile(path: &Path, text: &str, options: &ParseOptions) -> Result<Self> {
-        let compile = || {
-            let mut sources = Sources::default();
-            let property = Expansion::new(path, text, &mut sources)
-                .and_then(|expansion| Self::analyse(&expansion, options, &sources));
-            property.map_err(|mistake| mistake.locate(&sources).into())
-        };
-        std::thread::scope(|scope| {
-            let thread =
-                std::thread::Builder::new().stack_size(bounds::STACK_BYTES).spawn_scoped(scope, compile);
-            let thread =
-                thread.map_err(|error| Message::error(format!("cannot start the parser: {error}")))?;
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+    fn compile(logic: Logic, path: &Path, text: &str, options: &ParseOptions) -> Result<Self> {
+        let mut sources = Sources::default();
+        let property = Expansion::new(path, text, &mut sources)
+            .and_then(|expansion| Self::analyse(logic, &expansion, options, &sources));
+        property.map_err(|mistake| mistake.locate(&sources).into())
     }
 
     /// Reads the text as CADP does, and once more if that shows that some binders must reach further.
-    fn analyse(expansion: &Expansion, options: &ParseOptions, sources: &Sources) -> Result<Self, Mistake> {
-        let text = Recognised::new(expansion)?;
+    fn analyse(
+        logic: Logic,
+        expansion: &Expansion,
+        options: &ParseOptions,
+        sources: &Sources,
+    ) -> Result<Self, Mistake> {
+        let text = Recognised::new(expansion, logic)?;
         let mut extended = HashSet::new();
         loop {
             let reading = text.read(options.syntax, &extended)?;
-            let (formula, findings) = typing::check(&reading.formula, expansion, options);
+            let (formula, findings) =
+                with_room_for(reading.height, || typing::check(&reading.formula, expansion, options));
             let formula = formula?;
             if extended.is_empty() {
                 extended = reach::binders_to_extend(reading.reaches, findings.free, options)?;

@@ -22,6 +22,23 @@ pub(super) enum StateForm {
     Let(Vec<Definition>, State),
     If(If<State>),
     Case(Case<State>),
+    /// Every run from the state satisfies an LTL formula.
+    Temporal(Temporal),
+}
+
+/// An LTL formula. The connectives are its operators.
+pub(super) type Temporal = Term<TemporalForm>;
+
+#[derive(Debug)]
+pub(super) enum TemporalForm {
+    /// An atomic action formula, with its text.
+    Action(String, Path),
+    Next(Temporal),
+    Finally(Temporal),
+    Globally(Temporal),
+    Until(Temporal, Temporal),
+    Release(Temporal, Temporal),
+    WeakUntil(Temporal, Temporal),
 }
 
 #[derive(Debug)]

@@ -119,7 +119,7 @@ fn faults_in_a_suite_are_located() {
         ("[[checks]]\nproperty = 'holds'", "3:3", "unknown field `checks`"),
         ("[[check]]\nproperty = 'holds'\nexpect = 'no'", "5:10", "expected a boolean"),
         ("[[check]]\nname = 'é'", "3:1", "neither `property` nor `formula`"),
-        ("[[check]]\nproperty = 'holds'\nformula = 'true'", "5:11", "not both"),
+        ("[[check]]\nproperty = 'holds'\nformula = 'true'", "5:11", "only one of"),
         ("[[check]]\nproperty = 'holds'\ntimeout = -1", "5:11", "seconds above 0"),
         ("[[check]]\nproperty = 'holds'\nconstants = { n = [1] }", "5:15", "a number, a boolean or a string"),
         ("[[check]]\nproperty = 'holds'\nhide = 3", "5:8", "a list of strings"),

@@ -54,8 +54,8 @@ pub fn test(options: Test, session: &Session) -> Result<Status> {
 /// Fails if what stands in the place of the model is a property, a suite or a command.
 fn diagnose_slips(first: &Path, rest: &[PropertySource]) -> Result<()> {
     let name = first.display().to_string();
-    let extension = files::extension(files::completed(first, &["mcl"]));
-    if matches!(extension.as_str(), "mcl" | "mcf") {
+    let extension = files::extension(files::completed(first, &["mcl", "ltl"]));
+    if matches!(extension.as_str(), "mcl" | "ltl" | "mcf") {
         let model = rest.iter().filter_map(PropertySource::path).find(|path| model::is_named_like_one(path));
         let advice = match model {
             Some(model) => format!("the model comes first: `evaluator {} {name}`", model.display()),

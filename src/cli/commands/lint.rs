@@ -17,7 +17,7 @@ pub fn lint(options: &Lint, matches: &ArgMatches) -> Result<Status> {
     let sources = options.properties.sources(matches);
     if sources.is_empty() {
         return Err(Message::error("no property is given")
-            .help("name .mcl files, or give a formula with -e")
+            .help("name .mcl or .ltl files, or give a formula with -e or --ltl")
             .into());
     }
     let output = options.output.as_deref().map(|path| prepare(path, &sources)).transpose()?;
@@ -60,7 +60,7 @@ pub fn lint(options: &Lint, matches: &ArgMatches) -> Result<Status> {
 
 /// Any existing `.mcl` file could be a library that the properties include.
 fn prepare(path: &Path, sources: &[PropertySource]) -> Result<Output> {
-    if files::extension(path) == "mcl" && path.exists() {
+    if matches!(files::extension(path).as_str(), "mcl" | "ltl") && path.exists() {
         let message =
             Message::error(format!("`{}` exists, and may be a property or a library", path.display()));
         return Err(message.help("choose another name for the output").into());
@@ -76,7 +76,7 @@ fn expanded(source: &PropertySource) -> Result<Expanded> {
                 .map_err(|error| Message::error(format!("cannot read `{}`: {error}", path.display())))?;
             expand(path, &String::from_utf8_lossy(&text))
         }
-        PropertySource::Text { name, text } => expand(Path::new(name), text),
+        PropertySource::Text { name, text, .. } => expand(Path::new(name), text),
     }
 }
 

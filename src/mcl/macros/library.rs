@@ -19,6 +19,7 @@ const BUILT_IN: &[(&str, &str)] = built_in![
     "divbranching.mcl",
     "mcl_pattern.mcl",
     "actl_pattern.mcl",
+    "fairness.mcl",
     "deadlock.mcl",
     "livelock.mcl",
     "_inevitable.mcl",

@@ -2,9 +2,10 @@
 
 use pest::error::{Error, ErrorVariant, InputLocation};
 
-use super::Rule;
+use super::{Rule, temporal};
 use crate::data::Function;
 use crate::data::syntax::{Mistake, alternatives};
+use crate::mcl::Logic;
 use crate::mcl::macros::{Expansion, is_identifier};
 
 const FORMULA: &str = "a formula or a value";
@@ -12,12 +13,13 @@ const ACTION: &str = "an action";
 const OPERATOR: &str = "an operator";
 const OFFER: &str = "an offer (`!value` or `?x:type`)";
 
-pub(super) fn explain(error: &Error<Rule>, expansion: &Expansion) -> Mistake {
+pub(super) fn explain(error: &Error<Rule>, expansion: &Expansion, logic: Logic) -> Mistake {
     let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
     let span = expansion.span(offset..offset);
     if expansion.text.is_empty() {
+        let example = if logic == Logic::Ltl { "G (REQ implies F ACK)" } else { "[ true* ] < true > true" };
         return Mistake::new(span, "there is no formula here")
-            .help("after any macros and libraries, write a formula, such as `[ true* ] < true > true`");
+            .help(format!("after any macros and libraries, write a formula, such as `{example}`"));
     }
     if let Some(mistake) = unknown_macro(expansion, offset) {
         return mistake;
@@ -37,7 +39,10 @@ pub(super) fn explain(error: &Error<Rule>, expansion: &Expansion) -> Mistake {
         ),
     };
     let expects = |what: &str| expected.iter().any(|one| one == what);
-    let advice = advice(before, found, &expansion.text[offset..], expects);
+    let advice = (logic == Logic::Ltl)
+        .then(|| temporal::advice(before, found))
+        .flatten()
+        .or_else(|| advice(before, found, &expansion.text[offset..], expects));
     Mistake::new(span, title)
         .help_if((!expected.is_empty()).then(|| format!("expected {}", alternatives(&expected))))
         .help_if(advice)
@@ -82,6 +87,7 @@ fn describe(rule: Rule) -> Option<String> {
         Rule::expression | Rule::group | Rule::fixpoint | Rule::looping => FORMULA,
         Rule::regular | Rule::sequence | Rule::action | Rule::action_pattern => ACTION,
         Rule::connective | Rule::operator | Rule::repeater | Rule::counter => OPERATOR,
+        Rule::quantified | Rule::temporal | Rule::connected => ACTION,
         Rule::emission | Rule::reception => OFFER,
         Rule::pattern | Rule::alternative | Rule::state_arm | Rule::regular_arm => {
             "a pattern (`any`, a constant or `x:type`)"

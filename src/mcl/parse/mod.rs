@@ -5,24 +5,27 @@ mod operators;
 mod path;
 mod pattern;
 mod state;
+mod temporal;
 
 use std::ops::Range;
 
 use hashbrown::HashSet;
 use pest::Parser as _;
 
-use super::Syntax;
 use super::bounds::{MAX_NESTING, MAX_WARNINGS, too_deep};
 use super::macros::{BLOCKS, Expansion, is_private};
 use super::reach::Reach;
 use super::syntax::State;
+use super::{Logic, Syntax};
 use crate::data::Type;
 use crate::data::syntax::{Mistake, Name, Term, TermKind, alternatives};
 use crate::source::Span;
+use crate::stack::{with_room, with_room_for};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/expression.pest"]
 #[grammar = "../grammar/mcl.pest"]
+#[grammar = "../grammar/ltl.pest"]
 struct Grammar;
 
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
@@ -37,6 +40,8 @@ pub(super) struct Recognised<'a> {
 /// One way of grouping the operators of a text.
 pub(super) struct Reading {
     pub formula: State,
+    /// How many levels the formula has.
+    pub height: usize,
     /// The binders whose bodies stop at a connective.
     pub reaches: Vec<Reach>,
     /// The first place where CADP and the textbooks would group differently.
@@ -45,10 +50,10 @@ pub(super) struct Reading {
 }
 
 impl<'a> Recognised<'a> {
-    pub fn new(expansion: &'a Expansion) -> Result<Self> {
-        screen(expansion)?;
-        let mut pairs = Grammar::parse(Rule::property, &expansion.text)
-            .map_err(|error| complaint::explain(&error, expansion))?;
+    pub fn new(expansion: &'a Expansion, logic: Logic) -> Result<Self> {
+        let rule = if logic == Logic::Ltl { Rule::temporal_property } else { Rule::property };
+        let mut pairs = with_room_for(screen(expansion)?, || Grammar::parse(rule, &expansion.text))
+            .map_err(|error| complaint::explain(&error, expansion, logic))?;
         Ok(Self { expansion, root: pairs.next().expect("a property is an expression") })
     }
 
@@ -65,9 +70,13 @@ impl<'a> Recognised<'a> {
             ambiguity: None,
             warnings: Vec::new(),
         };
-        let formula = builder.state(self.root.clone())?;
+        let formula = match self.root.as_rule() {
+            Rule::quantified => builder.quantified(&self.root)?,
+            _ => builder.state(self.root.clone())?,
+        };
         Ok(Reading {
             formula,
+            height: builder.height,
             reaches: builder.reaches,
             ambiguity: builder.ambiguity,
             warnings: builder.warnings,
@@ -75,9 +84,9 @@ impl<'a> Recognised<'a> {
     }
 }
 
-/// Refuses what must not reach pest, which recurses on brackets and blocks.
-fn screen(expansion: &Expansion) -> Result<()> {
-    let (mut depth, mut previous) = (0_usize, "");
+/// Refuses what must not reach pest, which recurses on brackets and blocks. Gives their depth.
+fn screen(expansion: &Expansion) -> Result<usize> {
+    let (mut depth, mut deepest, mut previous) = (0_usize, 0, "");
     for (offset, token) in expansion.tokens() {
         let span = || expansion.span(offset..offset);
         match token {
@@ -92,9 +101,9 @@ fn screen(expansion: &Expansion) -> Result<()> {
         if depth > MAX_NESTING {
             return Err(too_deep(span()));
         }
-        previous = token;
+        (deepest, previous) = (deepest.max(depth), token);
     }
-    Ok(())
+    Ok(deepest)
 }
 
 /// Builds a syntax tree from pest's pairs.
@@ -127,7 +136,7 @@ impl Builder<'_> {
         }
         let siblings = std::mem::take(&mut self.height);
         self.depth += 1;
-        let operand = build(self)?;
+        let operand = with_room(|| build(self))?;
         self.depth -= 1;
         self.height = self.height.max(siblings);
         Ok(operand)

@@ -153,12 +153,7 @@ impl Builder<'_> {
         if self.syntax == Syntax::Cadp || self.ambiguity.is_some() {
             return;
         }
-        let text = &self.expansion.text;
-        let reading = |part: Range<usize>| {
-            let [before, inside, after] = [whole.start..part.start, part.clone(), part.end..whole.end]
-                .map(|bytes| shortened(&text[bytes]));
-            format!("{before} ({inside}) {after}").trim().to_owned()
-        };
+        let reading = |part| parenthesised(&self.expansion.text, whole.clone(), part);
         let mistake =
             Mistake::new(self.expansion.span(whole.clone()), "this is ambiguous without parentheses")
                 .help(format!("CADP reads it as `{}`", reading(cadp)))
@@ -166,6 +161,13 @@ impl Builder<'_> {
                 .help("write the one that you mean, or pass `--syntax cadp` for CADP's reading");
         self.ambiguity = Some(mistake);
     }
+}
+
+/// The bytes `whole` of `text`, shortened, with parentheses around `part`.
+pub(super) fn parenthesised(text: &str, whole: Range<usize>, part: Range<usize>) -> String {
+    let [before, inside, after] =
+        [whole.start..part.start, part.clone(), part.end..whole.end].map(|bytes| shortened(&text[bytes]));
+    format!("{before} ({inside}) {after}").trim().to_owned()
 }
 
 /// `text` on one line, without the middle if it is long.

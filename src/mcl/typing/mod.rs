@@ -7,6 +7,7 @@ mod names;
 mod regular;
 mod repetition;
 mod state;
+mod temporal;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;

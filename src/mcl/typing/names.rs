@@ -48,6 +48,11 @@ impl<'a> Names<'a> {
         self.meanings.get(name)?.iter().rev().copied().find_map(select)
     }
 
+    /// Whether `name` was declared, and is out of scope now.
+    pub fn has_gone(&self, name: &str) -> bool {
+        self.meanings.get(name).is_some_and(Vec::is_empty)
+    }
+
     pub fn mark(&self) -> Mark {
         Mark(self.declared.len())
     }

@@ -106,6 +106,7 @@ impl<'a> Checker<'a> {
                 FormulaKind::Let(self.define(definitions)?, Box::new(self.formula(body)?))
             }
             StateForm::If(conditional) => self.conditional::<Formula>(conditional, span)?.kind,
+            StateForm::Temporal(temporal) => self.all_runs(temporal)?,
             StateForm::Case(case) => self.case::<Formula>(case, span)?.kind,
         })
     }

@@ -1,0 +1,93 @@
+//! Büchi automata with acceptance on transitions, and their simplification.
+
+use hashbrown::HashMap;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::{Budget, Ltl, TooLarge};
+
+/// The edges of each state. The first state is the initial one.
+#[derive(Default)]
+pub(super) struct Automaton {
+    pub states: Vec<Vec<Edge>>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Edge {
+    /// `None` when the run is accepted whatever follows.
+    pub target: Option<usize>,
+    pub accepting: bool,
+    /// What the step must satisfy: all of these formulas, which have no temporal operator.
+    pub guard: Vec<Ltl>,
+}
+
+/// What an automaton can do from each of its states.
+pub(super) struct Prospects {
+    /// The number of the state's strongly connected component.
+    component: Vec<usize>,
+    /// Whether some run is accepted from the state.
+    pub accepts: Vec<bool>,
+}
+
+impl Automaton {
+    /// The prospects when only the `usable` edges are taken.
+    pub fn prospects(&self, usable: impl Fn(&Edge) -> bool) -> Prospects {
+        let count = self.states.len();
+        let edges = |state: usize| self.states[state].iter().filter(|edge| usable(edge));
+        let mut graph: DiGraph<(), ()> = DiGraph::new();
+        let nodes: Vec<NodeIndex> = (0..count).map(|_| graph.add_node(())).collect();
+        for state in 0..count {
+            graph
+                .extend_with_edges(edges(state).filter_map(|edge| Some((nodes[state], nodes[edge.target?]))));
+        }
+        let (mut component, mut accepts) = (vec![usize::MAX; count], vec![false; count]);
+        // A component comes after those that it leads to.
+        for (number, members) in kosaraju_scc(&graph).into_iter().enumerate() {
+            members.iter().for_each(|member| component[member.index()] = number);
+            let succeeds = members.iter().flat_map(|member| edges(member.index())).any(|edge| {
+                edge.target.is_none_or(|to| accepts[to] || (edge.accepting && component[to] == number))
+            });
+            members.iter().for_each(|member| accepts[member.index()] = succeeds);
+        }
+        Prospects { component, accepts }
+    }
+
+    /// An equivalent automaton without dead ends, in which only edges on cycles are accepting and
+    /// no two states are bisimilar.
+    pub fn simplified(mut self, budget: &mut Budget) -> Result<Self, TooLarge> {
+        let Prospects { component, accepts } = self.prospects(|_| true);
+        for (state, edges) in self.states.iter_mut().enumerate() {
+            edges.retain(|edge| edge.target.is_none_or(|target| accepts[target]));
+            for edge in edges {
+                edge.accepting &= edge.target.is_some_and(|target| component[target] == component[state]);
+            }
+        }
+        self.quotient(budget)
+    }
+
+    /// Splits the states into classes, until those of a class have the same edges to classes.
+    fn quotient(&self, budget: &mut Budget) -> Result<Self, TooLarge> {
+        let mut classes = vec![0; self.states.len()];
+        loop {
+            let (mut quotient, mut numbers, mut refined) = (Self::default(), HashMap::new(), Vec::new());
+            for edges in &self.states {
+                /// What copying and hashing an edge costs, apart from its guard.
+                const EDGE: usize = 10;
+                budget.spend(edges.iter().map(|edge| EDGE + edge.guard.len()).sum())?;
+                let to_class =
+                    |edge: &Edge| Edge { target: edge.target.map(|to| classes[to]), ..edge.clone() };
+                let mut edges: Vec<Edge> = edges.iter().map(to_class).collect();
+                edges.sort();
+                edges.dedup();
+                refined.push(*numbers.entry(edges).or_insert_with_key(|edges| {
+                    quotient.states.push(edges.clone());
+                    quotient.states.len() - 1
+                }));
+            }
+            if refined == classes {
+                return Ok(quotient);
+            }
+            classes = refined;
+        }
+    }
+}

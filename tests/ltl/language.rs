@@ -1,0 +1,120 @@
+//! LTL as users write it.
+
+use evaluator::diagnostic::Ending;
+use evaluator::mcl::MAX_NESTING;
+use evaluator::{Error, Logic, Message, ParseOptions, Property, Stage};
+
+use crate::{Model, check, parse};
+
+/// Two requests, of which the second is followed by a deadlock.
+fn server() -> Model {
+    Model(vec![(0, "REQ !0", 1), (1, "ACK !0", 0), (0, "REQ !1", 2), (2, "F", 3)])
+}
+
+fn error(text: &str) -> Message {
+    match Property::parse_in(Logic::Ltl, "test", text, &ParseOptions::default()) {
+        Err(Error::Input(message)) => *message,
+        _ => panic!("`{text}` is accepted"),
+    }
+}
+
+fn joined(count: usize, connective: &str, part: impl Fn(usize) -> String) -> String {
+    (0..count).map(part).collect::<Vec<_>>().join(connective)
+}
+
+#[test]
+fn formulas_mean_what_the_manual_says() {
+    let model = server().explicit();
+    for (text, expected) in [
+        ("G ({ REQ !0 } implies X { ACK !0 })", true),
+        ("G { REQ ... } or { REQ ... }", true),
+        ("not { F } W { REQ !1 }", true),
+        ("G F { ACK ... } implies G not \"F\"", true),
+        ("G ({ F } implies X G not { ... })", true),
+        ("G { ... }", false),
+        ("G X true", true),
+        ("forall k:nat among { 0 ... n - 2 } . G ({ REQ !k } implies F { ACK !k })", true),
+        ("forall k:nat among { 0 ... n - 1 } . G ({ REQ !k } implies F { ACK !k })", false),
+        (
+            "macro LEADS (P, Q) = G ((P) implies F (Q)) end_macro (* c *) LEADS ('REQ.*', 'ACK.*' or { F })",
+            true,
+        ),
+    ] {
+        let property = parse(Logic::Ltl, text);
+        let (holds, outcome) = check(&model, &property);
+        assert_eq!(
+            (holds, property.warnings(), &outcome.warnings[..]),
+            (expected, &[][..], &[][..]),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_counterexample_is_a_lasso_a_deadlock_or_a_bad_prefix() {
+    for (text, steps, ending) in [
+        ("F { F }", 2, Ending::Loop { from: 0 }),
+        ("F { ACK ... }", 2, Ending::Deadlock),
+        ("G not { REQ !1 }", 1, Ending::Settled),
+    ] {
+        let trace = check(&server().explicit(), &parse(Logic::Ltl, text)).1.diagnostic.unwrap().trace;
+        assert_eq!((trace.steps.len(), trace.ending, trace.place.excerpt()), (steps, ending, text));
+        assert!(trace.valuations.iter().all(Vec::is_empty));
+    }
+}
+
+#[test]
+fn a_misspelt_action_gets_one_warning() {
+    let property = parse(Logic::Ltl, "G (\"req !0\" implies F \"ACK !0\") and G F not \"req !0\"");
+    let warnings = check(&server().explicit(), &property).1.warnings;
+    let places: Vec<_> =
+        warnings.iter().map(|warning| warning.location.as_ref().unwrap().excerpt()).collect();
+    assert_eq!(places, ["\"req !0\""]);
+}
+
+#[test]
+fn mistakes_are_placed_and_explained() {
+    for (text, place, words) in [
+        ("a U b and c", "a U b and c", "`(a U b) and c`"),
+        ("G (a implies b W c)", "a implies b W c", "`a implies (b W c)`"),
+        ("a U b R c", "a U b R c", "`a U (b R c)`"),
+        ("a implies b implies c", "a implies b implies c", "ambiguous"),
+        ("forall k:bool . F a or F b", "forall k:bool . F a or F b", "`forall k:bool . (F a or F b)`"),
+        ("G (a implies F)", ")", "`{ F }`"),
+        ("G (R implies F a)", "R", "`{ R }`"),
+        ("GF a", "a", "as in `G F`"),
+        ("[] (a -> <> b)", "[", "the operators of LTL"),
+        ("G !a", "!", "the operators of LTL"),
+        ("F (a . b)", ".", "no regular formulas"),
+        ("G forall k:bool . a", "forall", "at the very start"),
+        ("G ({ a ?v:nat } implies F { b !v })", "v", "forall v:nat"),
+        ("F { a !k }", "k", "-D k=VALUE"),
+        ("F '\\('", "'\\('", "regexp"),
+        ("", "", "G (REQ implies F ACK)"),
+    ] {
+        let message = error(text);
+        assert_eq!(message.location.as_ref().unwrap().excerpt(), place, "{message}");
+        assert!(message.to_string().contains(words), "no {words:?} in {message}");
+    }
+}
+
+#[test]
+fn assumptions_of_fairness_make_one_small_search() {
+    let assumptions = joined(20, " and ", |k| format!("G F {{ a !{k} }}"));
+    let property = parse(Logic::Ltl, &format!("({assumptions}) implies G (b implies F c)"));
+    assert!(evaluator::emit(&property, Stage::Hmlr).unwrap().matches("Y").count() < 1_000);
+    let (holds, outcome) = check(&server().explicit(), &property);
+    assert!(holds);
+    assert_eq!(outcome.statistics.iter().map(|block| block.algorithm).collect::<Vec<_>>(), ["A4cyc"]);
+}
+
+#[test]
+fn deep_formulas_work_and_huge_automata_are_refused() {
+    let (model, depth) = (Model(vec![(0, "a", 0)]).explicit(), MAX_NESTING - 4);
+    for (before, after) in [("X ", ""), ("(", ")"), ("G ", ""), ("(a equ ", ")"), ("(b U ", ")")] {
+        let nested = |depth: usize| format!("{}a{}", before.repeat(depth), after.repeat(depth));
+        assert!(check(&model, &parse(Logic::Ltl, &nested(depth))).0, "{before}");
+        assert!(error(&nested(5 * depth)).title.contains("levels deep"), "{before}");
+    }
+    assert!(error(&joined(30, " or ", |k| format!("G a{k}"))).title.contains("too large"));
+}

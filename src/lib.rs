@@ -42,6 +42,7 @@ mod logic;
 mod memory;
 mod message;
 mod pbes;
+mod printable;
 mod regexp;
 mod slips;
 mod solve;

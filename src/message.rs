@@ -6,6 +6,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use crate::limits::Stop;
+use crate::printable::{is_unprintable, printable, printable_lines};
 
 /// A place in a file, with enough of the text to show it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,21 +80,32 @@ impl Message {
         self
     }
 
-    /// The message as a compiler would print it.
+    /// The message as a compiler would print it. Nothing in its texts can steer a terminal.
     pub fn render(&self, colour: bool) -> String {
+        let title = printable_lines(&self.title);
         let title = match self.severity {
-            Severity::Error => Level::ERROR.primary_title(&self.title),
-            Severity::Warning(name) => Level::WARNING.primary_title(&self.title).id(name),
+            Severity::Error => Level::ERROR.primary_title(title),
+            Severity::Warning(name) => Level::WARNING.primary_title(title).id(name),
         };
         let snippet = self.location.iter().map(|place| {
-            Snippet::source(&place.lines)
-                .path(&place.file)
+            Snippet::source(place.lines.chars().map(harmless).collect::<String>())
+                .path(printable(&place.file))
                 .line_start(place.line)
                 .annotation(AnnotationKind::Primary.span(place.highlight.clone()))
         });
-        let help = self.help.iter().map(|advice| Level::HELP.message(advice));
+        let help = self.help.iter().map(|advice| Level::HELP.message(printable_lines(advice)));
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&[title.elements(snippet).elements(help)])
+    }
+}
+
+/// The renderer replaces ASCII's controls in a source line. The others give way to as many bytes,
+/// which keeps the highlight in place.
+fn harmless(character: char) -> char {
+    match character.len_utf8() {
+        2 if is_unprintable(character) => '¿',
+        3 if is_unprintable(character) => char::REPLACEMENT_CHARACTER,
+        _ => character,
     }
 }
 
@@ -128,3 +140,21 @@ impl From<Message> for Error {
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_control_character_is_rendered() {
+        for control in ('\0'..='\u{ffff}').filter(|&character| is_unprintable(character) && character != '\n')
+        {
+            let text = format!("a{control}[2J");
+            let place =
+                Location { file: text.clone(), line: 1, lines: text.clone(), highlight: 1..text.len() };
+            let rendered = Message::error(&text).at(place).help(&text).render(false);
+            assert_eq!(rendered.matches("[2J").count(), 4, "{rendered:?}");
+            assert!(!rendered.replace(['\n', '\t'], "").contains(is_unprintable), "{rendered:?}");
+        }
+    }
+}

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use clap::ArgMatches;
+use evaluator::diagnostic::export::printable_lines;
 use evaluator::lts::write_aut;
 use evaluator::{Limits, Lts, Message, Result};
 
@@ -36,7 +37,7 @@ fn print(model: &dyn Lts, limits: &Limits) -> Result<()> {
     if io::stdout().is_terminal() {
         let mut text = Vec::new();
         write_aut(model, &mut text, limits)?;
-        terminal::print(&terminal::printable_lines(&String::from_utf8_lossy(&text)));
+        terminal::print(&printable_lines(&String::from_utf8_lossy(&text)));
         return Ok(());
     }
     match write(model, io::stdout(), limits) {

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use clap::ArgMatches;
+use evaluator::diagnostic::export::printable_lines;
 use evaluator::mcl::{Expanded, expand};
 use evaluator::{Error, Message, Result, Stage};
 
@@ -52,7 +53,7 @@ pub fn lint(options: &Lint, matches: &ArgMatches) -> Result<Status> {
         Some(output) if status == Status::Success => {
             output.write(|file| Ok(file.write_all(emitted.as_bytes())?))?
         }
-        None if !emitted.is_empty() => terminal::print(&terminal::printable_lines(&emitted)),
+        None if !emitted.is_empty() => terminal::print(&printable_lines(&emitted)),
         _ => {}
     }
     Ok(status)

@@ -7,7 +7,6 @@ use std::sync::{Mutex, PoisonError};
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use evaluator::Message;
-use evaluator::diagnostic::export::{is_unprintable, printable};
 use indicatif::ProgressBar;
 
 /// The bar on display. Whoever prints holds the lock, so the two never mix.
@@ -46,37 +45,12 @@ pub fn note(text: &str) {
 
 /// Prints an error or a warning.
 pub fn tell(message: &Message) {
-    note(&defused(message).render(true));
+    note(&message.render(true));
 }
 
 /// `text` without styles.
 pub fn plain(text: &str) -> String {
     anstream::adapter::strip_str(text).to_string()
-}
-
-/// `text` made [`printable`], but for its line ends and tabs.
-pub fn printable_lines(text: &str) -> String {
-    let line = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
-    text.lines().map(line).collect::<Vec<_>>().join("\n")
-}
-
-/// `message` with nothing in it that could steer a terminal.
-pub fn defused(message: &Message) -> Message {
-    let mut message = message.clone();
-    for text in message.help.iter_mut().chain([&mut message.title]) {
-        *text = printable_lines(text);
-    }
-    if let Some(place) = &mut message.location {
-        place.file = printable(&place.file).into_owned();
-        // The renderer replaces ASCII's controls. The others give way to as many bytes, which keeps the highlight.
-        let harmless = |c: char| match c.len_utf8() {
-            2 if is_unprintable(c) => '¿',
-            3 if is_unprintable(c) => char::REPLACEMENT_CHARACTER,
-            _ => c,
-        };
-        place.lines = place.lines.chars().map(harmless).collect();
-    }
-    message
 }
 
 /// Lets `draw` create or update the progress bar, unless someone is printing.

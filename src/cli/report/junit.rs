@@ -31,10 +31,9 @@ pub fn write(file: &Output, results: &[(&Job, &Answer)]) -> Result<()> {
 }
 
 fn case(job: &Job, answer: &Answer) -> TestCase {
-    let render = |message: &Message| terminal::defused(message).to_string();
     let problem = |kind, summary: &str, message: Option<&Message>| {
         let evidence = answer.evidence.iter().map(|evidence| terminal::plain(&evidence.text));
-        let details: Vec<_> = message.map(render).into_iter().chain(evidence).collect();
+        let details: Vec<_> = message.map(Message::to_string).into_iter().chain(evidence).collect();
         let mut status = TestCaseStatus::non_success(kind);
         status
             .set_type(answer.finding.word())
@@ -56,7 +55,7 @@ fn case(job: &Job, answer: &Answer) -> TestCase {
     let mut case = TestCase::new(&*printable(&job.name), status);
     case.set_classname(&*printable(&job.model.name())).set_time(answer.time);
     if !answer.warnings.is_empty() {
-        case.set_system_err(answer.warnings.iter().map(render).collect::<Vec<_>>().join("\n"));
+        case.set_system_err(answer.warnings.iter().map(Message::to_string).collect::<Vec<_>>().join("\n"));
     }
     case
 }

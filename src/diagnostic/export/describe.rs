@@ -1,8 +1,9 @@
 //! What the listing and the pictures both say of a trace.
 
-use super::text::{fitted, printable};
+use super::text::fitted;
 use crate::diagnostic::{Ending, Point, Trace};
 use crate::lts::LabelId;
+use crate::printable::printable;
 
 /// The most columns that a part of a formula takes.
 const EXCERPT_WIDTH: usize = 100;

@@ -16,8 +16,8 @@ use std::io::{self, Write};
 use super::Diagnostic;
 use crate::lts::Lts;
 
+pub use crate::printable::{is_unprintable, printable, printable_lines};
 pub use describe::counted;
-pub use text::{is_unprintable, printable};
 
 /// A kind of file that can hold a diagnostic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,4 +62,10 @@ impl Diagnostic {
             Format::Svg => svg::write(self, model, title, out),
         }
     }
+}
+
+/// Writes `pieces` in a row, which is several times faster than `write!`.
+#[inline]
+fn write_all<const N: usize>(out: &mut impl Write, pieces: [&str; N]) -> io::Result<()> {
+    pieces.iter().try_for_each(|piece| out.write_all(piece.as_bytes()))
 }

@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::{OnceLock, PoisonError, RwLock};
 
+use bit_set::BitSet;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
@@ -202,6 +203,19 @@ impl Labels {
     /// The internal action.
     pub fn internal(&self) -> &Internal {
         &self.internal
+    }
+
+    /// A reader takes a lone `i` or `tau` for the internal action. If the `used` labels have one that
+    /// is visible, and lack the internal one, this is the label that an unreachable loop must add to a file.
+    pub(crate) fn missing_internal(&self, used: &BitSet) -> Option<&str> {
+        let has =
+            |name: &str| used.iter().any(|label| self.get(LabelId::new(label)).action().trim_ascii() == name);
+        let is_missing = match self.internal.name() {
+            I => has(TAU) && !has(I),
+            TAU => !self.internal.answers_to_i && has(I) && !has(TAU),
+            _ => false,
+        };
+        is_missing.then(|| self.internal.name())
     }
 
     /// Whether the model has both `i` and `tau`, and nobody said which is internal.

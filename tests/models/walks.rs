@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use evaluator::lts::{Labels, StateId, Summary, Transition, summarise, write_aut};
-use evaluator::{Limits, Lts, Result};
+use evaluator::{Explicit, Limits, Lts, ReadOptions, Result};
 
 use crate::{parse, steps};
 
@@ -96,4 +96,24 @@ fn several_initial_states_get_a_root() {
         written(&model),
         "des (0, 4, 4)\n(0, \"i\", 1)\n(0, \"i\", 2)\n(1, \"last\", 3)\n(2, \"i\", 1)\n"
     );
+}
+
+#[test]
+fn a_visible_tau_stays_visible_when_no_internal_step_is_written() {
+    for (text, internal) in
+        [("des (0, 2, 3)\n(0, tau, 1)\n(2, i, 0)\n", None), ("des (0, 1, 2)\n(0, tau, 1)\n", Some("i"))]
+    {
+        let options = ReadOptions { internal: internal.map(str::to_owned), ..ReadOptions::default() };
+        let copy = written(&Explicit::parse("test.aut", text, &options).unwrap());
+        assert_eq!(copy, "des (0, 2, 3)\n(0, \"tau\", 1)\n(2, \"i\", 2)\n");
+        assert!(
+            parse(&copy)
+                .unwrap()
+                .labels()
+                .iter()
+                .all(|(_, label)| label.is_internal() == (label.text() == "i"))
+        );
+    }
+    let from_mcrl2 = "des (0, 1, 2)\n(0, \"tau\", 1)\n";
+    assert_eq!(written(&parse(from_mcrl2).unwrap()), from_mcrl2);
 }

@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use bit_set::BitSet;
+
 use crate::limits::Limits;
 use crate::lts::Lts;
 use crate::lts::explore::{BATCH, Pace, Reachable};
@@ -12,12 +14,17 @@ const BUFFER_BYTES: usize = 1 << 17;
 /// Writes the reachable part of `model`, with its states numbered from 0 in breadth-first order.
 ///
 /// The format has one initial state. If the model has several, state 0 is a new one, from which an
-/// internal step leads to each.
+/// internal step leads to each. An unreachable internal loop is added if a visible `tau` would
+/// otherwise read back as internal.
 pub fn write_aut(model: &dyn Lts, output: &mut dyn Write, limits: &Limits) -> Result<()> {
-    let reachable = Reachable::explore(model, limits, |_| {})?;
+    let mut used = BitSet::new();
+    let reachable =
+        Reachable::explore(model, limits, |steps| used.extend(steps.iter().map(|step| step.label.index())))?;
     let roots = usize::from(reachable.initial != 1);
     let root_steps = roots * reachable.initial;
-    let (transitions, states) = (reachable.transitions + root_steps as u64, reachable.states.len() + roots);
+    let reminders = usize::from(root_steps == 0 && model.labels().missing_internal(&used).is_some());
+    let transitions = reachable.transitions + (root_steps + reminders) as u64;
+    let states = reachable.states.len() + roots + reminders;
     let mut text = format!("des (0, {transitions}, {states})\n").into_bytes();
 
     let middle = |label: &str| format!(", \"{label}\", ");
@@ -45,6 +52,9 @@ pub fn write_aut(model: &dyn Lts, output: &mut dyn Write, limits: &Limits) -> Re
             }
             Ok(())
         })?;
+    }
+    if reminders > 0 {
+        push_line(&mut text, digits.format(position), &internal, position);
     }
     output.write_all(&text).and_then(|()| output.flush()).map_err(failed)
 }

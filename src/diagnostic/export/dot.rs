@@ -1,12 +1,16 @@
 //! The evidence as a graph for Graphviz.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
+use bit_set::BitSet;
 use hashbrown::HashMap;
+use itoa::Buffer;
 
 use super::text::fitted;
-use crate::diagnostic::{Diagnostic, Ending};
-use crate::lts::{Lts, StateId};
+use super::write_all;
+use crate::diagnostic::{Diagnostic, Ending, Trace};
+use crate::lts::{LabelId, Lts, StateId};
 
 /// Graphviz refuses strings of more than 16,384 bytes, and a column may take five once escaped.
 const TEXT_WIDTH: usize = 2000;
@@ -19,32 +23,48 @@ pub(super) fn write(
 ) -> io::Result<()> {
     let trace = &diagnostic.trace;
     writeln!(out, "digraph diagnostic {{")?;
-    writeln!(out, "  graph [label={}, labelloc=t, rankdir=LR, fontname=Helvetica];", quoted(title))?;
+    writeln!(out, "  graph [label=\"{}\", labelloc=t, rankdir=LR, fontname=Helvetica];", escaped(title))?;
     writeln!(out, "  node [shape=box, style=rounded, fontname=Helvetica];")?;
     writeln!(out, "  edge [fontname=Helvetica];")?;
     writeln!(out, "  start [shape=point];")?;
     writeln!(out, "  start -> {};", trace.start.state.0)?;
 
-    let mut declared = bit_set::BitSet::new();
-    let mut declare = |state: StateId, out: &mut dyn Write| match declared.insert(state.index()) {
-        true => writeln!(out, "  {} [label={}];", state.0, quoted(&model.show_state(state))),
+    let mut declared = BitSet::new();
+    let mut declare = |state: StateId, out: &mut _| match declared.insert(state.index()) {
+        true => write_all(
+            out,
+            ["  ", Buffer::new().format(state.0), " [label=\"", &escaped(&model.show_state(state)), "\"];\n"],
+        ),
         false => Ok(()),
     };
     declare(trace.start.state, out)?;
-    let mut styles = HashMap::new();
-    for position in 0..trace.steps.len() {
-        let (source, label, target) = trace.step(position);
-        let looping = trace.loop_start().is_some_and(|from| position >= from);
-        let style = if looping { ", penwidth=2, color=\"#c2255c\"" } else { ", penwidth=2" };
-        styles.insert((source.state, label, target.state), style);
-    }
-    let mut labels = HashMap::new();
-    for transition @ &(source, label, target) in &diagnostic.transitions {
+    let (steps, mut labels) = (Steps::new(trace), HashMap::new());
+    for &(source, label, target) in &diagnostic.transitions {
         declare(source, out)?;
         declare(target, out)?;
-        let text = labels.entry(label).or_insert_with(|| quoted(model.labels().get(label).text()));
-        let style = styles.get(transition).unwrap_or(&"");
-        writeln!(out, "  {} -> {} [label={text}{style}];", source.0, target.0)?;
+        let text = labels.entry(label).or_insert_with(|| escaped(model.labels().get(label).text()));
+        let style = match steps.last_position((source, label, target)) {
+            Some(position) if trace.loop_start().is_some_and(|from| position >= from) => {
+                ", penwidth=2, color=\"#c2255c\""
+            }
+            Some(_) => ", penwidth=2",
+            None => "",
+        };
+        let (mut from, mut to) = (Buffer::new(), Buffer::new());
+        write_all(
+            out,
+            [
+                "  ",
+                from.format(source.0),
+                " -> ",
+                to.format(target.0),
+                " [label=\"",
+                text,
+                "\"",
+                style,
+                "];\n",
+            ],
+        )?;
     }
     if trace.ending == Ending::Deadlock {
         writeln!(out, "  {} [color=\"#c2255c\", xlabel=deadlock];", trace.point(trace.steps.len()).state.0)?;
@@ -52,10 +72,46 @@ pub(super) fn write(
     writeln!(out, "}}")
 }
 
-/// A string that Graphviz shows as it is. Backslashes and HTML entities have a meaning in labels.
-fn quoted(text: &str) -> String {
-    format!(
-        "\"{}\"",
-        fitted(text, TEXT_WIDTH).replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;")
-    )
+type Edge = (StateId, LabelId, StateId);
+
+/// Finds transitions in a trace. Most of its states are left in one way only, and need no hashing.
+struct Steps<'a> {
+    trace: &'a Trace,
+    /// For each state, the position of the last step from it.
+    last_from: Vec<Option<usize>>,
+    /// The last positions of the other steps.
+    earlier: HashMap<Edge, usize>,
+}
+
+impl<'a> Steps<'a> {
+    fn new(trace: &'a Trace) -> Self {
+        let mut steps = Self { trace, last_from: Vec::new(), earlier: HashMap::new() };
+        for position in 0..trace.steps.len() {
+            let source = trace.point(position).state.index();
+            steps.last_from.resize(steps.last_from.len().max(source + 1), None);
+            if let Some(previous) = steps.last_from[source].replace(position) {
+                steps.earlier.insert(steps.edge(previous), previous);
+            }
+        }
+        steps
+    }
+
+    fn edge(&self, position: usize) -> Edge {
+        let (source, label, target) = self.trace.step(position);
+        (source.state, label, target.state)
+    }
+
+    fn last_position(&self, edge: Edge) -> Option<usize> {
+        let last = (*self.last_from.get(edge.0.index())?)?;
+        if self.edge(last) == edge { Some(last) } else { self.earlier.get(&edge).copied() }
+    }
+}
+
+/// Text that Graphviz shows as it is, between quotes. Backslashes and HTML entities have a meaning in labels.
+fn escaped(text: &str) -> Cow<'_, str> {
+    let is_plain = |byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'\\' | b'"' | b'&');
+    if text.len() <= TEXT_WIDTH && text.bytes().all(is_plain) {
+        return text.into();
+    }
+    fitted(text, TEXT_WIDTH).replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;").into()
 }

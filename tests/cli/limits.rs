@@ -63,7 +63,7 @@ fn the_memory_limit_holds_while_a_model_is_read() {
 fn an_address_space_limit_is_no_signal() {
     let folder = Folder::new();
     folder.write("greedy.mcl", DIVERGES);
-    folder.script(r#"ulimit -v 220000; "$0" machine.aut holds.mcl fails.mcl --threads 2"#).exits(1);
+    folder.script(r#"ulimit -v 120000; "$0" machine.aut holds.mcl fails.mcl --threads 2"#).exits(1);
     folder
         .script(r#"ulimit -v 220000; "$0" machine.aut greedy.mcl --threads 2"#)
         .exits(3)

@@ -1,0 +1,42 @@
+//! The progress line, on a pseudo-terminal.
+
+use std::fs::File;
+use std::io::Read;
+use std::process::Stdio;
+
+use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+
+use crate::{DIVERGES, Folder};
+
+const ERASE_LINE: &str = "\x1b[2K";
+
+/// A terminal: the end that reads the screen, and the end that a program writes to.
+fn terminal() -> (File, File) {
+    let screen = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+    grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
+    let name = ptsname(&screen, Vec::new()).unwrap().into_string().unwrap();
+    (screen.into(), File::options().read(true).write(true).open(name).unwrap())
+}
+
+#[test]
+fn a_long_run_shows_progress_on_a_terminal_and_erases_it() {
+    let (folder, (mut screen, output)) = (Folder::new(), terminal());
+    let mut command = folder.write("greedy.mcl", DIVERGES).command("machine.aut greedy.mcl --timeout 2");
+    let child = command.env("TERM", "xterm").stdout(Stdio::piped()).stderr(output).spawn().unwrap();
+    drop(command);
+    let mut shown = Vec::new();
+    // Once the program has gone, Linux reports an error where others report the end.
+    let _ = screen.read_to_end(&mut shown);
+    assert_eq!(child.wait_with_output().unwrap().stdout, b"UNKNOWN\n");
+
+    let shown = String::from_utf8(shown).unwrap();
+    let (progress, rest) = shown.rsplit_once(ERASE_LINE).unwrap_or_else(|| panic!("{shown:?}"));
+    assert!(progress.contains("greedy.mcl") && progress.contains(" variables, "), "{shown:?}");
+    assert!(rest.contains("time limit") && !rest.contains(" variables, "), "{shown:?}");
+}
+
+#[test]
+fn a_pipe_gets_no_progress() {
+    let run = Folder::new().check("machine.aut --timeout 1.5", DIVERGES).exits(3);
+    assert!(!run.err.contains(['\r', '\x1b']) && !run.err.contains(" variables, "), "{:?}", run.err);
+}

@@ -56,6 +56,7 @@ fn a_counterexample_is_a_lasso_a_deadlock_or_a_bad_prefix() {
         ("F { F }", 2, Ending::Loop { from: 0 }),
         ("F { ACK ... }", 2, Ending::Deadlock),
         ("G not { REQ !1 }", 1, Ending::Settled),
+        ("false", 0, Ending::Settled),
     ] {
         let trace = check(&server().explicit(), &parse(Logic::Ltl, text)).1.diagnostic.unwrap().trace;
         assert_eq!((trace.steps.len(), trace.ending, trace.place.excerpt()), (steps, ending, text));
@@ -84,6 +85,9 @@ fn mistakes_are_placed_and_explained() {
         ("G (R implies F a)", "R", "`{ R }`"),
         ("GF a", "a", "as in `G F`"),
         ("[] (a -> <> b)", "[", "the operators of LTL"),
+        ("F step", "step", "is a keyword"),
+        ("F put(1)", "(", "`{ put !1 }`"),
+        ("[ true* ] < a > true", "[", "reads as MCL"),
         ("G !a", "!", "the operators of LTL"),
         ("F (a . b)", ".", "no regular formulas"),
         ("G forall k:bool . a", "forall", "at the very start"),
@@ -99,10 +103,17 @@ fn mistakes_are_placed_and_explained() {
 }
 
 #[test]
+fn ltl_in_the_place_of_mcl_is_recognised() {
+    let error = Property::parse("test", "G (a implies F b)", &ParseOptions::default()).unwrap_err();
+    assert!(error.to_string().contains("reads as LTL"), "{error}");
+}
+
+#[test]
 fn assumptions_of_fairness_make_one_small_search() {
     let assumptions = joined(20, " and ", |k| format!("G F {{ a !{k} }}"));
     let property = parse(Logic::Ltl, &format!("({assumptions}) implies G (b implies F c)"));
-    assert!(evaluator::emit(&property, Stage::Hmlr).unwrap().matches("Y").count() < 1_000);
+    let states = evaluator::emit(&property, Stage::Hmlr).unwrap().matches("(p < ").count() + 1;
+    assert!((20..=22).contains(&states), "{states}");
     let (holds, outcome) = check(&server().explicit(), &property);
     assert!(holds);
     assert_eq!(outcome.statistics.iter().map(|block| block.algorithm).collect::<Vec<_>>(), ["A4cyc"]);

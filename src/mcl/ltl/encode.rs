@@ -68,6 +68,9 @@ impl Encoder<'_> {
 
     /// One modality for each place that `state` leads to, and one for a deadlock.
     fn ways_on(&self, state: usize, budget: &mut Budget) -> Result<Formula, TooLarge> {
+        if self.automaton.states[state].iter().any(|edge| edge.target.is_none() && edge.guard.is_empty()) {
+            return Ok(self.constant(true));
+        }
         let mut ways = Vec::new();
         if self.accepts_deadlock[state] {
             ways.push(self.modality(Junction::And, ActionKind::Constant(true), self.constant(false)));

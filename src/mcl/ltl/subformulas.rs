@@ -126,6 +126,11 @@ impl Subformulas {
         })
     }
 
+    /// The number of entries. Each position is below it.
+    pub(super) fn count(&self) -> usize {
+        self.entries.len()
+    }
+
     /// The top of `formula`, without its sign.
     pub(super) fn operator(&self, formula: Ltl) -> &Operator {
         &self.entries[formula.position()].operator

@@ -1,14 +1,14 @@
 //! A Büchi automaton for a formula, by Couvreur's tableau with acceptance on transitions.
 //!
 //! A state is a set of obligations. No `U` may be put off for ever, so a state also has a level:
-//! the untils are awaited in the order of their positions, and a transition that gets past the last
+//! the untils are awaited in the order of their ranks, and a transition that gets past the last
 //! is accepting. Doing this during the expansion, and not after it, lets a move stand for all those
 //! that differ only in untils that are not awaited yet: n assumptions `G F a` give n + 1 moves a
 //! state instead of 2^n.
 
 use std::rc::Rc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::automaton::{Automaton, Edge};
 use super::subformulas::{Ltl, Operator, Subformulas, is_contradictory};
@@ -27,7 +27,7 @@ struct Move {
     guard: Set,
     /// What the rest of the run must satisfy.
     rest: Set,
-    /// The position of the first until that is put off, from the present level on.
+    /// The rank of the first until that is put off, from the present level on.
     level: usize,
 }
 
@@ -63,7 +63,8 @@ pub(super) fn automaton(
     formula: Ltl,
     budget: &mut Budget,
 ) -> Result<Automaton, TooLarge> {
-    let mut tableau = Tableau { table, budget, expansions: HashMap::new() };
+    let mut tableau =
+        Tableau { table, budget, recurring: recurring(table, formula), expansions: HashMap::new() };
     let mut states = vec![(tableau.obligations(formula)?, 0)];
     let mut numbers: HashMap<(Set, usize), usize> = HashMap::from([(states[0].clone(), 0)]);
     let mut automaton = Automaton::default();
@@ -88,13 +89,40 @@ pub(super) fn automaton(
     Ok(automaton)
 }
 
+/// The parts of `formula` that an `R` can ask for again and again.
+fn recurring(table: &Subformulas, formula: Ltl) -> HashSet<Ltl> {
+    let (mut pending, mut seen) = (vec![(formula, false)], HashSet::new());
+    while let Some(item @ (formula, recurs)) = pending.pop() {
+        let positive = formula.is_positive();
+        let part = |operand: Ltl| (operand.signed(positive), recurs);
+        match *table.operator(formula) {
+            _ if !seen.insert(item) => {}
+            Operator::And(ref operands) => pending.extend(operands.iter().copied().map(part)),
+            Operator::Action(_) => {}
+            Operator::Equ(left, right) => pending.extend([left, !left, right, !right].map(part)),
+            Operator::Next(operand) => pending.push(part(operand)),
+            Operator::Until(left, right) => {
+                pending.extend([part(left), (right.signed(positive), recurs || !positive)])
+            }
+        }
+    }
+    seen.into_iter().filter_map(|(formula, recurs)| recurs.then_some(formula)).collect()
+}
+
 struct Tableau<'a> {
     table: &'a Subformulas,
     budget: &'a mut Budget,
+    recurring: HashSet<Ltl>,
     expansions: HashMap<(Ltl, usize), Rc<[Move]>>,
 }
 
 impl Tableau<'_> {
+    /// Any order of the untils is right. With the recurring ones last, a state that still waits for
+    /// another has one level, and not one for each of them.
+    fn rank(&self, until: Ltl) -> usize {
+        until.position() + if self.recurring.contains(&until) { self.table.count() } else { 0 }
+    }
+
     /// The conjuncts of `formula`. An `R` brings those of its right side, which it implies: so
     /// `G F a` is one state, whether or not `F a` has just been put off.
     fn obligations(&mut self, formula: Ltl) -> Result<Set, TooLarge> {
@@ -138,11 +166,11 @@ impl Tableau<'_> {
                 vec![Move { rest: self.obligations(operand.signed(positive))?, ..Move::FREE }]
             }
             Operator::Until(left, right) => {
-                let is_awaited = positive && formula.position() >= level;
+                let is_awaited = positive && self.rank(formula) >= level;
                 let later = Move {
                     guard: Vec::new(),
                     rest: self.obligations(formula)?,
-                    level: if is_awaited { formula.position() } else { PAST_THE_LAST },
+                    level: if is_awaited { self.rank(formula) } else { PAST_THE_LAST },
                 };
                 let (now, meanwhile) = match positive {
                     true => (self.all([right], level)?, self.moves(left, level)?),

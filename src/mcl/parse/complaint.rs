@@ -132,7 +132,7 @@ fn advice(before: &str, found: &str, rest: &str, expects: impl Fn(&str) -> bool)
         }
         (_, "\0") => "the file is binary or in the UTF-16 encoding: save it as UTF-8",
         (_, "(") if is_identifier(before) && (expects(OFFER) || expects("`>`") || expects("`]`")) => {
-            "match a label such as `put(1)` by its text, `\"put(1)\"`, or by its fields, `{ put !1 }`"
+            LABEL_WITH_ARGUMENTS
         }
         (_, "!" | "?") if !expects(OFFER) => "a gate with offers goes in braces, as in `{ G !1 ?x:nat }`",
         ("*" | "+" | "?" | "}", "and" | "or" | "xor" | "implies" | "equ") => {
@@ -151,6 +151,9 @@ fn advice(before: &str, found: &str, rest: &str, expects: impl Fn(&str) -> bool)
     };
     Some(advice.to_owned())
 }
+
+pub(super) const LABEL_WITH_ARGUMENTS: &str =
+    "match a label such as `put(1)` by its text, `\"put(1)\"`, or by its fields, `{ put !1 }`";
 
 const MCRL2: &str =
     "this looks like mCRL2's syntax. MCL writes `and`, `or`, `implies`, `not` and `=`: see docs/mcrl2.md";

@@ -51,9 +51,27 @@ pub(super) struct Reading {
 
 impl<'a> Recognised<'a> {
     pub fn new(expansion: &'a Expansion, logic: Logic) -> Result<Self> {
-        let rule = if logic == Logic::Ltl { Rule::temporal_property } else { Rule::property };
-        let mut pairs = with_room_for(screen(expansion)?, || Grammar::parse(rule, &expansion.text))
-            .map_err(|error| complaint::explain(&error, expansion, logic))?;
+        let depth = screen(expansion)?;
+        let parse = |rule| with_room_for(depth, || Grammar::parse(rule, &expansion.text));
+        let (rule, other_rule, mix_up) = match logic {
+            Logic::Mcl => (
+                Rule::property,
+                Rule::temporal_property,
+                "this reads as LTL, which goes in an .ltl file or after `--ltl`",
+            ),
+            Logic::Ltl => (
+                Rule::temporal_property,
+                Rule::property,
+                "this reads as MCL, which goes in an .mcl file or after `-e`",
+            ),
+        };
+        let mut pairs = parse(rule).map_err(|error| {
+            // `GF (a)` and `put(1)` have the form of MCL's calls, so a modality must show that it is MCL.
+            let is_telling =
+                logic == Logic::Mcl || expansion.tokens().any(|(_, token)| matches!(token, "<" | "["));
+            complaint::explain(&error, expansion, logic)
+                .help_if((is_telling && parse(other_rule).is_ok()).then_some(mix_up))
+        })?;
         Ok(Self { expansion, root: pairs.next().expect("a property is an expression") })
     }
 

@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use super::complaint::LABEL_WITH_ARGUMENTS;
 use super::operators::{Chain, Language, Level, parenthesised};
 use super::{Builder, Pair, Result, Rule, bytes, child, children, host, optional};
+use crate::data::Function;
 use crate::data::syntax::Mistake;
 use crate::mcl::formula::Junction;
+use crate::mcl::macros::is_identifier;
 use crate::mcl::syntax::{PathForm, State, StateForm, Temporal, TemporalForm};
 
 impl Language for TemporalForm {
@@ -91,7 +94,9 @@ pub(super) fn advice(before: &str, found: &str) -> Option<String> {
         ("" | "(", "!") => OPERATORS,
         (_, "!" | "?") if is_operator(&before) => OPERATORS,
         (_, "." | "*" | "+") => "LTL has no regular formulas: write `a and X b` for `a . b`",
+        (_, "(") if is_identifier(before) => LABEL_WITH_ARGUMENTS,
         ("U" | "R" | "W", "" | ")") => return None,
+        _ if is_identifier(found) && !is_operator(&found) && Function::infix(found).is_none() => return None,
         _ => {
             let word = [found, before].into_iter().find(is_operator)?;
             return Some(format!("`{word}` is an operator: for a gate of that name, write `{{ {word} }}`"));

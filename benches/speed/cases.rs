@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use evaluator::Logic;
+
 /// A formula and its right verdict.
 type Check = (&'static str, bool);
 
@@ -11,6 +13,7 @@ pub struct Case {
     /// The generator's arguments. A second model is about ten times as large as the first.
     pub models: &'static [&'static str],
     pub properties: &'static [Check],
+    pub logic: Logic,
     pub constants: &'static [(&'static str, &'static str)],
     pub input: Input,
     pub writes_diagnostic: bool,
@@ -48,6 +51,7 @@ const fn case(name: &'static str, models: &'static [&'static str], properties: &
         name,
         models,
         properties,
+        logic: Logic::Mcl,
         constants: &[],
         input: Input::File,
         writes_diagnostic: false,
@@ -135,6 +139,37 @@ pub const CASES: &[Case] = &[
 
     case("scsi/deadlock", SCSI_PAIR, &[NO_DEADLOCK]),
     Case { constants: &[("n", "5")], ..case("scsi/safety", SCSI_PAIR, &[SAFETY]) },
+    Case {
+        logic: Logic::Ltl,
+        ..case("ltl/response", SCSI_PAIR, &[("G ({ mu !4 } implies F { rec !4 })", true)])
+    },
+    Case {
+        logic: Logic::Ltl,
+        ..case("ltl/assumption", SCSI_PAIR, &[("G F { arb !0 } implies G ({ cmd !0 } implies F { rec !0 })", true)])
+    },
+    Case {
+        logic: Logic::Ltl,
+        ..case("ltl/lasso", SCSI_PAIR, &[("G ({ cmd !0 } implies F { rec !0 })", false)])
+    },
+    case("fairness/strong", SCSI_PAIR, &[
+        ("library fairness.mcl end_library [ true* . { cmd !4 } ] INEVITABLE_STRONG ({ rec !4 }, { mu !4 })", true),
+    ]),
+    // Both hold, and their boxes follow nearly every step, so the alternating block covers the model.
+    Case {
+        in_mcrl2: Some("nu X . mu Y . ([rec(0) || rec(1) || rec(3) || rec(4)]X
+            && [!(rec(0) || rec(1) || rec(3) || rec(4) || idle)]Y && ([idle]false || <!idle>Y))"),
+        ..case("alternation/depth 2", SCSI, &[
+            ("nu X . mu Y . ([ { rec ... } ] X and [ not ({ rec ... } or idle) ] Y
+                and ([ idle ] false or < not idle > Y))", true),
+        ])
+    },
+    Case {
+        in_mcrl2: Some("nu X . mu Y . nu Z . ([rec(0)]X && ([rec(0)]false || [!rec(0)]Y) && [!rec(0)]Z)"),
+        ..case("alternation/depth 3", SCSI, &[
+            ("nu X . mu Y . nu Z . ([ { rec !0 } ] X and ([ { rec !0 } ] false or [ not { rec !0 } ] Y)
+                and [ not { rec !0 } ] Z)", true),
+        ])
+    },
     case("ring/deadlock", RING, &[NO_DEADLOCK]),
     case("ring/response", RING, &[
         ("[ true* . { fault ... } ] < { update ... }* . { update !0 } > true", true),

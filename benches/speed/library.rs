@@ -44,7 +44,7 @@ pub fn time_here(name: &str, file: &Path) -> Result<()> {
     let model = Explicit::read(file, &ReadOptions::default())?;
     let reading = start.elapsed();
     for &(formula, expected) in case.properties {
-        let property = Property::parse(name, formula, &options)?;
+        let property = Property::parse_in(case.logic, name, formula, &options)?;
         match (check(&model, &property, &CheckOptions::default())?.verdict, expected) {
             (Verdict::True, true) | (Verdict::False, false) => {}
             (verdict, _) => return Err(format!("{name}: {verdict:?}, where {expected} is right").into()),

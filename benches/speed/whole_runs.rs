@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use evaluator::Logic;
+
 use crate::Result;
 use crate::cases::{Case, Input, Target};
 use crate::inputs::{self, Cache};
@@ -92,7 +94,7 @@ fn check(case: &Case, file: &Path, cache: &Cache) -> Result<Cost> {
         command.arg(file);
     }
     for (formula, _) in case.properties {
-        command.args(["-e", formula]);
+        command.args([if case.logic == Logic::Ltl { "--ltl" } else { "-e" }, formula]);
     }
     for (name, value) in case.constants {
         command.args(["-D", &format!("{name}={value}")]);

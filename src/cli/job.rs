@@ -9,6 +9,7 @@ use evaluator::{Logic, Severity, Stop, Syntax};
 use hashbrown::HashMap;
 
 use super::arguments::Warnings;
+use super::engine::Engine;
 use super::files;
 use super::model::{self, ModelSource};
 use super::process::Status;
@@ -17,6 +18,7 @@ use super::report::Evidence;
 /// A check as the command line or a suite asks for it.
 pub struct Job {
     pub name: String,
+    pub engine: Engine,
     pub model: ModelSource,
     pub property: PropertyRequest,
     /// The verdict that counts as a success.
@@ -45,6 +47,8 @@ pub enum PropertySource {
         name: String,
         text: String,
     },
+    /// All that the model itself claims.
+    Invariants,
 }
 
 #[derive(Clone)]
@@ -80,6 +84,7 @@ impl PropertySource {
         match self {
             Self::File(path) => path.display().to_string(),
             Self::Text { text, .. } => text.split_whitespace().collect::<Vec<_>>().join(" "),
+            Self::Invariants => "invariants".to_owned(),
         }
     }
 
@@ -136,7 +141,8 @@ impl PropertyRequest {
         parsed
     }
 
-    fn parse(&self) -> Result<Property> {
+    /// The formula, without a look at its warnings.
+    pub fn parse(&self) -> Result<Property> {
         self.source.require()?;
         let mut constants: Vec<(String, String)> = Vec::new();
         for Constant { name, value, .. } in &self.constants {
@@ -147,6 +153,7 @@ impl PropertyRequest {
         match &self.source {
             PropertySource::File(path) => Property::read(path, &options),
             PropertySource::Text { logic, name, text } => Property::parse_in(*logic, name, text, &options),
+            PropertySource::Invariants => Err(Message::error("no property is given").into()),
         }
     }
 }
@@ -200,7 +207,12 @@ pub struct Answer {
 #[derive(Clone)]
 pub enum Finding {
     Verdict(bool),
-    Unknown { stop: Stop, growing: Option<Box<Message>> },
+    Unknown {
+        stop: Stop,
+        growing: Option<Box<Message>>,
+    },
+    /// No verdict, for a reason that is not a limit.
+    Inconclusive(Box<Message>),
     Error(Box<Message>),
 }
 
@@ -232,7 +244,7 @@ impl Finding {
         match self {
             Self::Verdict(true) => "TRUE",
             Self::Verdict(false) => "FALSE",
-            Self::Unknown { .. } => "UNKNOWN",
+            Self::Unknown { .. } | Self::Inconclusive(_) => "UNKNOWN",
             Self::Error(_) => "ERROR",
         }
     }
@@ -241,7 +253,7 @@ impl Finding {
         match *self {
             Self::Verdict(verdict) if verdict == job.expected => Status::Success,
             Self::Verdict(_) => Status::Failure,
-            Self::Unknown { .. } => Status::Unknown,
+            Self::Unknown { .. } | Self::Inconclusive(_) => Status::Unknown,
             Self::Error(_) => Status::Error,
         }
     }

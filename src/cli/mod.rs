@@ -3,6 +3,7 @@
 mod arguments;
 mod cadp;
 mod commands;
+mod engine;
 mod files;
 mod job;
 mod model;

@@ -11,6 +11,7 @@ use evaluator::{CheckOptions, Error, Limits, Lts, Message, Property, Result, Sto
 use hashbrown::{HashMap, HashSet};
 
 use super::arguments::Reporting;
+use super::engine::{Assignment, Engine};
 use super::job::{Answer, Finding, Job, Parsed, PropertyRequest, internal_error};
 use super::output::Inputs;
 use super::process::{Session, Status, Unit};
@@ -48,10 +49,12 @@ pub fn run(
     session.on_stop(move |stop| reporter.abandon(stop));
 
     let runner = Runner { session, report: &report, diagnostics, strategy: reporting.algorithm.into() };
-    let mut groups = runner.parse().into_iter().peekable();
+    let (checks, others): (Vec<_>, Vec<_>) =
+        (0..report.jobs.len()).partition(|&index| report.jobs[index].engine == Engine::Check);
+    let mut groups = runner.parse(&checks).into_iter().peekable();
     while let Some(tasks) = groups.next() {
         let model = runner.check_on_one_model(&tasks);
-        if groups.peek().is_none() {
+        if groups.peek().is_none() && others.is_empty() {
             // The process is about to end, which is far quicker than freeing.
             std::mem::forget(model);
         } else {
@@ -59,18 +62,21 @@ pub fn run(
             session.reclaim_memory();
         }
     }
+    for index in others {
+        report.record(index, runner.answer(Vec::new(), |answer| runner.assignment(index).run(answer)));
+    }
     Ok(report.finish())
 }
 
 impl Runner<'_> {
     /// Reports the properties that are at fault, and groups the others by model.
-    fn parse(&self) -> Vec<Vec<Task>> {
+    fn parse(&self, checks: &[usize]) -> Vec<Vec<Task>> {
         self.session.begin("reading the properties", Unit::Nothing);
-        let requests: Vec<_> = self.report.jobs.iter().map(|job| &job.property).collect();
+        let requests: Vec<_> = checks.iter().map(|&index| &self.report.jobs[index].property).collect();
         let mut groups: Vec<Vec<Task>> = Vec::new();
         let mut group_of_model = HashMap::new();
-        for (index, Parsed { property, warnings }) in
-            PropertyRequest::parse_all(&requests).into_iter().enumerate()
+        for (&index, Parsed { property, warnings }) in
+            checks.iter().zip(PropertyRequest::parse_all(&requests))
         {
             self.report.warn(&warnings);
             match property {
@@ -143,9 +149,14 @@ impl Runner<'_> {
     }
 
     fn check(&self, task: &Task, model: &dyn Lts) -> Answer {
+        self.answer(task.warnings.clone(), |answer| self.solve(task, model, answer))
+    }
+
+    /// Times `work`, and turns its errors and panics into findings.
+    fn answer(&self, warnings: Vec<Message>, work: impl FnOnce(&mut Answer) -> Result<Finding>) -> Answer {
         let start = Instant::now();
-        let mut answer = Answer::new(Finding::Verdict(true), task.warnings.clone());
-        let attempt = catch_unwind(AssertUnwindSafe(|| self.solve(task, model, &mut answer)));
+        let mut answer = Answer::new(Finding::Verdict(true), warnings);
+        let attempt = catch_unwind(AssertUnwindSafe(|| work(&mut answer)));
         answer.finding =
             attempt.unwrap_or_else(|_| Err(internal_error().into())).unwrap_or_else(Finding::from);
         if let Finding::Unknown { stop: Stop::Memory, .. } = answer.finding {
@@ -176,10 +187,14 @@ impl Runner<'_> {
             }
         };
         if let Some(diagnostic) = outcome.diagnostic {
-            answer.files = self.diagnostics.write(task.index, job, verdict, &diagnostic, model)?;
-            answer.evidence = self.report.evidence(&diagnostic.trace, model, Some(verdict));
+            self.assignment(task.index).explain(verdict, &diagnostic, model, answer)?;
         }
         Ok(Finding::Verdict(verdict))
+    }
+
+    fn assignment(&self, index: usize) -> Assignment<'_> {
+        let (job, Self { session, report, diagnostics, .. }) = (&self.report.jobs[index], self);
+        Assignment { index, job, limits: self.limits(job.timeout), session, report, diagnostics }
     }
 
     fn job(&self, task: &Task) -> &Job {

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::arguments::{self, Dialect, Test, Warnings};
+use super::engine::Engine;
 use super::files;
 use super::job::{Constant, Job, PropertyRequest, PropertySource};
 use super::model::{ModelSource, RuleFile};
@@ -28,6 +29,7 @@ struct Contents {
 #[serde(default, deny_unknown_fields)]
 struct Entry {
     name: Option<Spanned<String>>,
+    engine: Option<Engine>,
     model: Option<String>,
     property: Option<String>,
     formula: Option<Spanned<String>>,
@@ -92,7 +94,10 @@ impl Suite<'_> {
         let (span, check) = (check.span(), check.get_ref());
         let model = (check.model.as_ref().or(defaults.model.as_ref()))
             .ok_or_else(|| self.error(span.clone(), "this check has no `model`"))?;
+        let engine = check.engine.or(defaults.engine).unwrap_or_default();
+        let own = (engine != Engine::Check).then_some(PropertySource::Invariants);
         let (written, source) = (self.property(check, number)?.or(self.property(defaults, number)?))
+            .or(own.map(|source| (source.name(), source)))
             .ok_or_else(|| {
                 self.error(span.clone(), "this check has neither `property` nor `formula` nor `ltl`")
             })?;
@@ -107,6 +112,7 @@ impl Suite<'_> {
         let internal = check.internal.clone().or_else(|| defaults.internal.clone());
         Ok(Job {
             name,
+            engine,
             model: ModelSource::new(&self.folder().join(model), internal, self.rules(check, defaults)?),
             property: PropertyRequest {
                 source,

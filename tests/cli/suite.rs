@@ -109,7 +109,7 @@ fn a_timeout_ends_one_check_only() {
     let folder = with_suite(&format!(
         "[[check]]\nformula = '{DIVERGES}'\ntimeout = 0.2\n[[check]]\nproperty = 'holds'"
     ));
-    folder.run("test --threads 1").exits(3).prints("1 as expected, 1 stopped by a limit");
+    folder.run("test --threads 1").exits(3).prints("1 as expected, 1 without a verdict");
 }
 
 #[test]

@@ -6,6 +6,7 @@ use clap::{ArgMatches, CommandFactory};
 use evaluator::{Explain, Message, Result};
 
 use crate::cli::arguments::{Arguments, Check, Dialect, Test};
+use crate::cli::engine::Engine;
 use crate::cli::job::{Job, PropertySource};
 use crate::cli::process::{Session, Status};
 use crate::cli::report::Style;
@@ -30,6 +31,7 @@ pub fn check(mut options: Check, matches: &ArgMatches, session: &Session) -> Res
     let reporting = &options.reporting;
     let job = |source: PropertySource| Job {
         name: source.name(),
+        engine: Engine::Check,
         model: model.clone(),
         property: options.properties.request(source, &options.warnings),
         expected: true,

@@ -78,6 +78,7 @@ fn expanded(source: &PropertySource) -> Result<Expanded> {
             expand(path, &String::from_utf8_lossy(&text))
         }
         PropertySource::Text { name, text, .. } => expand(Path::new(name), text),
+        PropertySource::Invariants => unreachable!("lint has no model"),
     }
 }
 

@@ -71,6 +71,7 @@ fn entry<'a>(job: &'a Job, answer: &'a Answer, statistics: bool) -> Entry<'a> {
     match &answer.finding {
         Finding::Verdict(_) => {}
         Finding::Error(error) => add("error", message(error)),
+        Finding::Inconclusive(reason) => add("reason", message(reason)),
         Finding::Unknown { stop, growing } => {
             add("limit", limit(*stop).into());
             growing.iter().for_each(|growing| add("growing", message(growing)));

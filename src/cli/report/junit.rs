@@ -50,7 +50,9 @@ fn case(job: &Job, answer: &Answer) -> TestCase {
         Finding::Unknown { stop, growing } => {
             problem(NonSuccessKind::Error, &stop.to_string(), growing.as_deref())
         }
-        Finding::Error(message) => problem(NonSuccessKind::Error, &message.title, Some(message)),
+        Finding::Inconclusive(message) | Finding::Error(message) => {
+            problem(NonSuccessKind::Error, &message.title, Some(message))
+        }
     };
     let mut case = TestCase::new(&*printable(&job.name), status);
     case.set_classname(&*printable(&job.model.name())).set_time(answer.time);

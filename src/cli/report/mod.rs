@@ -183,6 +183,9 @@ impl Report {
             (Style::Verdicts, _) => terminal::print(&text::verdict(job, answer, self.jobs.len() > 1)),
             (Style::Cadp, _) => terminal::print_exactly(cadp::verdict(answer).as_bytes()),
         }
+        if let Finding::Inconclusive(reason) = &answer.finding {
+            state.tell(reason);
+        }
         if let Finding::Unknown { stop, growing } = &answer.finding {
             let reason = explain_stop(*stop, &self.limits);
             if state.told.insert(reason.clone()) {

@@ -81,7 +81,7 @@ pub fn total(statuses: &[Status]) -> String {
     let kinds = [
         (Status::Success, "as expected"),
         (Status::Failure, "with the wrong verdict"),
-        (Status::Unknown, "stopped by a limit"),
+        (Status::Unknown, "without a verdict"),
         (Status::Error, "with an error"),
     ];
     let part = |(kind, words): (Status, &str)| {

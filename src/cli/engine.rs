@@ -1,0 +1,56 @@
+//! The ways to answer a job, and what they have in common.
+
+use evaluator::diagnostic::Diagnostic;
+use evaluator::{Limits, Lts, Message, Result};
+use serde::Deserialize;
+
+use super::job::{Answer, Finding, Job};
+use super::process::Session;
+use super::report::{DiagnosticFiles, Report};
+
+/// What answers a [`Job`]: a subcommand, or the key `engine` of a suite.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    /// Explores one instance of a model.
+    #[default]
+    Check,
+    Cover,
+    Prove,
+}
+
+/// A job whose turn has come.
+pub struct Assignment<'a> {
+    pub index: usize,
+    pub job: &'a Job,
+    /// Those of the run, and the job's own timeout.
+    pub limits: Limits,
+    pub session: &'a Session,
+    pub report: &'a Report,
+    pub diagnostics: &'a DiagnosticFiles,
+}
+
+impl Assignment<'_> {
+    /// Runs an engine that reads its own model. Fills in all of `answer` but its finding and its time.
+    pub fn run(&self, _answer: &mut Answer) -> Result<Finding> {
+        self.limits.poll(0)?;
+        match self.job.engine {
+            Engine::Check => unreachable!("checks share their model, which the runner loads"),
+            Engine::Cover => Err(Message::error("the engine `cover` is not available").into()),
+            Engine::Prove => Err(Message::error("the engine `prove` is not available").into()),
+        }
+    }
+
+    /// Writes the files of `--diag`, and gives `answer` the trace to show.
+    pub fn explain(
+        &self,
+        verdict: bool,
+        diagnostic: &Diagnostic,
+        model: &dyn Lts,
+        answer: &mut Answer,
+    ) -> Result<()> {
+        answer.files = self.diagnostics.write(self.index, self.job, verdict, diagnostic, model)?;
+        answer.evidence = self.report.evidence(&diagnostic.trace, model, Some(verdict));
+        Ok(())
+    }
+}

@@ -1,5 +1,29 @@
 //! The `.plts` language: parameterised automata. Knows nothing of formulas.
+//!
+//! A text becomes a [`Model`], whose parameters are symbolic. Fixing them gives an [`Instance`], which
+//! interprets the actions on values. Its states are packed into words to make an [`Lts`](crate::Lts).
 
+mod explored;
+mod initial;
+mod instance;
+pub(crate) mod layout;
 mod model;
+mod observe;
+mod parse;
+mod read;
+mod step;
 
+pub use crate::data::check::MAX_TYPE_PARTS;
+pub use instance::Instance;
 pub use model::{Action, Invariant, Model, Parameter, StateVariable, Statement};
+pub use observe::Observation;
+pub use step::Event;
+
+/// The extension of a model's file.
+pub const EXTENSION: &str = "plts";
+
+/// The most bytes in a model's file.
+pub const MAX_BYTES: usize = 4 << 20;
+
+/// How deep expressions, types and statements may nest.
+pub const MAX_NESTING: usize = 256;

@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::job::{Constant, PropertyRequest, PropertySource};
 use super::model::{ModelSource, RuleFile};
+use super::process::terminal;
 
 const EPILOGUE: &str = "\
 Examples:
@@ -69,7 +70,7 @@ impl Arguments {
 
 #[derive(Args)]
 pub struct Check {
-    /// An .aut or .seq file, which may be compressed, or an .exp network; - is standard input
+    /// An .aut or .seq file, which may be compressed, an .exp network or a .plts automaton; - is standard input
     pub model: Option<PathBuf>,
     #[command(flatten)]
     pub properties: Properties,
@@ -104,11 +105,13 @@ pub struct Test {
 
 #[derive(Args)]
 pub struct Info {
-    /// An .aut or .seq file, which may be compressed, or an .exp network; - is standard input
+    /// An .aut or .seq file, which may be compressed, an .exp network or a .plts automaton; - is standard input
     pub model: PathBuf,
     /// Print JSON instead of text
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub parameters: Parameters,
     #[command(flatten)]
     pub labels: LabelOptions,
     #[command(flatten)]
@@ -117,15 +120,34 @@ pub struct Info {
 
 #[derive(Args)]
 pub struct Generate {
-    /// An .aut or .seq file, which may be compressed, or an .exp network; - is standard input
+    /// An .aut or .seq file, which may be compressed, an .exp network or a .plts automaton; - is standard input
     pub model: PathBuf,
     /// The .aut file to write; - is standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
     #[command(flatten)]
+    pub parameters: Parameters,
+    #[command(flatten)]
     pub labels: LabelOptions,
     #[command(flatten)]
     pub resources: Resources,
+}
+
+#[derive(Args)]
+pub struct Parameters {
+    /// A parameter of the model, such as -D n=4; repeatable
+    #[arg(short = 'D', value_name = "NAME=VALUE")]
+    pub constants: Vec<Constant>,
+}
+
+impl Parameters {
+    /// Warns of each constant that `model` has no use for.
+    pub fn warn_if_unused(&self, model: &ModelSource) {
+        self.constants
+            .iter()
+            .filter(|constant| !model.uses(constant))
+            .for_each(|unused| terminal::tell(&unused.unused()));
+    }
 }
 
 #[derive(Args)]
@@ -163,9 +185,9 @@ pub struct Properties {
     /// An LTL property on the command line, such as 'G (REQ implies F ACK)'; repeatable
     #[arg(long, value_name = "FORMULA", help_heading = "Properties")]
     ltl: Vec<String>,
-    /// A constant for the formulas, such as -D n=4; repeatable
+    /// A constant for the formulas or a parameter of the model, such as -D n=4; repeatable
     #[arg(short = 'D', value_name = "NAME=VALUE", help_heading = "Properties")]
-    constants: Vec<Constant>,
+    pub constants: Vec<Constant>,
     /// Refuse what CADP and the textbooks read differently, or read it as CADP does
     #[arg(long, default_value = "strict", help_heading = "Properties")]
     pub syntax: Dialect,
@@ -228,10 +250,10 @@ pub struct LabelOptions {
 
 impl LabelOptions {
     /// The model at `path`, with its hide and rename files in the order given.
-    pub fn model(&self, path: &std::path::Path, matches: &ArgMatches) -> ModelSource {
+    pub fn model(&self, path: &std::path::Path, constants: &[Constant], matches: &ArgMatches) -> ModelSource {
         let hide = positions(matches, "hide").zip(self.hide.clone());
         let rename = positions(matches, "rename").zip(self.rename.clone());
-        ModelSource::new(path, self.internal.clone(), in_order(hide.chain(rename)))
+        ModelSource::new(path, self.internal.clone(), in_order(hide.chain(rename)), constants)
     }
 }
 

@@ -116,15 +116,16 @@ pub struct Parsed {
 }
 
 impl PropertyRequest {
-    /// Parses each of `requests`. A constant that none of them uses is a warning of the first to have it.
-    pub fn parse_all(requests: &[&Self]) -> Vec<Parsed> {
+    /// Parses each of `requests`. A constant that none of them uses is a warning of the first to have it,
+    /// unless `is_parameter` of the model of the request at some position.
+    pub fn parse_all(requests: &[&Self], is_parameter: impl Fn(usize, &Constant) -> bool) -> Vec<Parsed> {
         let properties: Vec<_> = requests.iter().map(|request| request.parse()).collect();
         let mut accounted_for = HashMap::new();
-        for (request, property) in requests.iter().zip(&properties) {
+        for (position, (request, property)) in requests.iter().zip(&properties).enumerate() {
             for constant in &request.constants {
                 let used = |property: &Property| property.used_constants().contains(&constant.name);
                 *accounted_for.entry(constant.identity()).or_insert(false) |=
-                    property.as_ref().map_or(true, used);
+                    property.as_ref().map_or(true, used) || is_parameter(position, constant);
             }
         }
         let mut parsed = Vec::new();
@@ -164,7 +165,7 @@ impl Constant {
         (&self.name, self.origin.as_ref().map(|origin| origin.line))
     }
 
-    fn unused(&self) -> Message {
+    pub fn unused(&self) -> Message {
         let warning =
             Message::warning("unused-constant", format!("nothing uses the constant `{}`", self.name));
         Message { location: self.origin.clone(), ..warning.help("check its spelling, or remove it") }

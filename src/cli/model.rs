@@ -1,16 +1,19 @@
 //! The one place where a model is opened.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use evaluator::lts::{self, Mode, Relabelling};
 use evaluator::{Error, Limits, Lts, ReadOptions, Result};
 
 use super::files;
+use super::job::Constant;
 use super::process::{Session, Unit, terminal};
 
 /// The extensions that may be left out, in the order in which they are tried. The readers turn the
 /// last two down, and say how to convert them.
-const EXTENSIONS: [&str; 9] = ["aut", "aut.gz", "aut.zst", "seq", "seq.gz", "seq.zst", "exp", "bcg", "lts"];
+const EXTENSIONS: [&str; 10] =
+    ["aut", "aut.gz", "aut.zst", "seq", "seq.gz", "seq.zst", "exp", "plts", "bcg", "lts"];
 
 /// A model's file, and all else that decides its transitions.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -18,6 +21,8 @@ pub struct ModelSource {
     pub path: PathBuf,
     internal: Option<String>,
     rules: Vec<RuleFile>,
+    /// The constants that are parameters of the model. The others must not make it load twice.
+    parameters: BTreeMap<String, String>,
 }
 
 /// A hide or rename file, written `[MODE:]FILE`.
@@ -35,10 +40,20 @@ pub fn is_named_like_one(path: &Path) -> bool {
 }
 
 impl ModelSource {
-    pub fn new(path: &Path, internal: Option<String>, rules: Vec<RuleFile>) -> Self {
+    pub fn new(path: &Path, internal: Option<String>, rules: Vec<RuleFile>, constants: &[Constant]) -> Self {
         let path =
             if is_standard_input(path) { path.to_owned() } else { files::completed(path, &EXTENSIONS) };
-        Self { path, internal, rules: rules.into_iter().map(RuleFile::completed).collect() }
+        let names = if constants.is_empty() { None } else { lts::parameters(&path) };
+        let parameters = (constants.iter())
+            .filter(|constant| names.as_ref().is_none_or(|names| names.contains(&constant.name)))
+            .map(|constant| (constant.name.clone(), constant.value.clone()))
+            .collect();
+        Self { path, internal, rules: rules.into_iter().map(RuleFile::completed).collect(), parameters }
+    }
+
+    /// Whether `constant` sets a parameter of the model.
+    pub fn uses(&self, constant: &Constant) -> bool {
+        self.parameters.contains_key(&constant.name)
     }
 
     pub fn name(&self) -> String {
@@ -73,7 +88,8 @@ impl ModelSource {
         let is_plain = matches!(files::extension(&self.path).as_str(), "aut" | "seq");
         let size = self.path.metadata().ok().filter(|_| is_plain).map(|metadata| metadata.len());
         session.begin(&format!("reading {}", self.name()), Unit::Bytes(size));
-        let options = ReadOptions { internal: self.internal.clone(), relabelling, limits };
+        let constants = self.parameters.clone().into_iter().collect();
+        let options = ReadOptions { internal: self.internal.clone(), relabelling, constants, limits };
         lts::open(&self.path, &options)
     }
 

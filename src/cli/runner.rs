@@ -75,8 +75,10 @@ impl Runner<'_> {
         let requests: Vec<_> = checks.iter().map(|&index| &self.report.jobs[index].property).collect();
         let mut groups: Vec<Vec<Task>> = Vec::new();
         let mut group_of_model = HashMap::new();
+        let is_parameter =
+            |position: usize, constant: &_| self.report.jobs[checks[position]].model.uses(constant);
         for (&index, Parsed { property, warnings }) in
-            checks.iter().zip(PropertyRequest::parse_all(&requests))
+            checks.iter().zip(PropertyRequest::parse_all(&requests, is_parameter))
         {
             self.report.warn(&warnings);
             match property {

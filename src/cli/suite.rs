@@ -110,15 +110,20 @@ impl Suite<'_> {
         );
         let expected = check.expect.or(defaults.expect).unwrap_or(true);
         let internal = check.internal.clone().or_else(|| defaults.internal.clone());
+        let constants = [self.constants(defaults)?, own_constants, self.options.constants.clone()].concat();
         Ok(Job {
             name,
             engine,
-            model: ModelSource::new(&self.folder().join(model), internal, self.rules(check, defaults)?),
+            model: ModelSource::new(
+                &self.folder().join(model),
+                internal,
+                self.rules(check, defaults)?,
+                &constants,
+            ),
             property: PropertyRequest {
                 source,
                 syntax: check.syntax.or(defaults.syntax).unwrap_or_default().into(),
-                constants: [self.constants(defaults)?, own_constants, self.options.constants.clone()]
-                    .concat(),
+                constants,
                 warnings,
             },
             expected,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Expr, ExprKind, Function, Quantifier, Type, Variable, VariableId};
+use super::{Expr, ExprKind, Function, Quantifier, Type, Value, Variable, VariableId};
 use crate::index::index_type;
 use crate::source::Span;
 
@@ -100,6 +100,12 @@ impl Definitions {
         VariableId::new(self.variables.len() - 1)
     }
 
+    /// Adds a variable that a translation makes up, under a name that no user can write.
+    pub fn add_hidden_variable(&mut self, ty: Type) -> VariableId {
+        self.variables.push(Variable { name: format!("value'{}", self.variables.len()), ty, hidden: true });
+        VariableId::new(self.variables.len() - 1)
+    }
+
     /// The name and the type of a variable.
     pub fn variable(&self, variable: VariableId) -> &Variable {
         &self.variables[variable.index()]
@@ -162,6 +168,21 @@ impl Definitions {
             }
             Some(&Shape::Array { element, .. }) => self.is_finite(element),
             Some(Shape::Bag(_) | Shape::Seq { .. }) => false,
+        }
+    }
+
+    /// Whether there is a `lossy seq` in `ty`.
+    pub fn is_lossy(&self, ty: Type) -> bool {
+        let fields = self.constructors(ty).iter().flat_map(|form| &form.fields).map(|field| field.ty);
+        matches!(self.shape(ty), Some(Shape::Seq { lossy: true, .. }))
+            || fields.chain(self.element(ty)).any(|part| self.is_lossy(part))
+    }
+
+    /// The type of the [element](Value::elements) at `position` of `value`, whose type is `ty`.
+    pub fn part(&self, ty: Type, value: &Value, position: usize) -> Type {
+        match value {
+            Value::Constructed(value) => self.constructors(ty)[value.tag as usize].fields[position].ty,
+            _ => self.element(ty).expect("the value has elements"),
         }
     }
 

@@ -12,6 +12,7 @@ impl Definitions {
             _ => None,
         };
         match self.shape(ty)? {
+            Shape::Range { base: Type::Nat, low, high } => Some((constant(low)?.max(0), constant(high)?)),
             Shape::Range { low, high, .. } => Some((constant(low)?, constant(high)?)),
             Shape::Opaque { size } => Some((0, constant(size)? - 1)),
             _ => None,

@@ -100,7 +100,10 @@ impl<'a> Evaluator<'a> {
             ExprKind::Constant(value) => Ok(Cow::Borrowed(value)),
             ExprKind::Variable(variable) => match self.locals.iter().rfind(|(local, _)| local == variable) {
                 Some((_, slot)) => slot.clone().map(Cow::Owned),
-                None => self.slots[variable.index()].as_ref().map(Cow::Borrowed).map_err(|fault| *fault),
+                None => match self.slots.get(variable.index()) {
+                    Some(slot) => slot.as_ref().map(Cow::Borrowed).map_err(|fault| *fault),
+                    None => Err(FaultKind::Undetermined.at(expr.span)),
+                },
             },
             ExprKind::Apply(function, operands) => self.apply(*function, operands, expr.span).map(Cow::Owned),
             _ => with_room(|| self.structured(expr)).map(Cow::Owned),

@@ -151,6 +151,16 @@ impl Function {
         find(CALLED, name)
     }
 
+    /// The function that models add to MCL's as `name`.
+    pub(crate) fn added(name: &str) -> Option<Self> {
+        find(ADDED, name)
+    }
+
+    /// The names of the functions that models add to MCL's.
+    pub(crate) fn added_names<'a>() -> impl Iterator<Item = &'a str> {
+        ADDED.iter().map(|&(_, name)| name)
+    }
+
     /// The names of the functions that users call.
     pub(crate) fn called_names<'a>() -> impl Iterator<Item = &'a str> {
         CALLED.iter().map(|&(_, name)| name)

@@ -2,12 +2,14 @@
 
 mod binder;
 mod candidates;
+pub(crate) mod check;
 mod definitions;
 mod domain;
 mod evaluate;
 mod expr;
 mod function;
 pub(crate) mod literal;
+pub(crate) mod notation;
 mod operations;
 mod print;
 pub(crate) mod syntax;
@@ -17,6 +19,7 @@ mod value;
 pub use binder::{Among, Binder, Comprehension, Pattern, Quantifier};
 pub use definitions::{Constructor, Definitions, Field, FunctionId, Shape, TypeId, UserFunction};
 pub use evaluate::Evaluator;
+pub(crate) use evaluate::PartialArray;
 pub use expr::{
     Binding, Expr, ExprKind, Fault, FaultKind, MAX_CALL_DEPTH, MAX_ELEMENTS, MAX_STRING_BYTES, Slot,
     Variable, VariableId,

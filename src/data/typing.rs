@@ -34,7 +34,7 @@ pub(crate) struct Overloaded {
 
 enum Form {
     Literal(Value),
-    Settled(Expr),
+    Settled(Expr, Type),
     Apply(Function, Vec<Overloaded>),
 }
 
@@ -73,19 +73,36 @@ impl Overloaded {
         };
         let operands =
             operands.iter().map(|operand| Self::infer(operand, scope)).collect::<Result<Vec<_>, _>>()?;
+        Self::apply(function, operands, span)
+    }
+
+    /// Checks that some overload of `function` accepts `operands`.
+    pub(super) fn apply(function: Function, operands: Vec<Self>, span: Span) -> Result<Self, Mistake> {
         match Types::of(fitting(function, &operands).map(|&(_, result)| result)) {
             Types(0) => Err(mismatch(function, &operands, span)),
             types => Ok(Self { form: Form::Apply(function, operands), types, span }),
         }
     }
 
-    fn literal(value: Value, span: Span) -> Self {
+    pub(super) fn literal(value: Value, span: Span) -> Self {
         let types = Types::of(Type::ALL.into_iter().filter(|&ty| value.widen(ty).is_some()));
         Self { form: Form::Literal(value), types, span }
     }
 
-    fn settled(expr: Expr, ty: Type) -> Self {
-        Self { span: expr.span, form: Form::Settled(expr), types: Types::of([ty]) }
+    pub(super) fn settled(expr: Expr, ty: Type) -> Self {
+        Self { span: expr.span, form: Form::Settled(expr, ty), types: Types::of([ty]) }
+    }
+
+    /// The same expression, which also admits `int` if it is a `nat`. MCL itself converts nothing.
+    pub(super) fn widening(self) -> Self {
+        if !self.admits(Type::Nat) || self.admits(Type::Int) {
+            return self;
+        }
+        Self { types: Types::of([Type::Nat, Type::Int]), ..Self::settled(self.choose(Type::Nat), Type::Nat) }
+    }
+
+    pub(super) fn span(&self) -> Span {
+        self.span
     }
 
     fn name(name: &Name, scope: &mut impl Scope) -> Result<Self, Mistake> {
@@ -115,7 +132,7 @@ impl Overloaded {
         matches!(self.preferred(), Type::Nat | Type::Int | Type::Real)
             && match &self.form {
                 Form::Literal(_) => true,
-                Form::Settled(_) => false,
+                Form::Settled(..) => false,
                 Form::Apply(_, operands) => operands.iter().all(Self::is_untyped_number),
             }
     }
@@ -133,7 +150,8 @@ impl Overloaded {
 
     fn choose(self, ty: Type) -> Expr {
         let kind = match self.form {
-            Form::Settled(expr) => return expr,
+            Form::Settled(expr, own) if own == ty => return expr,
+            Form::Settled(expr, _) => ExprKind::Cast(Box::new(expr), ty),
             Form::Literal(value) => ExprKind::Constant(value.widen(ty).expect("the literal admits the type")),
             Form::Apply(function, operands) => {
                 let signature = fitting(function, &operands).find(|&&(_, result)| result == ty);

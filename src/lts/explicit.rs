@@ -19,6 +19,8 @@ pub struct ReadOptions {
     pub internal: Option<String>,
     /// Hiding and renaming, applied in this order.
     pub relabelling: Vec<Relabelling>,
+    /// Values for the parameters of automata, as `-D` gives them.
+    pub constants: Vec<(String, String)>,
     pub limits: Limits,
 }
 

@@ -19,6 +19,8 @@ mod sort;
 mod summary;
 mod text;
 
+use crate::automaton::Instance;
+use crate::data::Value;
 use crate::index::index_type;
 use crate::message::{Message, Result};
 
@@ -26,7 +28,7 @@ pub use aut::write_aut;
 pub use explicit::{Explicit, ReadOptions};
 pub use generated::{MAX_GENERATED_STATES, Model, OnTheFly};
 pub use label::{Internal, Label, LabelId, Labels};
-pub use open::{open, parts};
+pub use open::{open, parameters, parts};
 pub use relabel::{Mode, Relabelling, relabel};
 pub use summary::{Summary, summarise};
 
@@ -84,6 +86,23 @@ pub trait Lts: Send + Sync {
     /// The state as its author knows it: for a file, its number there.
     fn show_state(&self, state: StateId) -> String {
         state.0.to_string()
+    }
+
+    /// The automaton whose states these are, if there is one. Expressions can then be evaluated in them.
+    fn instance(&self) -> Option<&Instance> {
+        None
+    }
+
+    /// The values of the [automaton](Lts::instance)'s variables in `state`.
+    fn values(&self, _state: StateId) -> Vec<Value> {
+        Vec::new()
+    }
+
+    /// What a step from `source` to `target` changes in the automaton's variables, as names and new values.
+    /// Without a source, all of them. `None` if there is no automaton.
+    fn changes(&self, source: Option<StateId>, target: StateId) -> Option<Vec<(String, String)>> {
+        let instance = self.instance()?;
+        Some(instance.changes(source.map(|source| self.values(source)).as_deref(), &self.values(target)))
     }
 
     /// What is doubtful about the model's text.

@@ -7,14 +7,16 @@ use super::input::extension;
 use super::network::{self, Network};
 use super::relabelled::Relabelled;
 use super::{Explicit, Lts, ReadOptions};
+use crate::automaton::{self, Model};
 use crate::message::Result;
 
-/// Opens an `.exp` network, or anything that [`Explicit::read`] reads, and relabels it as `options` say.
+/// Opens an `.exp` network, a `.plts` automaton, or anything that [`Explicit::read`] reads, and relabels it as `options` say.
 ///
 /// A network opens its components here too.
 pub fn open(path: &Path, options: &ReadOptions) -> Result<Box<dyn Lts>> {
     let generated: Box<dyn Lts> = match extension(path).as_str() {
         network::EXTENSION => Box::new(Generated::new(Network::read(path, options)?)),
+        automaton::EXTENSION => Model::read(path)?.instantiate(&options.constants)?.explore(&options.limits),
         _ => return Ok(Box::new(Explicit::read(path, options)?)),
     };
     Ok(Relabelled::wrap(generated, options))
@@ -25,4 +27,17 @@ pub fn parts(path: &Path) -> Vec<PathBuf> {
     // A pipe can be read only once.
     let is_network = extension(path) == network::EXTENSION && path.is_file();
     if is_network { network::parts(path).unwrap_or_default() } else { Vec::new() }
+}
+
+/// The names of the constants that [`open`] would use for `path`, unless an automaton cannot be read.
+pub fn parameters(path: &Path) -> Option<Vec<String>> {
+    let mut names = Vec::new();
+    for file in parts(path).iter().map(PathBuf::as_path).chain([path]) {
+        if extension(file) == automaton::EXTENSION {
+            names.extend(
+                file.is_file().then(|| Model::read(file))?.ok()?.parameter_names().map(str::to_owned),
+            );
+        }
+    }
+    Some(names)
 }

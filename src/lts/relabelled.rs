@@ -3,6 +3,8 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::{Internal, LabelId, Labels, Lts, ReadOptions, Relabelling, StateId, Transition, relabel};
+use crate::automaton::Instance;
+use crate::data::Value;
 use crate::message::{Message, Result};
 
 pub(super) struct Relabelled {
@@ -75,6 +77,14 @@ impl Lts for Relabelled {
 
     fn show_state(&self, state: StateId) -> String {
         self.model.show_state(state)
+    }
+
+    fn instance(&self) -> Option<&Instance> {
+        self.model.instance()
+    }
+
+    fn values(&self, state: StateId) -> Vec<Value> {
+        self.model.values(state)
     }
 
     fn warnings(&self) -> &[Message] {

@@ -19,7 +19,7 @@ pub fn check(mut options: Check, matches: &ArgMatches, session: &Session) -> Res
         options.properties.syntax = Dialect::Cadp;
     }
     let path = options.model.as_deref().ok_or_else(|| Message::error("no model is given").help(USAGE))?;
-    let model = options.labels.model(path, matches);
+    let model = options.labels.model(path, &options.properties.constants, matches);
     let sources = options.properties.sources(matches);
     diagnose_slips(&model.path, &sources)?;
     if sources.is_empty() {

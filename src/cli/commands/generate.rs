@@ -14,7 +14,8 @@ use crate::cli::output::{self, Inputs, Output, WriteError};
 use crate::cli::process::{Session, Status, Unit, terminal};
 
 pub fn generate(options: &Generate, matches: &ArgMatches, session: &Session) -> Result<Status> {
-    let source = options.labels.model(&options.model, matches);
+    let source = options.labels.model(&options.model, &options.parameters.constants, matches);
+    options.parameters.warn_if_unused(&source);
     let path = &options.output;
     let output = if path == Path::new("-") {
         None

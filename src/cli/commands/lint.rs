@@ -90,5 +90,8 @@ fn translated(sources: &[PropertySource], stage: Stage, options: &Lint) -> Vec<R
         warnings.iter().for_each(terminal::tell);
         evaluator::emit(&property?, stage)
     };
-    PropertyRequest::parse_all(&requests.iter().collect::<Vec<_>>()).into_iter().map(translate).collect()
+    PropertyRequest::parse_all(&requests.iter().collect::<Vec<_>>(), |_, _| false)
+        .into_iter()
+        .map(translate)
+        .collect()
 }

@@ -120,6 +120,8 @@ pub fn trace(trace: &Trace, model: &dyn Lts) -> Box<RawValue> {
         state: String,
         #[serde(skip_serializing_if = "Option::is_none")]
         variables: Option<&'a Map<String, Value>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        changes: Option<Map<String, Value>>,
     }
     #[derive(Serialize)]
     #[serde(bound = "I: Clone + Iterator<Item: Serialize>")]
@@ -143,12 +145,16 @@ pub fn trace(trace: &Trace, model: &dyn Lts) -> Box<RawValue> {
             variables.iter().map(|(name, value)| (name.clone(), value.to_string().into())).collect()
         })
         .collect();
-    let step = |label, point: Point| Step {
+    let step = |label, source: Option<Point>, point: Point| Step {
         label,
+        changes: (model.changes(source.map(|source| source.state), point.state))
+            .map(|changes| changes.into_iter().map(|(name, value)| (name, value.into())).collect()),
         state: model.show_state(point.state),
         variables: valuations.get(point.valuation as usize).filter(|variables| !variables.is_empty()),
     };
-    let steps = trace.steps.iter().map(|&(label, point)| step(Some(model.labels().get(label).text()), point));
+    let sources = std::iter::once(trace.start).chain(trace.steps.iter().map(|&(_, point)| point));
+    let steps = (trace.steps.iter().zip(sources))
+        .map(|(&(label, point), source)| step(Some(model.labels().get(label).text()), Some(source), point));
     let ending = match trace.ending {
         Ending::Settled => json!({"ending": "settled"}),
         Ending::Deadlock => json!({"ending": "deadlock"}),
@@ -157,6 +163,6 @@ pub fn trace(trace: &Trace, model: &dyn Lts) -> Box<RawValue> {
             json!({"ending": "tree", "states": states, "transitions": transitions})
         }
     };
-    to_raw_value(&Path { start: step(None, trace.start), steps, ending, place: place(&trace.place) })
+    to_raw_value(&Path { start: step(None, None, trace.start), steps, ending, place: place(&trace.place) })
         .expect("plain data")
 }

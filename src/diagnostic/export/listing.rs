@@ -27,7 +27,12 @@ impl Trace {
         let state = |point: Point| fitted(&model.show_state(point.state), TEXT_WIDTH);
         let cells = |position| {
             let (source, label, target) = self.step(position);
-            [state(source), fitted(model.labels().get(label).text(), TEXT_WIDTH), state(target)]
+            let label = fitted(model.labels().get(label).text(), TEXT_WIDTH);
+            let Some(changes) = model.changes(Some(source.state), target.state) else {
+                return [state(source), label, state(target)];
+            };
+            let changes: Vec<_> = changes.iter().map(|(name, value)| format!("{name} := {value}")).collect();
+            [String::new(), label, fitted(&changes.join(", "), TEXT_WIDTH)]
         };
         let mut widths = [0; 3];
         for &row in &rows {
@@ -38,6 +43,10 @@ impl Trace {
         }
 
         let mut lines = Vec::new();
+        let shows_changes = model.instance().is_some() && !self.steps.is_empty();
+        if shows_changes {
+            lines.push(format!("    {FAINT}from{FAINT:#} {}", state(self.start)));
+        }
         let mut shown = None;
         let initial = self.changed_variables(self.start, &mut shown);
         if !initial.is_empty() {
@@ -62,7 +71,9 @@ impl Trace {
         }
         let last = state(self.point(self.steps.len()));
         match self.ending {
-            Ending::Settled if self.steps.is_empty() => lines.push(format!("    in state {last}")),
+            Ending::Settled if self.steps.is_empty() || shows_changes => {
+                lines.push(format!("    in state {last}"))
+            }
             Ending::Settled => {}
             Ending::Deadlock => lines.push(format!("    deadlock: state {last} has no transition")),
             Ending::Loop { .. } => {
@@ -91,5 +102,9 @@ fn arrow(cells: [String; 3], widths: [usize; 3], variables: &str) -> String {
     let step = format!(
         "{indent}{source} {FAINT}──{FAINT:#} {LABEL}{label}{LABEL:#} {FAINT}{shaft}──→{FAINT:#} {target}"
     );
-    if variables.is_empty() { step } else { format!("{step}{space}   {VARIABLES}{variables}{VARIABLES:#}") }
+    if variables.is_empty() {
+        step.trim_end().to_owned()
+    } else {
+        format!("{step}{space}   {VARIABLES}{variables}{VARIABLES:#}")
+    }
 }

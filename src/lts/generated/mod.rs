@@ -30,6 +30,8 @@ use bit_set::BitSet;
 use thread_local::ThreadLocal;
 
 use super::{Labels, Lts, StateId, Transition};
+use crate::automaton::Instance;
+use crate::data::Value;
 use crate::message::{Error, Message, Result};
 use store::{Batch, Store};
 
@@ -59,6 +61,11 @@ pub(crate) trait Generator: Send + Sync {
 
     /// The state as its author knows it.
     fn show_state(&self, state: &[u64]) -> String;
+
+    /// The automaton whose layout the states have, if there is one.
+    fn instance(&self) -> Option<&Instance> {
+        None
+    }
 
     /// What is doubtful about the model's text.
     fn warnings(&self) -> &[Message] {
@@ -213,6 +220,16 @@ impl<G: Generator> Lts for Generated<G> {
         let mut words = Vec::new();
         self.read_state(state, &mut words);
         self.generator.show_state(&words)
+    }
+
+    fn instance(&self) -> Option<&Instance> {
+        self.generator.instance()
+    }
+
+    fn values(&self, state: StateId) -> Vec<Value> {
+        let mut words = Vec::new();
+        self.read_state(state, &mut words);
+        self.instance().map_or_else(Vec::new, |instance| instance.unpack(&words))
     }
 
     fn warnings(&self) -> &[Message] {

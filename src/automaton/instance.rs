@@ -1,0 +1,224 @@
+//! A model whose parameters have values.
+
+use super::layout::Layout;
+use super::{Invariant, Model, Parameter, parse};
+use crate::data::check::Checker;
+use crate::data::{
+    Definitions, Evaluator, Expr, ExprKind, Fault, FaultKind, MAX_ELEMENTS, Shape, Slot, Type, TypeId, Value,
+};
+use crate::message::{Error, Message, Result};
+use crate::source::Span;
+
+/// One transition system of a family, and the reference for what the language means.
+///
+/// A state is the values of [`Model::state`], in that order.
+#[derive(Clone, Debug)]
+pub struct Instance {
+    model: Model,
+    /// The parameters have their values, and the state variables are undetermined.
+    constants: Vec<Slot>,
+    pub(crate) layout: Layout,
+}
+
+impl Model {
+    /// The instance in which each parameter has the value that `constants` gives as text, or else its
+    /// default. Of two constants with one name the later counts, and those that name no parameter are ignored.
+    pub fn instantiate(&self, constants: &[(String, String)]) -> Result<Instance> {
+        let mut model = self.clone();
+        for (position, name) in self.parameter_names().enumerate() {
+            if let Some((_, text)) = constants.iter().rfind(|(given, _)| given == name) {
+                model.parameters[position].default = Some(model.argument(position, text)?);
+            }
+        }
+        Instance::new(model)
+    }
+
+    /// `text` as the value of the parameter at `position`. It may read the earlier ones.
+    fn argument(&mut self, position: usize, text: &str) -> Result<Expr> {
+        let declared = self.definitions.variable(self.parameters[position].variable).clone();
+        let span = self.add_source(&format!("-D {}", declared.name), text)?;
+        self.reading(|model| {
+            let earlier: Vec<_> =
+                model.parameters[..position].iter().map(|parameter| parameter.variable).collect();
+            let phrase = parse::expression(&model.sources, span)?;
+            Checker::new(&mut model.definitions, &earlier, &[]).argument(&phrase, declared.ty)
+        })
+    }
+
+    /// The error to report for `fault`.
+    pub fn explain(&self, fault: Fault) -> Message {
+        let definitions = &self.definitions;
+        let (title, advice) = match fault.kind {
+            FaultKind::OutOfRange { value, range } => {
+                let ty = Type::Defined(range);
+                let (low, high) = definitions.bounds(ty).unwrap_or_default();
+                let (bounds, name) = (format!("{low} ... {high}"), definitions.show_type(ty));
+                let range =
+                    if name == bounds { format!("`{name}`") } else { format!("`{name}`, which is {bounds}") };
+                (
+                    format!("the value {value} is outside {range}"),
+                    "nothing wraps: add a condition, or widen the range",
+                )
+            }
+            kind => (kind.to_string(), advice(kind)),
+        };
+        let message = Message::error(title).at(self.sources.locate(fault.span));
+        if advice.is_empty() { message } else { message.help(advice) }
+    }
+}
+
+fn advice(kind: FaultKind) -> &'static str {
+    match kind {
+        FaultKind::Underflow => {
+            "test it first, add before you subtract as in `(i + n - 1) % n`, or use an `int`"
+        }
+        FaultKind::NoElement => "a sequence starts at index 0; test it first, as with `q is [first, ...]`",
+        FaultKind::NoField => "test the constructor first, with `is` or `case`",
+        FaultKind::Unmatched => "add a last branch `any -> ...`",
+        FaultKind::Unbounded => {
+            "give it a smaller type, or a condition that bounds it: `x isin c`, `x = E` or `x < E`"
+        }
+        FaultKind::TooDeep => "check that the recursion ends",
+        FaultKind::Undetermined => {
+            "a parameter may depend only on earlier ones, and a type only on parameters"
+        }
+        _ => "",
+    }
+}
+
+impl Instance {
+    /// The instance in which each parameter has its default.
+    pub fn new(model: Model) -> Result<Self> {
+        let globals =
+            model.parameters.iter().map(|p| p.variable).chain(model.state.iter().map(|s| s.variable));
+        let count = globals.max().map_or(0, |last| last.index() + 1);
+        let constants = vec![Err(FaultKind::Undetermined.at(Span::default())); count];
+        let mut instance = Self { model, constants, layout: Layout::default() };
+        for parameter in instance.model.parameters.clone() {
+            // A bound that fails is reported later, unless the constraint already rules the instance out.
+            let _ = fix_bounds(&mut instance.model.definitions, &instance.constants);
+            instance.constants[parameter.variable.index()] = Ok(instance.value_of(&parameter)?);
+        }
+        let bounds = fix_bounds(&mut instance.model.definitions, &instance.constants);
+        instance.require_constraint()?;
+        bounds.map_err(|fault| instance.model.explain(fault))?;
+        instance.layout = Layout::new(&instance.model).map_err(|span| {
+            let title = format!("the arrays of this instance have more than {MAX_ELEMENTS} elements");
+            instance.error_at(span, Message::error(title))
+        })?;
+        Ok(instance)
+    }
+
+    fn value_of(&self, Parameter { variable, default, span }: &Parameter) -> Result<Value> {
+        let definitions = &self.model.definitions;
+        let declared = definitions.variable(*variable);
+        let Some(default) = default else {
+            let message = Message::error(format!("the parameter `{}` has no value", declared.name))
+                .help(format!("pass `-D {}=VALUE`, or give it a default with `:=`", declared.name));
+            return Err(message.at(self.model.sources.locate(*span)).into());
+        };
+        let value = Evaluator::new(definitions, &self.constants).value_in(default, declared.ty);
+        let value = value.map_err(|fault| {
+            self.with_parameters(Message { help: Vec::new(), ..self.model.explain(fault) })
+        })?;
+        let is_size = |shape: &Shape| matches!(shape, Shape::Opaque { size: Expr { kind: ExprKind::Variable(size), .. } } if size == variable);
+        if definitions.types.iter().any(is_size) && !matches!(value, Value::Nat(1..=0xffff_ffff)) {
+            let title = format!("the sort `{}` must have from 1 to {} values", declared.name, u32::MAX);
+            return Err(self.error_at(default.span, Message::error(title)));
+        }
+        Ok(value)
+    }
+
+    fn require_constraint(&self) -> Result<()> {
+        let Some(constraint) = &self.model.constraint else { return Ok(()) };
+        let mut evaluator = Evaluator::new(&self.model.definitions, &self.constants);
+        if evaluator.truth(constraint).map_err(|fault| self.with_parameters(self.model.explain(fault)))? {
+            return Ok(());
+        }
+        let conjuncts = match &constraint.kind {
+            ExprKind::Apply(crate::data::Function::And, conjuncts) => &conjuncts[..],
+            _ => &[],
+        };
+        let culprit =
+            conjuncts.iter().find(|conjunct| evaluator.truth(conjunct) == Ok(false)).unwrap_or(constraint);
+        Err(self.error_at(culprit.span, Message::error("the parameters do not meet this constraint")))
+    }
+
+    pub(super) fn error_at(&self, span: Span, message: Message) -> Error {
+        self.with_parameters(message.at(self.model.sources.locate(span))).into()
+    }
+
+    fn with_parameters(&self, message: Message) -> Message {
+        let known =
+            self.model.parameters.iter().zip(self.model.parameter_names()).filter_map(|(parameter, name)| {
+                Some(format!("{name} = {}", self.constants[parameter.variable.index()].as_ref().ok()?))
+            });
+        match known.collect::<Vec<_>>().join(", ") {
+            none if none.is_empty() => message,
+            values => message.help(format!("here {values}; `-D NAME=VALUE` sets a parameter")),
+        }
+    }
+
+    /// The model, in whose types the bounds are now constants.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The values of the parameters, indexed by [`VariableId`](crate::data::VariableId). All else is a fault.
+    pub fn constants(&self) -> &[Slot] {
+        &self.constants
+    }
+
+    /// What an [`Evaluator`] needs in order to evaluate the model's expressions in `state`.
+    pub fn slots(&self, state: &[Value]) -> Vec<Slot> {
+        let mut slots = self.constants.clone();
+        for (declared, value) in self.model.state.iter().zip(state) {
+            slots[declared.variable.index()] = Ok(value.clone());
+        }
+        slots
+    }
+
+    /// The state that `slots` hold.
+    pub(super) fn state<'a>(&'a self, slots: &'a [Slot]) -> impl Iterator<Item = &'a Value> {
+        self.model.state.iter().flat_map(|declared| &slots[declared.variable.index()])
+    }
+
+    /// The first invariant that does not hold in `state`.
+    pub fn broken_invariant(&self, state: &[Value]) -> Result<Option<&Invariant>> {
+        let slots = self.slots(state);
+        let mut evaluator = Evaluator::new(&self.model.definitions, &slots);
+        for invariant in &self.model.invariants {
+            if !evaluator.truth(&invariant.condition).map_err(|fault| self.model.explain(fault))? {
+                return Ok(Some(invariant));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Replaces each bound of a type by its value, where it has one. Fails with the first that has none.
+pub(super) fn fix_bounds(definitions: &mut Definitions, constants: &[Slot]) -> Result<(), Fault> {
+    let mut outcome = Ok(());
+    for position in 0..definitions.types.len() {
+        if definitions.bounds(Type::Defined(TypeId::new(position))).is_some() {
+            continue;
+        }
+        let fixed = |bound: &Expr| {
+            let value = Evaluator::new(definitions, constants).value(bound);
+            let value =
+                value.map_err(
+                    |fault| if fault.span == Span::default() { fault.kind.at(bound.span) } else { fault },
+                );
+            Ok(Expr { kind: ExprKind::Constant(value?), span: bound.span })
+        };
+        let shape = match &definitions.types[position] {
+            Shape::Range { base, low, high } => {
+                fixed(low).and_then(|low| Ok(Shape::Range { base: *base, low, high: fixed(high)? }))
+            }
+            Shape::Opaque { size } => fixed(size).map(|size| Shape::Opaque { size }),
+            _ => continue,
+        };
+        outcome = outcome.and(shape.map(|shape| definitions.types[position] = shape));
+    }
+    outcome
+}

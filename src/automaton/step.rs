@@ -1,0 +1,256 @@
+//! The transitions of an instance, straight from its actions.
+
+use std::fmt::Write;
+
+use super::{Action, Instance, Statement};
+use crate::data::{
+    Binder, Definitions, Evaluator, Expr, ExprKind, Fault, Shape, Slot, Type, Value, VariableId,
+};
+use crate::message::Result;
+use crate::stack::with_room;
+
+/// What a transition does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event<'a> {
+    /// The action at this position of [`Model::actions`](super::Model::actions), with its arguments.
+    Action(usize, &'a [Value]),
+    /// A lossy sequence loses an element.
+    Loss,
+}
+
+impl Instance {
+    /// Shows `visit` each transition out of `state`: those of the actions in order, and then the losses.
+    pub fn successors(&self, state: &[Value], visit: &mut dyn FnMut(Event<'_>, &[Value])) -> Result<()> {
+        let (model, slots) = (self.model(), self.slots(state));
+        let interpreter = Interpreter { definitions: &model.definitions };
+        let (mut ends, mut target) = (Vec::new(), Vec::new());
+        for (position, action) in model.actions.iter().enumerate() {
+            let mut arguments = vec![None; action.parameters.len()];
+            let mut evaluator = Evaluator::new(&model.definitions, &slots);
+            let outcome = each_enabled(&mut evaluator, action, &mut arguments, &mut |locals, arguments| {
+                interpreter.block(
+                    &action.effect,
+                    Run { slots: slots.clone(), locals: locals.to_vec() },
+                    &mut ends,
+                )?;
+                for end in ends.drain(..) {
+                    target.clear();
+                    target.extend(self.state(&end.slots).cloned());
+                    visit(Event::Action(position, arguments), &target);
+                }
+                Ok(())
+            });
+            outcome.map_err(|fault| {
+                let offers =
+                    arguments.iter().map(|value| value.as_ref().map_or("any".to_owned(), Value::to_string));
+                let offers: String = offers.map(|offer| format!(" !{offer}")).collect();
+                model.explain(fault).help(format!("the action is `{}{offers}`", action.name))
+            })?;
+        }
+        for (position, (declared, value)) in model.state.iter().zip(state).enumerate() {
+            for rest in losses(&model.definitions, model.definitions.variable(declared.variable).ty, value) {
+                state.clone_into(&mut target);
+                target[position] = rest;
+                visit(Event::Loss, &target);
+            }
+        }
+        Ok(())
+    }
+
+    /// The label of a transition: `i`, or `name !value !value`.
+    pub fn label(&self, event: Event<'_>) -> String {
+        match event {
+            Event::Action(position, arguments) if !self.model().actions[position].hidden => {
+                let mut text = self.model().actions[position].name.clone();
+                // Writing to a string cannot fail.
+                arguments.iter().for_each(|argument| _ = write!(text, " !{argument}"));
+                text
+            }
+            _ => "i".to_owned(),
+        }
+    }
+}
+
+type Locals = [(VariableId, Slot)];
+
+/// Fills in the missing `arguments` in all ways, and calls `fire` where the precondition holds. After a
+/// fault they are as they were when it happened.
+fn each_enabled(
+    evaluator: &mut Evaluator<'_>,
+    action: &Action,
+    arguments: &mut [Option<Value>],
+    fire: &mut impl FnMut(&Locals, &[Value]) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    // The precondition may bound a parameter only through a later one, so the first that has values is next.
+    let (mut next, condition) = (None, Some((&action.precondition, true)));
+    for position in (0..arguments.len()).filter(|&position| arguments[position].is_none()) {
+        match evaluator.values(&action.parameters[position], condition) {
+            Ok(values) => {
+                next = Some(Ok((position, values)));
+                break;
+            }
+            Err(fault) => _ = next.get_or_insert(Err(fault)),
+        }
+    }
+    let Some((position, values)) = next.transpose()? else {
+        if evaluator.truth(&action.precondition)? {
+            fire(&evaluator.locals, &arguments.iter().flatten().cloned().collect::<Vec<_>>())?;
+        }
+        return Ok(());
+    };
+    for value in values {
+        arguments[position] = Some(value.clone());
+        evaluator.with([(action.parameters[position].variable, Ok(value))], |evaluator| {
+            with_room(|| each_enabled(evaluator, action, arguments, fire))
+        })?;
+    }
+    arguments[position] = None;
+    Ok(())
+}
+
+/// One way in which an effect has gone so far.
+#[derive(Clone)]
+struct Run {
+    slots: Vec<Slot>,
+    locals: Vec<(VariableId, Slot)>,
+}
+
+struct Interpreter<'a> {
+    definitions: &'a Definitions,
+}
+
+impl Interpreter<'_> {
+    fn evaluate<T>(&self, run: &mut Run, work: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
+        let mut evaluator = Evaluator::new(self.definitions, &run.slots);
+        evaluator.locals = std::mem::take(&mut run.locals);
+        let result = work(&mut evaluator);
+        run.locals = evaluator.locals;
+        result
+    }
+
+    /// Adds to `ends` all the ways in which `run` gets through `block`.
+    fn block(&self, block: &[Statement], run: Run, ends: &mut Vec<Run>) -> Result<(), Fault> {
+        let outer = run.locals.len();
+        let step = |statement, run, next: &mut _| with_room(|| self.statement(statement, run, next));
+        in_turn(block, run, outer, ends, step)
+    }
+
+    fn statement(&self, statement: &Statement, mut run: Run, ends: &mut Vec<Run>) -> Result<(), Fault> {
+        match statement {
+            Statement::Assign { target, value } => self.assign(target, value, &mut run)?,
+            Statement::Let(binding) => {
+                let value = self.evaluate(&mut run, |evaluator| evaluator.value(&binding.value))?;
+                run.locals.push((binding.variable, Ok(value)));
+            }
+            Statement::If { condition, then, otherwise } => {
+                let holds = self.evaluate(&mut run, |evaluator| evaluator.truth(condition))?;
+                return self.block(if holds { then } else { otherwise }, run, ends);
+            }
+            Statement::For { binder, body } => {
+                let values = self.evaluate(&mut run, |evaluator| evaluator.values(binder, None))?;
+                let outer = run.locals.len();
+                return in_turn(&values, run, outer, ends, |value, mut run, next| {
+                    run.locals.truncate(outer);
+                    run.locals.push((binder.variable, Ok(value.clone())));
+                    self.block(body, run, next)
+                });
+            }
+            Statement::Choose { binder, condition } => return self.choose(binder, condition, run, ends),
+            Statement::Either(blocks) => {
+                return blocks.iter().try_for_each(|block| self.block(block, run.clone(), ends));
+            }
+        }
+        ends.push(run);
+        Ok(())
+    }
+
+    fn choose(
+        &self,
+        binder: &Binder,
+        condition: &Expr,
+        mut run: Run,
+        ends: &mut Vec<Run>,
+    ) -> Result<(), Fault> {
+        let mut values =
+            self.evaluate(&mut run, |evaluator| evaluator.values(binder, Some((condition, true))))?;
+        values.sort();
+        values.dedup();
+        for value in values {
+            let mut chosen = run.clone();
+            chosen.locals.push((binder.variable, Ok(value)));
+            if self.evaluate(&mut chosen, |evaluator| evaluator.truth(condition))? {
+                ends.push(chosen);
+            }
+        }
+        Ok(())
+    }
+
+    fn assign(&self, target: &Expr, value: &Expr, run: &mut Run) -> Result<(), Fault> {
+        let mut selections = Vec::new();
+        let mut whole = target;
+        let variable = loop {
+            let inner = match &whole.kind {
+                ExprKind::Index(_, parts) => &parts[0],
+                ExprKind::Field(_, record, _) => record,
+                ExprKind::Variable(variable) => break variable.index(),
+                _ => unreachable!("only a part of a variable is assigned"),
+            };
+            selections.push(std::mem::replace(&mut whole, inner));
+        };
+        let (path, value) = self.evaluate(run, |evaluator| {
+            let (root, mut path) = (evaluator.value(whole)?, Vec::new());
+            selections.iter().rev().try_fold(&root, |part, selection| {
+                path.push(evaluator.position(selection, part)?);
+                Ok(&part.elements()[path[path.len() - 1]])
+            })?;
+            Ok((path, evaluator.value_in(value, self.definitions.type_of(target))?))
+        })?;
+        let root = run.slots[variable].as_mut().map_err(|fault| *fault)?;
+        *path.into_iter().fold(root, |part, position| &mut part.elements_mut()[position]) = value;
+        Ok(())
+    }
+}
+
+/// Takes `run` through each of `stages` in all the ways that `step` gives. Those that get through go to
+/// `ends`, with their first `outer` locals.
+fn in_turn<'a, Stage>(
+    stages: &'a [Stage],
+    run: Run,
+    outer: usize,
+    ends: &mut Vec<Run>,
+    step: impl Fn(&'a Stage, Run, &mut Vec<Run>) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    let (mut runs, mut next) = (vec![run], Vec::new());
+    for stage in stages {
+        runs.drain(..).try_for_each(|run| step(stage, run, &mut next))?;
+        std::mem::swap(&mut runs, &mut next);
+    }
+    runs.iter_mut().for_each(|run| run.locals.truncate(outer));
+    ends.append(&mut runs);
+    Ok(())
+}
+
+/// The values that can result when a lossy sequence in `value` loses an element.
+fn losses(definitions: &Definitions, ty: Type, value: &Value) -> Vec<Value> {
+    let (elements, mut results) = (value.elements(), Vec::new());
+    if !definitions.is_lossy(ty) {
+        return results;
+    }
+    let is_sequence = matches!(definitions.shape(ty), Some(Shape::Seq { lossy: true, .. }));
+    for (position, element) in elements.iter().enumerate() {
+        // To lose either of two equal neighbours comes to the same.
+        if is_sequence && elements.get(position + 1) != Some(element) {
+            results.push(Value::Seq([&elements[..position], &elements[position + 1..]].concat().into()));
+        }
+        for rest in losses(definitions, definitions.part(ty, value, position), element) {
+            let mut whole = value.clone();
+            whole.elements_mut()[position] = rest;
+            results.push(if let Value::Bag(elements) = whole {
+                Value::bag(elements.to_vec())
+            } else {
+                whole
+            });
+        }
+    }
+    results
+}

@@ -1,0 +1,154 @@
+//! The forms that bind variables: patterns, quantifiers and `let`.
+
+use super::{Checker, Inferred, Meaning, Result};
+use crate::data::notation::{BinderPhrase, Domain, Form, Guarded, Named, PatternPhrase, Phrase};
+use crate::data::syntax::{Mistake, Name, TermKind};
+use crate::data::{Among, Binder, Binding, Expr, ExprKind, Function, Pattern, Quantifier, Shape, Type};
+use crate::source::Span;
+
+impl Checker<'_> {
+    /// A `bool` expression, after which the variables that its conjuncts bind with `is` stay in scope.
+    pub fn condition(&mut self, phrase: &Phrase) -> Result<Expr> {
+        let kind = match &phrase.kind {
+            TermKind::Operator(Function::And, operands) => {
+                let operands = operands.iter().map(|operand| self.condition(operand));
+                ExprKind::Apply(Function::And, operands.collect::<Result<_>>()?)
+            }
+            TermKind::Host(form) if let Form::Is(subject, pattern) = &**form => {
+                let (subject, ty) = self.synthesise(subject)?;
+                ExprKind::Is(Box::new(subject), Box::new(self.pattern(pattern, ty)?))
+            }
+            _ => return self.check(phrase, Type::Bool),
+        };
+        Ok(Expr { kind, span: phrase.span })
+    }
+
+    /// The subject of a `case` under a made-up name, and the binding of that name.
+    pub fn subject(&mut self, phrase: &Phrase) -> Result<(Expr, Binding)> {
+        let (value, ty) = self.synthesise(phrase)?;
+        let variable = self.definitions.add_hidden_variable(ty);
+        Ok((Expr { kind: ExprKind::Variable(variable), span: phrase.span }, Binding { variable, value }))
+    }
+
+    /// The [condition](Self::condition) under which a branch of a `case` on `subject` applies.
+    pub fn arm(&mut self, subject: &Expr, Guarded { pattern, guard }: &Guarded) -> Result<Expr> {
+        let (pattern, span) = (self.pattern(pattern, self.definitions.type_of(subject))?, subject.span);
+        let matches = Expr { kind: ExprKind::Is(Box::new(subject.clone()), Box::new(pattern)), span };
+        let Some(guard) = guard else { return Ok(matches) };
+        Ok(Expr { kind: ExprKind::Apply(Function::And, vec![matches, self.condition(guard)?]), span })
+    }
+
+    fn pattern(&mut self, phrase: &PatternPhrase, ty: Type) -> Result<Pattern> {
+        match phrase {
+            PatternPhrase::Any => Ok(Pattern::Any),
+            PatternPhrase::Literal(value) => self.check(value, ty).map(Pattern::Equal),
+            PatternPhrase::Name(name, fields) => self.named_pattern(name, fields, ty),
+            PatternPhrase::Seq(first, rest, span) => {
+                let Some(&Shape::Seq { element, .. }) = self.definitions.shape(ty) else {
+                    return Err(self.cannot_match(*span, ty));
+                };
+                let first = first.iter().map(|part| self.pattern(part, element)).collect::<Result<_>>()?;
+                Ok(Pattern::Seq(
+                    first,
+                    rest.as_ref().map(|rest| self.pattern(rest, ty)).transpose()?.map(Box::new),
+                ))
+            }
+        }
+    }
+
+    fn named_pattern(&mut self, name: &Name, fields: &[PatternPhrase], ty: Type) -> Result<Pattern> {
+        match self.names.get(&name.text) {
+            Some(&Meaning::Constructor(own, _)) if own != ty => Err(self.cannot_match(name.span, ty)),
+            Some(&Meaning::Constructor(_, tag)) => {
+                let constructor = &self.definitions.constructors(ty)[tag as usize];
+                let types: Vec<Type> = constructor.fields.iter().map(|field| field.ty).collect();
+                self.require_count(name, fields.len(), &types)
+                    .map_err(|mistake| mistake.help("`any` matches a field whatever its value"))?;
+                let fields = fields.iter().zip(types).map(|(field, ty)| self.pattern(field, ty));
+                Ok(Pattern::Construct(ty, tag, fields.collect::<Result<_>>()?))
+            }
+            _ if !fields.is_empty() => {
+                Err(Mistake::new(name.span, format!("`{}` is not a constructor", name.text))
+                    .help_if(self.suggestion(&name.text))
+                    .help("to compare with a computed value, use `=`"))
+            }
+            None if crate::data::literal::boolean(&name.text).is_none() => {
+                let variable = self.declare(name, ty)?;
+                self.unread.insert(variable, name.span);
+                Ok(Pattern::Bind(variable))
+            }
+            _ => {
+                let value = Phrase { kind: TermKind::Name(name.clone(), Vec::new()), span: name.span };
+                self.check(&value, ty).map(Pattern::Equal)
+            }
+        }
+    }
+
+    fn cannot_match(&self, span: Span, ty: Type) -> Mistake {
+        let title =
+            format!("this pattern cannot match a value of the type `{}`", self.definitions.show_type(ty));
+        Mistake::new(span, title).help(self.how_to_write(ty))
+    }
+
+    /// Declares the variables of `phrase`.
+    pub fn binders(&mut self, phrase: &BinderPhrase) -> Result<Vec<Binder>> {
+        let (ty, among) = match &phrase.domain {
+            Domain::Elements(collection) => {
+                let (collection, element) = self.any_collection(collection)?;
+                (element, Among::Elements(collection))
+            }
+            Domain::Type(ty, None) => (self.ty(ty)?, Among::All),
+            Domain::Type(written, Some(bounds)) => {
+                let [low, high] = &**bounds;
+                let ty = self.ty(written)?;
+                if !matches!(self.definitions.base(ty), Type::Nat | Type::Int) {
+                    return Err(Mistake::new(written.span, "`among` bounds only numbers")
+                        .help("use `nat`, `int` or a range, or drop the bounds"));
+                }
+                (ty, Among::Between(self.check(low, Type::Int)?, self.check(high, Type::Int)?))
+            }
+        };
+        let binder = |name: &Name| {
+            Ok(Binder { variable: self.declare(name, ty)?, among: among.clone(), span: name.span })
+        };
+        phrase.names.iter().map(binder).collect()
+    }
+
+    /// Declares the variable of a `let`.
+    pub fn named(&mut self, Named { name, ty, value }: &Named) -> Result<Binding> {
+        let (value, ty) = match ty {
+            None => self.synthesise(value)?,
+            Some(ty) => {
+                let ty = self.ty(ty)?;
+                (Expr { kind: ExprKind::Cast(Box::new(self.check(value, ty)?), ty), span: value.span }, ty)
+            }
+        };
+        Ok(Binding { variable: self.declare(name, ty)?, value })
+    }
+
+    pub(super) fn quantify(
+        &mut self,
+        quantifier: Quantifier,
+        phrases: &[BinderPhrase],
+        body: &Phrase,
+        span: Span,
+    ) -> Result<Expr> {
+        let mut binders = Vec::new();
+        for phrase in phrases {
+            binders.extend(self.binders(phrase)?);
+        }
+        let mut body = match (quantifier, self.infer(body, None)?) {
+            (Quantifier::Sum, Inferred::Plain(term)) if term.admits(Type::Nat) => term.resolve(Type::Nat)?,
+            (Quantifier::Sum, term) => self.coerce(term, Type::Int)?,
+            (_, truth) => self.coerce(truth, Type::Bool)?,
+        };
+        let mut quantifier = quantifier;
+        for binder in binders.into_iter().rev() {
+            body = Expr { kind: ExprKind::Quantify(quantifier, Box::new(binder), Box::new(body)), span };
+            if quantifier == Quantifier::Count {
+                quantifier = Quantifier::Sum;
+            }
+        }
+        Ok(body)
+    }
+}

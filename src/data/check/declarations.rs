@@ -1,0 +1,206 @@
+//! Types and functions.
+
+use super::{Checker, Inferred, Meaning, Result};
+use crate::data::notation::{Declaration, FunctionPhrase, Phrase, TypeDefinition, TypeForm, TypePhrase};
+use crate::data::syntax::{Mistake, Name, nearest};
+use crate::data::{Constructor, Expr, ExprKind, Field, FunctionId, Shape, Type, UserFunction, VariableId};
+use crate::source::Span;
+
+/// The most types in one type, counting each use of a name in full.
+pub const MAX_TYPE_PARTS: usize = 1_000;
+
+impl Checker<'_> {
+    /// The type that `phrase` describes.
+    pub fn ty(&mut self, phrase: &TypePhrase) -> Result<Type> {
+        let shape = match &phrase.kind {
+            TypeForm::Named(name) => return self.named_type(name),
+            TypeForm::Range(low, high) => {
+                let low = self.infer(low, None)?;
+                let is_natural = matches!(&low, Inferred::Plain(low) if low.admits(Type::Nat));
+                let (low, high) = (self.coerce(low, Type::Int)?, self.check(high, Type::Int)?);
+                [&low, &high].into_iter().try_for_each(|bound| self.require_constant(bound))?;
+                Shape::Range { base: if is_natural { Type::Nat } else { Type::Int }, low, high }
+            }
+            TypeForm::Array(parts) => {
+                let index = self.ty(&parts[0])?;
+                if !self.definitions.is_finite(index) {
+                    return Err(Mistake::new(parts[0].span, "the indices of an array must be a finite type")
+                        .help(
+                            "use a range such as `0 ... n - 1`, a sort or an enumeration; or use a `seq`",
+                        ));
+                }
+                Shape::Array { index, element: self.ty(&parts[1])? }
+            }
+            TypeForm::Bag(element) => Shape::Bag(self.ty(element)?),
+            TypeForm::Seq { element, lossy } => Shape::Seq { element: self.ty(element)?, lossy: *lossy },
+        };
+        self.add_type(shape, phrase.span)
+    }
+
+    fn named_type(&self, name: &Name) -> Result<Type> {
+        match self.types.get(&name.text).copied().or_else(|| Type::named(&name.text)) {
+            Some(ty) => self.require_allowed(ty, name.span).map(|()| ty),
+            None => {
+                let known = self.types.keys().map(String::as_str).chain(["bool", "nat", "int"]);
+                Err(Mistake::new(name.span, format!("there is no type `{}` here", name.text))
+                    .help_if(nearest(&name.text, known).map(|known| format!("did you mean `{known}`?")))
+                    .help(
+                        "a type is declared before it is used, and cannot contain itself: a list is a `seq`",
+                    ))
+            }
+        }
+    }
+
+    pub(super) fn require_allowed(&self, ty: Type, span: Span) -> Result<()> {
+        if self.all_types || matches!(ty, Type::Bool | Type::Nat | Type::Int | Type::Defined(_)) {
+            return Ok(());
+        }
+        Err(Mistake::new(span, format!("a model has no values of the type `{ty}`"))
+            .help("use whole numbers, a bag, or an enumeration such as `type Colour is red | green`"))
+    }
+
+    fn require_constant(&self, bound: &Expr) -> Result<()> {
+        let mut changing = None;
+        self.definitions.for_each_read(bound, &mut |variable| {
+            let name = &self.definitions.variable(variable).name;
+            let in_scope =
+                matches!(self.names.get(name), Some(&Meaning::Variable(known)) if known == variable);
+            if in_scope && !self.parameters.contains(&variable) {
+                changing = Some(name);
+            }
+        });
+        changing.map_or(Ok(()), |name| {
+            Err(Mistake::new(bound.span, format!("a type may depend on parameters, but not on `{name}`"))
+                .help("for bounds that vary, write `i: nat among { low ... high }`, or test them in a condition"))
+        })
+    }
+
+    pub(super) fn add_type(&mut self, shape: Shape, span: Span) -> Result<Type> {
+        let ty = self.definitions.add_type(shape);
+        let mut pending = vec![ty];
+        for _ in 0..=MAX_TYPE_PARTS {
+            let Some(part) = pending.pop() else { return Ok(ty) };
+            let fields = self.definitions.constructors(part).iter().flat_map(|form| &form.fields);
+            pending.extend(fields.map(|field| field.ty).chain(self.definitions.element(part)));
+            if let Some(&Shape::Array { index, .. }) = self.definitions.shape(part) {
+                pending.push(index);
+            }
+        }
+        Err(Mistake::new(span, format!("this type is made of more than {MAX_TYPE_PARTS} types"))
+            .help("an array of any length counts its element once"))
+    }
+
+    fn name_type(&mut self, name: &Name, ty: Type) -> Result<()> {
+        if Type::named(&name.text).is_some() || self.types.insert(name.text.clone(), ty).is_some() {
+            return Err(Mistake::new(name.span, format!("`{}` is already a type", name.text))
+                .help("choose another name"));
+        }
+        self.definitions.type_names.push((name.text.clone(), ty));
+        Ok(())
+    }
+
+    /// Declares the sort `name`, and returns the parameter that is its size.
+    pub fn declare_sort(&mut self, name: &Name) -> Result<VariableId> {
+        let variable = self.declare_parameter(name, Type::Nat)?;
+        let size = Expr { kind: ExprKind::Variable(variable), span: name.span };
+        let ty = self.definitions.add_type(Shape::Opaque { size });
+        self.name_type(name, ty).map(|()| variable)
+    }
+
+    /// Declares a type, with its constructors if it has any.
+    pub fn declare_type(&mut self, name: &Name, definition: &TypeDefinition) -> Result<()> {
+        let forms = match definition {
+            TypeDefinition::Alias(phrase) => return self.ty(phrase).and_then(|ty| self.name_type(name, ty)),
+            TypeDefinition::Variant(forms) => forms,
+        };
+        let mut constructors: Vec<Constructor> = Vec::new();
+        for (name, components) in forms {
+            let constructor = self.constructor(name, components, &constructors)?;
+            constructors.push(constructor);
+        }
+        let ty = self.add_type(Shape::Variant(constructors), name.span)?;
+        self.name_type(name, ty)?;
+        forms
+            .iter()
+            .zip(0..)
+            .try_for_each(|((name, _), tag)| self.define(name, Meaning::Constructor(ty, tag)))
+    }
+
+    fn constructor(
+        &mut self,
+        name: &Name,
+        components: &[Declaration],
+        earlier: &[Constructor],
+    ) -> Result<Constructor> {
+        let mut constructor = Constructor { name: name.text.as_str().into(), fields: Vec::new() };
+        for component in components {
+            let mut ty = self.ty(&component.ty)?;
+            if component.names.is_empty() {
+                constructor.fields.push(Field { name: None, ty });
+            }
+            for Name { text, span, .. } in &component.names {
+                if constructor.position(text).is_some() {
+                    return Err(Mistake::new(*span, format!("`{}` already has a field `{text}`", name.text)));
+                }
+                if let Some(first) =
+                    earlier.iter().find_map(|form| Some(form.fields[form.position(text)?].ty))
+                {
+                    let written = self.definitions.show_type(first);
+                    if written != self.definitions.show_type(ty) {
+                        return Err(Mistake::new(
+                            *span,
+                            format!("the field `{text}` has the type `{written}` above"),
+                        )
+                        .help("give the two fields the same type, or different names"));
+                    }
+                    ty = first;
+                }
+                constructor.fields.push(Field { name: Some(text.clone()), ty });
+            }
+        }
+        Ok(constructor)
+    }
+
+    /// Declares variables one after the other.
+    pub fn declare_all(&mut self, declarations: &[Declaration]) -> Result<Vec<(VariableId, Span)>> {
+        let mut variables = Vec::new();
+        for declaration in declarations {
+            let ty = self.ty(&declaration.ty)?;
+            for name in &declaration.names {
+                variables.push((self.declare(name, ty)?, name.span));
+            }
+        }
+        Ok(variables)
+    }
+
+    /// Declares a function, which is in scope in its own body.
+    pub fn declare_function(&mut self, phrase: &FunctionPhrase) -> Result<()> {
+        let FunctionPhrase { name, parameters, result, body } = phrase;
+        let result = self.ty(result)?;
+        self.scoped(|this| {
+            let parameters =
+                this.declare_all(parameters)?.into_iter().map(|(variable, _)| variable).collect();
+            let function = FunctionId::new(this.definitions.functions.len());
+            this.define(name, Meaning::Function(function))?;
+            let (text, span) = (name.text.clone(), name.span);
+            let unchecked = Expr { kind: ExprKind::Unmatched(result), span };
+            this.definitions.functions.push(UserFunction {
+                name: text,
+                parameters,
+                result,
+                body: unchecked,
+                span,
+            });
+            this.definitions.functions[function.index()].body = this.check(body, result)?;
+            Ok(())
+        })
+    }
+
+    /// A value that is given from outside the body of a model, such as the default of a parameter.
+    pub fn argument(&mut self, phrase: &Phrase, ty: Type) -> Result<Expr> {
+        let outer = std::mem::replace(&mut self.numbered_sorts, true);
+        let expr = self.check(phrase, ty);
+        self.numbered_sorts = outer;
+        expr
+    }
+}

@@ -1,0 +1,283 @@
+//! Names, collections, selections and branches.
+
+use super::{Checker, Inferred, Meaning, Result};
+use crate::data::notation::{BinderPhrase, Bracket, Form, Guarded, Phrase};
+use crate::data::syntax::{Mistake, Name, TermKind, alternatives, nearest};
+use crate::data::typing::Overloaded;
+use crate::data::{Among, Comprehension, Expr, ExprKind, Function, Shape, Type, literal};
+use crate::source::Span;
+
+impl Checker<'_> {
+    /// Types `phrase`, for a place of the type `expected` if that is known. It may still turn out not to fit.
+    pub(super) fn infer(&mut self, phrase: &Phrase, expected: Option<Type>) -> Result<Inferred> {
+        let span = phrase.span;
+        let inferred = match &phrase.kind {
+            TermKind::Literal(value) => Inferred::Plain(Overloaded::literal(value.clone(), span)),
+            TermKind::Name(name, arguments) => self.name(name, arguments, expected, span)?,
+            TermKind::Operator(function, operands) => self.operator(*function, operands, expected, span)?,
+            TermKind::Of(operand, ty) => self.cast(operand, *ty, span)?,
+            TermKind::Host(form) => self.form(form, phrase, expected)?,
+        };
+        if let Inferred::Plain(plain) = &inferred {
+            self.require_allowed(plain.preferred(), span)?;
+        }
+        Ok(inferred)
+    }
+
+    fn form(&mut self, form: &Form, phrase: &Phrase, expected: Option<Type>) -> Result<Inferred> {
+        let span = phrase.span;
+        let kind = match form {
+            Form::Cast(operand, ty) => return self.ty(ty).and_then(|ty| self.cast(operand, ty, span)),
+            Form::Collection(bracket, elements) => {
+                return self.collection(*bracket, elements, expected, span);
+            }
+            Form::Comprehension { bracket, element, binder, filter } => {
+                self.scoped(|this| this.comprehension(*bracket, element, binder, filter.as_ref(), expected))?
+            }
+            Form::Index(whole, index) => {
+                let (whole, ty) = self.synthesise(whole)?;
+                let indices = match self.definitions.shape(ty) {
+                    Some(&Shape::Array { index, .. }) => index,
+                    Some(Shape::Seq { .. }) => Type::Nat,
+                    _ => return Err(self.is_not(whole.span, ty, "an array or a sequence")),
+                };
+                ExprKind::Index(ty, Box::new([whole, self.check(index, indices)?]))
+            }
+            Form::Field(whole, name) => self.field(whole, name)?,
+            Form::If(branches, last) => {
+                let branches = branches.iter().map(|(condition, value)| (condition, value));
+                self.branches(branches, Self::condition, Some(last), expected, span)?.kind
+            }
+            Form::Case(subject, arms) => {
+                let (subject, binding) = self.subject(subject)?;
+                let arms = arms.iter().map(|(guarded, value)| (guarded, value));
+                let test = |this: &mut Self, guarded: &Guarded| this.arm(&subject, guarded);
+                let body = self.branches(arms, test, None, expected, span)?;
+                ExprKind::Let(Box::new(binding), Box::new(body))
+            }
+            Form::Let(definitions, body) => self.scoped(|this| {
+                let bindings =
+                    definitions.iter().map(|named| this.named(named)).collect::<Result<Vec<_>>>()?;
+                let body = match expected {
+                    Some(ty) => this.check(body, ty)?,
+                    None => this.synthesise(body)?.0,
+                };
+                let wrap =
+                    |body, binding| Expr { kind: ExprKind::Let(Box::new(binding), Box::new(body)), span };
+                Ok(bindings.into_iter().rfold(body, wrap).kind)
+            })?,
+            Form::Is(..) => self.scoped(|this| this.condition(phrase))?.kind,
+            Form::Quantify(quantifier, binders, body) => {
+                self.scoped(|this| this.quantify(*quantifier, binders, body, span))?.kind
+            }
+        };
+        Ok(self.inferred(kind, span))
+    }
+
+    fn name(
+        &mut self,
+        name: &Name,
+        arguments: &[Phrase],
+        expected: Option<Type>,
+        span: Span,
+    ) -> Result<Inferred> {
+        let definitions = &*self.definitions;
+        let kind = match self.names.get(&name.text).copied() {
+            Some(Meaning::Variable(variable)) if arguments.is_empty() => {
+                self.unread.remove(&variable);
+                ExprKind::Variable(variable)
+            }
+            Some(Meaning::Function(function)) => {
+                let parameters = definitions.function(function).parameters.iter();
+                let types = parameters.map(|&parameter| definitions.variable(parameter).ty).collect();
+                ExprKind::Call(function, self.arguments(name, arguments, types)?)
+            }
+            Some(Meaning::Constructor(ty, tag)) => {
+                let types = definitions.constructors(ty)[tag as usize].fields.iter().map(|field| field.ty);
+                ExprKind::Construct(ty, tag, self.arguments(name, arguments, types.collect())?)
+            }
+            _ => return self.predefined(name, arguments, expected, span),
+        };
+        Ok(self.inferred(kind, span))
+    }
+
+    fn predefined(
+        &mut self,
+        name: &Name,
+        arguments: &[Phrase],
+        expected: Option<Type>,
+        span: Span,
+    ) -> Result<Inferred> {
+        let text = name.text.as_str();
+        match (arguments, Function::called(text).or_else(|| Function::added(text)), literal::boolean(text)) {
+            ([], _, Some(truth)) => Ok(Inferred::Plain(Overloaded::literal(truth, span))),
+            ([_, ..], Some(function), _) => self.operator(function, arguments, expected, span),
+            ([collection], ..) if text == "elements" => {
+                let (collection, element) = self.any_collection(collection)?;
+                let bag = self.add_type(Shape::Bag(element), span)?;
+                Ok(self.inferred(ExprKind::Cast(Box::new(collection), bag), span))
+            }
+            _ if self.names.contains_key(text) => {
+                Err(Mistake::new(name.span, format!("`{text}` is a variable, not a function"))
+                    .help(format!("an element of an array is written `{text}[i]`")))
+            }
+            _ => {
+                let advice = match self.definitions.variables.iter().any(|variable| variable.name == text) {
+                    true => {
+                        "its scope has ended: a quantifier's body ends with its parenthesis, and what `is` binds \
+                         is visible only after `and`, `implies` or `then`"
+                    }
+                    false if self.types.contains_key(text) => "that is a type, and a value is needed here",
+                    false => "a name is declared before it is used, and case matters",
+                };
+                let mistake = Mistake::new(name.span, format!("`{text}` is not declared here"));
+                Err(mistake.help_if(self.suggestion(text)).help(advice))
+            }
+        }
+    }
+
+    pub(super) fn suggestion(&self, unknown: &str) -> Option<String> {
+        let known = self.names.keys().map(String::as_str).chain(Function::added_names());
+        nearest(unknown, known.filter(|&known| known != unknown))
+            .map(|known| format!("did you mean `{known}`?"))
+    }
+
+    fn arguments(&mut self, name: &Name, arguments: &[Phrase], types: Vec<Type>) -> Result<Vec<Expr>> {
+        self.require_count(name, arguments.len(), &types)?;
+        arguments.iter().zip(types).map(|(argument, ty)| self.check(argument, ty)).collect()
+    }
+
+    pub(super) fn require_count(&self, name: &Name, given: usize, types: &[Type]) -> Result<()> {
+        if given == types.len() {
+            return Ok(());
+        }
+        let types: Vec<String> = types.iter().map(|&ty| self.definitions.show_type(ty)).collect();
+        let takes = match types.len() {
+            0 => "no arguments".to_owned(),
+            1 => format!("1 argument ({})", types[0]),
+            count => format!("{count} arguments ({})", types.join(", ")),
+        };
+        Err(Mistake::new(name.span, format!("`{}` takes {takes}, but has {given} here", name.text)))
+    }
+
+    fn cast(&mut self, operand: &Phrase, ty: Type, span: Span) -> Result<Inferred> {
+        let source = if self.definitions.base(ty) == Type::Nat { Type::Int } else { ty };
+        let operand = self.check(operand, source)?;
+        Ok(self.inferred(ExprKind::Cast(Box::new(operand), ty), span))
+    }
+
+    fn field(&mut self, whole: &Phrase, name: &Name) -> Result<ExprKind> {
+        let (whole, ty) = self.synthesise(whole)?;
+        if self.definitions.field(ty, &name.text).is_some() {
+            return Ok(ExprKind::Field(ty, Box::new(whole), name.text.as_str().into()));
+        }
+        let fields = self.definitions.constructors(ty).iter().flat_map(|form| &form.fields);
+        let mut names: Vec<String> =
+            fields.filter_map(|field| Some(format!("`{}`", field.name.as_ref()?))).collect();
+        names.dedup();
+        let advice = match names.is_empty() {
+            true => "if this is the dot of a quantifier, put a space after it".to_owned(),
+            false => format!("use {}", alternatives(names)),
+        };
+        let title = format!("the type `{}` has no field `{}`", self.definitions.show_type(ty), name.text);
+        Err(Mistake::new(name.span, title).help(advice))
+    }
+
+    /// An array, a bag or a sequence, and the type of its elements.
+    pub(super) fn any_collection(&mut self, phrase: &Phrase) -> Result<(Expr, Type)> {
+        let (collection, ty) = self.synthesise(phrase)?;
+        let element = self.definitions.element(ty);
+        Ok((
+            collection,
+            element.ok_or_else(|| self.is_not(phrase.span, ty, "an array, a bag or a sequence"))?,
+        ))
+    }
+
+    fn collection(
+        &mut self,
+        bracket: Bracket,
+        elements: &[Phrase],
+        expected: Option<Type>,
+        span: Span,
+    ) -> Result<Inferred> {
+        if elements.is_empty() {
+            return Ok(Inferred::Empty(bracket, span));
+        }
+        let expected = expected.filter(|&ty| self.is_written(ty, bracket));
+        let element = expected.and_then(|ty| self.definitions.element(ty));
+        let items = elements.iter().map(|phrase| self.infer(phrase, element)).collect::<Result<Vec<_>>>()?;
+        let element = element.map_or_else(|| self.common_type(&items), Ok)?;
+        let elements = items.into_iter().map(|item| self.coerce(item, element)).collect::<Result<_>>()?;
+        let ty = expected.map_or_else(|| self.collection_of(bracket, element, span), Ok)?;
+        Ok(self.inferred(ExprKind::Collection(ty, elements), span))
+    }
+
+    pub(super) fn collection_of(&mut self, bracket: Bracket, element: Type, span: Span) -> Result<Type> {
+        match bracket {
+            Bracket::Curly => self.add_type(Shape::Bag(element), span),
+            Bracket::Square => self.add_type(Shape::Seq { element, lossy: false }, span),
+        }
+    }
+
+    fn comprehension(
+        &mut self,
+        bracket: Bracket,
+        element: &Phrase,
+        binder: &BinderPhrase,
+        filter: Option<&Phrase>,
+        expected: Option<Type>,
+    ) -> Result<ExprKind> {
+        let binder = self.binders(binder)?.remove(0);
+        let filter = filter.map(|filter| self.condition(filter)).transpose()?;
+        let index = self.definitions.variable(binder.variable).ty;
+        let fills_array =
+            matches!(binder.among, Among::All) && filter.is_none() && self.definitions.is_finite(index);
+        let expected = expected.filter(|&ty| self.is_written(ty, bracket));
+        let (element, ty) = match expected.and_then(|ty| Some((ty, self.definitions.element(ty)?))) {
+            Some((ty, element_type)) => (self.check(element, element_type)?, ty),
+            None => match self.synthesise(element)? {
+                (expr, element) if fills_array && bracket == Bracket::Square => {
+                    (expr, self.add_type(Shape::Array { index, element }, binder.span)?)
+                }
+                (expr, element) => (expr, self.collection_of(bracket, element, binder.span)?),
+            },
+        };
+        if let Some(&Shape::Array { index: indices, .. }) = self.definitions.shape(ty)
+            && !(fills_array && self.definitions.compatible(index, indices))
+        {
+            let indices = self.definitions.show_type(indices);
+            return Err(Mistake::new(binder.span, "an array needs one element for each of its indices")
+                .help(format!("write `for i: {indices}`, without `among` or `where`")));
+        }
+        Ok(ExprKind::Comprehension(ty, Box::new(Comprehension { binder, filter, element })))
+    }
+
+    /// A chain of `If`, whose conditions `test` makes. Without a `last` branch it ends in a fault.
+    fn branches<'p, Test: 'p>(
+        &mut self,
+        branches: impl Iterator<Item = (&'p Test, &'p Phrase)>,
+        mut test: impl FnMut(&mut Self, &Test) -> Result<Expr>,
+        last: Option<&Phrase>,
+        expected: Option<Type>,
+        span: Span,
+    ) -> Result<Expr> {
+        let (mut conditions, mut values, mut expected) = (Vec::new(), Vec::new(), expected);
+        for (condition, value) in branches {
+            self.scoped(|this| {
+                conditions.push(test(this, condition)?);
+                this.infer(value, expected).map(|value| values.push(value))
+            })?;
+            if let Some(&Inferred::Declared(_, ty)) = values.last() {
+                expected.get_or_insert(ty);
+            }
+        }
+        let last = last.map(|last| self.infer(last, expected)).transpose()?;
+        let ty = expected.map_or_else(|| self.common_type(values.iter().chain(&last)), Ok)?;
+        let values = values.into_iter().map(|value| self.coerce(value, ty)).collect::<Result<Vec<_>>>()?;
+        let last =
+            last.map_or(Ok(Expr { kind: ExprKind::Unmatched(ty), span }), |last| self.coerce(last, ty))?;
+        let branch =
+            |rest, (condition, value)| Expr { kind: ExprKind::If(Box::new([condition, value, rest])), span };
+        Ok(conditions.into_iter().zip(values).rfold(last, branch))
+    }
+}

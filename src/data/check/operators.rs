@@ -1,0 +1,131 @@
+//! The predefined operators and functions, on declared types as well.
+
+use super::{Checker, Inferred, Result, untyped};
+use crate::data::notation::{Form, Phrase};
+use crate::data::syntax::{Mistake, TermKind};
+use crate::data::typing::Overloaded;
+use crate::data::{ExprKind, Function, Shape, Type};
+use crate::source::Span;
+
+impl Checker<'_> {
+    pub(super) fn operator(
+        &mut self,
+        function: Function,
+        operands: &[Phrase],
+        expected: Option<Type>,
+        span: Span,
+    ) -> Result<Inferred> {
+        use Function::{And, Count, Distinct, Head, Implies, IsEmpty, IsIn, Length, Not, Or, Size, Tail};
+        let (function, operands) = match (function, operands) {
+            (And | Implies, _) => {
+                let conditions =
+                    |this: &mut Self| operands.iter().map(|operand| this.condition(operand)).collect();
+                (function, self.scoped(conditions)?)
+            }
+            (Not | Or, _) => (
+                function,
+                operands.iter().map(|operand| self.check(operand, Type::Bool)).collect::<Result<_>>()?,
+            ),
+            (IsIn | Count, [element, collection]) if self.may_be_collection(collection) => {
+                (function, self.membership(element, collection)?.into())
+            }
+            (Size | Length | IsEmpty | Distinct, [collection]) if self.may_be_collection(collection) => {
+                (if function == Length { Size } else { function }, vec![self.any_collection(collection)?.0])
+            }
+            (Head | Tail, [sequence]) => match self.synthesise(sequence)? {
+                (expr, ty) if matches!(self.definitions.shape(ty), Some(Shape::Seq { .. })) => {
+                    (function, vec![expr])
+                }
+                (expr, ty) => return Err(self.is_not(expr.span, ty, "a sequence")),
+            },
+            (Size | Distinct | Head | Tail | Count, _) => {
+                let name = function.name();
+                let arguments = if function == Count { "x, c" } else { "c" };
+                return Err(Mistake::new(span, format!("`{name}` has the wrong number of arguments here"))
+                    .help(format!("write `{name} ({arguments})`, where `c` is a collection")));
+            }
+            _ => return self.overloaded(function, operands, expected, span),
+        };
+        Ok(self.inferred(ExprKind::Apply(function, operands), span))
+    }
+
+    /// Whether `phrase` is anything but a variable of one of MCL's own collections: a string or a set.
+    fn may_be_collection(&self, phrase: &Phrase) -> bool {
+        let TermKind::Name(name, _) = &phrase.kind else { return true };
+        let Some(&super::Meaning::Variable(variable)) = self.names.get(&name.text) else { return true };
+        !matches!(self.definitions.variable(variable).ty, Type::String | Type::NatSet)
+    }
+
+    fn membership(&mut self, element: &Phrase, collection: &Phrase) -> Result<[crate::data::Expr; 2]> {
+        if let TermKind::Host(form) = &collection.kind
+            && let Form::Collection(bracket, _) = **form
+        {
+            let (element, ty) = self.synthesise(element)?;
+            let ty = self.collection_of(bracket, ty, collection.span)?;
+            return Ok([element, self.check(collection, ty)?]);
+        }
+        let (collection, ty) = self.any_collection(collection)?;
+        Ok([self.check(element, ty)?, collection])
+    }
+
+    fn overloaded(
+        &mut self,
+        function: Function,
+        operands: &[Phrase],
+        expected: Option<Type>,
+        span: Span,
+    ) -> Result<Inferred> {
+        // A literal collection takes its type from the other operand, so that one goes first.
+        let is_reversed = is_literal_collection(&operands[0]);
+        let mut ordered: Vec<&Phrase> = operands.iter().collect();
+        if is_reversed {
+            ordered.reverse();
+        }
+        let mut shared = expected.filter(|&ty| self.definitions.element(ty).is_some());
+        let mut items = Vec::new();
+        for operand in ordered {
+            items.push(self.infer(operand, shared)?);
+            if let Some(&Inferred::Declared(_, ty)) = items.last() {
+                shared = Some(ty);
+            }
+        }
+        if is_reversed {
+            items.reverse();
+        }
+        if function == Function::Append || items.iter().any(|item| !matches!(item, Inferred::Plain(_))) {
+            let ty = shared.map_or_else(|| self.common_type(&items), Ok)?;
+            let function = self.on_declared(function, ty, span)?;
+            let operands = items.into_iter().map(|item| self.coerce(item, ty)).collect::<Result<_>>()?;
+            return Ok(self.inferred(ExprKind::Apply(function, operands), span));
+        }
+        let plain = |item| if let Inferred::Plain(plain) = item { Ok(plain) } else { Err(untyped(span)) };
+        let operands = items.into_iter().map(plain).collect::<Result<_>>()?;
+        Ok(Inferred::Plain(Overloaded::apply(function, operands, span)?.widening()))
+    }
+
+    /// What the operator `function` means between two values of the type `ty`.
+    fn on_declared(&self, function: Function, ty: Type, span: Span) -> Result<Function> {
+        use Function::{
+            Add, Append, Diff, Equal, Greater, GreaterOrEqual, Inter, Less, LessOrEqual, NotEqual, Subtract,
+            Union,
+        };
+        let advice = match (function, self.definitions.shape(ty)) {
+            (Add, Some(Shape::Bag(_))) => return Ok(Union),
+            (Subtract, Some(Shape::Bag(_))) => return Ok(Diff),
+            (Equal | NotEqual, _)
+            | (Append, Some(Shape::Seq { .. }))
+            | (Union | Inter | Diff | Less | LessOrEqual | Greater | GreaterOrEqual, Some(Shape::Bag(_))) => {
+                return Ok(function);
+            }
+            (_, Some(Shape::Bag(_))) => "bags have `+`, `-`, `inter` and the comparisons",
+            (_, Some(Shape::Seq { .. })) | (Append, _) => "`++` joins sequences, as in `q ++ [x]`",
+            _ => "such values can only be compared with `=` and `<>`",
+        };
+        let title = format!("`{}` does not apply to `{}`", function.name(), self.definitions.show_type(ty));
+        Err(Mistake::new(span, title).help(advice))
+    }
+}
+
+fn is_literal_collection(phrase: &Phrase) -> bool {
+    matches!(&phrase.kind, TermKind::Host(form) if matches!(**form, Form::Collection(..) | Form::Comprehension { .. }))
+}

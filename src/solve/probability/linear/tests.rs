@@ -1,0 +1,87 @@
+//! Each method against dense Gaussian elimination.
+
+use super::*;
+
+/// A ring with chords, whose exits have weights up to `leak`.
+fn random_component(rng: &mut fastrand::Rng, count: usize, chords: usize, leak: f64) -> Component {
+    let mut component = Component::default();
+    for state in 0..count {
+        let others = (0..rng.usize(0..=chords)).map(|_| rng.usize(0..count)).collect::<Vec<_>>();
+        for target in others.into_iter().chain([(state + 1) % count]).filter(|&target| target != state) {
+            component.rows.push(target as u32, 0.1 + rng.f64());
+        }
+        component.rows.end_row();
+        let exits = Odds { yes: 0.01 + rng.f64(), no: 0.01 + rng.f64() };
+        component.exits.push(exits * if state == 0 || rng.u8(0..4) == 0 { leak } else { 0.0 });
+    }
+    component
+}
+
+fn gauss(component: &Component) -> Vec<f64> {
+    let count = component.rows.len();
+    let mut matrix = vec![vec![0.0; count + 1]; count];
+    for (state, equation) in matrix.iter_mut().enumerate() {
+        (equation[state], equation[count]) = (component.exits[state].total(), component.exits[state].yes);
+        for &(target, weight) in component.rows.row(state) {
+            equation[state] += weight;
+            equation[target as usize] -= weight;
+        }
+    }
+    for pivot in 0..count {
+        let known = matrix[pivot].clone();
+        for (_, equation) in matrix.iter_mut().enumerate().filter(|&(state, _)| state != pivot) {
+            let factor = equation[pivot] / known[pivot];
+            equation.iter_mut().zip(&known).for_each(|(cell, known)| *cell -= factor * known);
+        }
+    }
+    (0..count).map(|state| matrix[state][count] / matrix[state][state]).collect()
+}
+
+fn eliminated(component: &Component) -> Vec<Odds> {
+    let pattern = Pattern::new(&component.rows);
+    elimination::solve(component, &pattern, &pattern.minimum_degree_order().0, &Limits::default()).unwrap()
+}
+
+fn iterated(component: &Component) -> Vec<Odds> {
+    let mut iteration = Iteration::new(component);
+    assert_eq!(iteration.converges_within(f64::INFINITY, &Limits::default()), Ok(true));
+    iteration.odds()
+}
+
+fn assert_close(found: &[Odds], expected: &[f64], seed: u64) {
+    for (odds, expected) in found.iter().zip(expected) {
+        let error = (odds.yes - expected).abs().max((odds.total() - 1.0).abs());
+        assert!(error < 1e-10, "seed {seed}: {odds:?} for {expected}");
+    }
+}
+
+#[test]
+fn every_method_agrees_with_gauss() {
+    for seed in 0..150 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let (count, chords) = (rng.usize(2..40), rng.usize(0..5));
+        let component = random_component(&mut rng, count, chords, 1.0);
+        let expected = gauss(&component);
+        assert_close(&eliminated(&component), &expected, seed);
+        assert_close(&iterated(&component), &expected, seed);
+        assert_close(&component.solve(&Limits::default()).unwrap(), &expected, seed);
+    }
+}
+
+#[test]
+fn the_methods_agree_on_a_chain_that_is_hardly_ever_left() {
+    for (seed, leak) in (0..).zip([1e-9, 1e-30, 1e-200]) {
+        let component = random_component(&mut fastrand::Rng::with_seed(seed), 200, 6, leak);
+        let expected: Vec<f64> = eliminated(&component).iter().map(|odds| odds.yes).collect();
+        assert_close(&iterated(&component), &expected, seed);
+    }
+}
+
+#[test]
+fn both_methods_heed_the_limits() {
+    let component = random_component(&mut fastrand::Rng::with_seed(0), 5000, 6, 1e-3);
+    let limits = Limits { deadline: Some(std::time::Instant::now()), ..Limits::default() };
+    assert_eq!(Iteration::new(&component).converges_within(f64::INFINITY, &limits), Err(Stop::Time));
+    let order: Vec<u32> = (0..5000).collect();
+    assert_eq!(elimination::solve(&component, &Pattern::new(&component.rows), &order, &limits), Err(Stop::Time));
+}

@@ -5,9 +5,10 @@ use crate::hmlr::{self, Blocks, Notation, System};
 use crate::limits::{Limits, Stop};
 use crate::lts::{Lts, StateId};
 use crate::mcl::Property;
-use crate::message::{Error, Message, Result};
+use crate::message::{Error, Location, Message, Result};
 use crate::pbes::{Pbes, Product, Reading};
 use crate::slips;
+use crate::solve::probability::Epsilon;
 use crate::solve::{BlockStatistics, Solver, Strategy, Vertex};
 
 /// Which verdicts come with a [`Diagnostic`].
@@ -25,6 +26,8 @@ pub struct CheckOptions {
     pub strategy: Strategy,
     pub explain: Explain,
     pub limits: Limits,
+    /// The tolerance of the comparisons in `prob`.
+    pub epsilon: Epsilon,
 }
 
 /// Whether a property holds.
@@ -55,6 +58,17 @@ pub struct Outcome {
     /// What is doubtful about the property on this model.
     pub warnings: Vec<Message>,
     pub statistics: Vec<BlockStatistics>,
+    /// The values of `prob ... ?` that the verdict needed, in the order in which they were found.
+    pub probabilities: Vec<Probability>,
+}
+
+/// The value of a `prob` with `?` in one state.
+#[derive(Clone, Debug)]
+pub struct Probability {
+    /// It is 0 or 1 only if it is exactly that.
+    pub value: f64,
+    pub state: StateId,
+    pub place: Location,
 }
 
 /// Checks `property` in the initial states of `model`, on the current rayon pool.
@@ -72,7 +86,7 @@ pub fn check(model: &dyn Lts, property: &Property, options: &CheckOptions) -> Re
     let new_pass = |reading| Pass::new(&pbes, model, property, options, reading);
     let (mut pessimistic, mut optimistic) = (new_pass(Reading::Pessimistic), new_pass(Reading::Optimistic));
     let mut outcome =
-        Outcome { verdict: Verdict::True, diagnostic: None, warnings: Vec::new(), statistics: Vec::new() };
+        Outcome { verdict: Verdict::True, diagnostic: None, warnings: Vec::new(), statistics: Vec::new(), probabilities: Vec::new() };
     match decide(&mut pessimistic, &mut optimistic, &mut outcome) {
         Ok(()) => {}
         Err(Error::Stopped(stop)) => {
@@ -87,6 +101,7 @@ pub fn check(model: &dyn Lts, property: &Property, options: &CheckOptions) -> Re
         total.variables += more.variables;
         total.time += more.time;
     }
+    pessimistic.report_probabilities(&mut outcome);
     drop((pessimistic, optimistic));
     warn_of_slips(model, property, &pbes, options, &mut outcome);
     Ok(outcome)
@@ -164,7 +179,7 @@ impl<'a> Pass<'a> {
         options: &'a CheckOptions,
         reading: Reading,
     ) -> Self {
-        let product = Product::new(pbes, &property.sources, model, &options.limits);
+        let product = Product::new(pbes, &property.sources, model, options.epsilon, &options.limits);
         Self { solver: Solver::new(product, options.strategy, &options.limits), reading, property, options }
     }
 
@@ -192,6 +207,24 @@ impl<'a> Pass<'a> {
             Err(error) => return Err(error),
         }
         Ok(())
+    }
+
+    /// Records the probabilities that the user asks for, and what is doubtful about them.
+    fn report_probabilities(&self, outcome: &mut Outcome) {
+        /// Under a modality, there may be one for each of millions of states.
+        const MOST: usize = 1000;
+        let (product, printed) = (self.solver.graph(), self.solver.printed());
+        let probability = |&(Vertex { node, state }, value): &(Vertex, f64)| {
+            let place = self.property.sources.locate(product.span(node).expect("a `prob` has a place"));
+            Probability { value, state, place }
+        };
+        outcome.probabilities = printed.iter().take(MOST).map(probability).collect();
+        if let Some(next) = printed.get(MOST) {
+            let title = format!("only the first {MOST} of {} probabilities are given", printed.len());
+            let warning = Message::warning("many-probabilities", title).at(probability(next).place);
+            outcome.warnings.push(warning.help("remove the `?`: a counterexample shows its probability anyway"));
+        }
+        outcome.warnings.extend(product.deadlock_warning());
     }
 
     /// Extracts the evidence that the property has `value` in `state`, checks it, and reads it.

@@ -50,10 +50,11 @@ mod source;
 mod stack;
 mod table;
 
-pub use check::{CheckOptions, Explain, Outcome, Stage, Verdict, check, emit};
+pub use check::{CheckOptions, Explain, Outcome, Probability, Stage, Verdict, check, emit};
 pub use limits::{Limits, Stop};
 pub use lts::{Explicit, Lts, ReadOptions};
 pub use mcl::{Logic, ParseOptions, Property, Syntax};
 pub use message::{Error, Location, Message, Result, Severity};
+pub use solve::probability::Epsilon;
 pub use solve::{BlockStatistics, Strategy};
 pub use source::{Sources, Span};

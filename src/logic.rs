@@ -1,5 +1,7 @@
 //! The dualities that formulas, equations and solvers share.
 
+use std::cmp::Ordering;
+
 use crate::index::index_type;
 
 index_type! {
@@ -50,6 +52,49 @@ impl Sign {
     }
 }
 
+/// How a probability must compare with its bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Less,
+    AtMost,
+    Equal,
+    Different,
+    AtLeast,
+    Greater,
+}
+
+impl Relation {
+    /// The relation that is written `symbol`.
+    pub fn written(symbol: &str) -> Option<Self> {
+        let all = [Self::Less, Self::AtMost, Self::Equal, Self::Different, Self::AtLeast, Self::Greater];
+        all.into_iter().find(|relation| relation.symbol() == symbol)
+    }
+
+    /// How MCL writes it.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Less => "<",
+            Self::AtMost => "<=",
+            Self::Equal => "=",
+            Self::Different => "<>",
+            Self::AtLeast => ">=",
+            Self::Greater => ">",
+        }
+    }
+
+    /// Whether two numbers in this order are related.
+    pub fn holds(self, order: Ordering) -> bool {
+        match self {
+            Self::Less => order.is_lt(),
+            Self::AtMost => order.is_le(),
+            Self::Equal => order.is_eq(),
+            Self::Different => order.is_ne(),
+            Self::AtLeast => order.is_ge(),
+            Self::Greater => order.is_gt(),
+        }
+    }
+}
+
 /// The rank of an equation among those of its block: of the equations on a cycle, the one with the
 /// highest priority says what the cycle is worth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -77,6 +122,8 @@ pub struct BlockKind {
     pub priorities: Option<(Priority, Priority)>,
     /// The block is entered only in the model's initial state.
     pub outermost: bool,
+    /// The block is a `prob` with its regular formula, whose paths are measured and not searched.
+    pub probabilistic: bool,
 }
 
 impl BlockKind {
@@ -98,6 +145,9 @@ impl BlockKind {
 
 impl std::fmt::Display for BlockKind {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.probabilistic {
+            return f.write_str("probabilistic");
+        }
         let recursion = match self.priorities {
             None => "acyclic",
             Some(_) if self.alternates() && self.junction.is_some() => "looping",

@@ -270,6 +270,15 @@ pub const CASES: &[Case] = &[
     case("construct/small counter", PHILOSOPHERS, &[
         ("[ true* . { eat !1 } . ((not { eat ... })* . { eat !1 }) { 2 ... 4 } ] < { drop !1 } > true", true),
     ]),
+    case("probability/gambler's ruin", &["walk --width 100001", "walk --width 1000001"], &[
+        ("prob true* . win is = 0.5 end prob", true),
+    ]),
+    case("probability/square walk", &["walk --square --width 95", "walk --square --width 301"], &[
+        ("prob true* . win is = 0.25 end prob", true),
+    ]),
+    case("probability/in every state", &["random --states 100000", "random --states 1000000"], &[
+        ("[ true* ] prob (not { a !0 })* . { b !0 } is <= 1 end prob", true),
+    ]),
     case("construct/large counter", &["philosophers --n 5", "philosophers --n 7"], &[
         ("[ true { 0 ... 5000 } ] < true > true", true),
     ]),

@@ -278,6 +278,9 @@ pub struct Reporting {
     /// How to solve the equations; the verdict is the same with each
     #[arg(long, default_value = "auto", help_heading = "Resources")]
     pub algorithm: Algorithm,
+    /// How far a probability may be from its bound and still equal it [default: 1e-6]
+    #[arg(long, value_name = "TOLERANCE")]
+    pub epsilon: Option<evaluator::Epsilon>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

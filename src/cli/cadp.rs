@@ -11,10 +11,11 @@ use super::files;
 use super::process::terminal;
 
 /// Options that only change their name.
-const SYNONYMS: [(&str, &str); 7] = [
+const SYNONYMS: [(&str, &str); 8] = [
     ("-dfs", "--algorithm=dfs"),
     ("-bfs", "--algorithm=bfs"),
     ("-acyclic", "--algorithm=acyclic"),
+    ("-epsilon", "--epsilon"),
     ("-stat", "--stats"),
     ("-verbose", "--verbose"),
     ("-version", "--version"),
@@ -22,9 +23,8 @@ const SYNONYMS: [(&str, &str); 7] = [
 ];
 
 /// Options that cannot change a verdict: whether each takes a value, and why it is ignored.
-const IGNORED: [(&str, bool, &str); 3] = [
+const IGNORED: [(&str, bool, &str); 2] = [
     ("-tauconfluence", false, "the model is checked without reduction"),
-    ("-epsilon", true, "it only concerns probabilistic formulas"),
     ("-source", true, "messages give places in the property's own file"),
 ];
 

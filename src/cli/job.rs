@@ -202,6 +202,8 @@ pub struct Answer {
     /// The diagnostic files that were written.
     pub files: Vec<PathBuf>,
     pub statistics: Vec<BlockStatistics>,
+    /// What `prob ... ?` asks for, each after the name of its state.
+    pub probabilities: Vec<(String, evaluator::Probability)>,
     pub time: Duration,
 }
 
@@ -235,6 +237,7 @@ impl Answer {
             evidence: None,
             files: Vec::new(),
             statistics: Vec::new(),
+            probabilities: Vec::new(),
             time: Duration::ZERO,
         }
     }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use evaluator::diagnostic::export::counted;
-use evaluator::{CheckOptions, Error, Limits, Lts, Message, Property, Result, Stop, Strategy, Verdict};
+use evaluator::{CheckOptions, Epsilon, Error, Limits, Lts, Message, Property, Result, Stop, Strategy, Verdict};
 use hashbrown::{HashMap, HashSet};
 
 use super::arguments::Reporting;
@@ -29,6 +29,7 @@ struct Runner<'a> {
     report: &'a Report,
     diagnostics: DiagnosticFiles,
     strategy: Strategy,
+    epsilon: Epsilon,
 }
 
 /// Checks and reports all `jobs`, which come from the file `suite` or from the command line.
@@ -48,7 +49,7 @@ pub fn run(
     let reporter = Arc::clone(&report);
     session.on_stop(move |stop| reporter.abandon(stop));
 
-    let runner = Runner { session, report: &report, diagnostics, strategy: reporting.algorithm.into() };
+    let runner = Runner { session, report: &report, diagnostics, strategy: reporting.algorithm.into(), epsilon: reporting.epsilon.unwrap_or_default() };
     let (checks, others): (Vec<_>, Vec<_>) =
         (0..report.jobs.len()).partition(|&index| report.jobs[index].engine == Engine::Check);
     let mut groups = runner.parse(&checks).into_iter().peekable();
@@ -171,7 +172,7 @@ impl Runner<'_> {
     fn solve(&self, task: &Task, model: &dyn Lts, answer: &mut Answer) -> Result<Finding> {
         let job = self.job(task);
         let options =
-            CheckOptions { strategy: self.strategy, explain: job.explain, limits: self.limits(job.timeout) };
+            CheckOptions { strategy: self.strategy, epsilon: self.epsilon, explain: job.explain, limits: self.limits(job.timeout) };
         options.limits.poll(0)?;
         let outcome = evaluator::check(model, &task.property, &options)?;
         answer.statistics = outcome.statistics;
@@ -188,6 +189,8 @@ impl Runner<'_> {
                 return Err(Error::Input(error));
             }
         };
+        answer.probabilities =
+            outcome.probabilities.into_iter().map(|found| (model.show_state(found.state), found)).collect();
         if let Some(diagnostic) = outcome.diagnostic {
             self.assignment(task.index).explain(verdict, &diagnostic, model, answer)?;
         }

@@ -2,10 +2,13 @@
 
 use std::collections::VecDeque;
 
+use foldhash::HashMap;
+
 use crate::index::index_type;
 use crate::logic::BlockId;
 use crate::message::Result;
-use crate::solve::{BooleanGraph, Edge, Expansion, Solver, Vertex};
+use crate::solve::probability::{Odds, Question, Row};
+use crate::solve::{BooleanGraph, Edge, Expansion, NodeId, Solver, Vertex};
 use crate::table::Table;
 
 index_type! {
@@ -50,6 +53,10 @@ pub struct Reason {
 pub struct Evidence {
     pub(super) claims: Vec<Claim>,
     pub(super) reasons: Vec<Reason>,
+    /// By claim, for the vertices of a Markov chain. Their odds are claimed in place of a value.
+    pub(super) odds: Vec<Odds>,
+    /// What the claims on a `prob` answer.
+    pub(super) questions: HashMap<NodeId, Question>,
 }
 
 impl Evidence {
@@ -57,7 +64,7 @@ impl Evidence {
     pub fn extract<G: BooleanGraph>(solver: &mut Solver<G>, root: Vertex, value: bool) -> Result<Self> {
         let index = Table::new(solver.graph().state_count());
         let mut extraction =
-            Extraction { solver, evidence: Self::default(), index, unexplained: VecDeque::new() };
+            Extraction { solver, evidence: Self::default(), index, unexplained: VecDeque::new(), row: Row::default() };
         extraction.claim(root, value, None, true);
         let mut expansion = Expansion::default();
         while let Some((claim, is_entry)) = extraction.unexplained.pop_front() {
@@ -69,6 +76,10 @@ impl Evidence {
     #[inline]
     pub fn claim(&self, claim: ClaimId) -> Claim {
         self.claims[claim.index()]
+    }
+
+    pub fn odds(&self, claim: ClaimId) -> Odds {
+        self.odds.get(claim.index()).copied().unwrap_or_default()
     }
 
     pub fn claims(&self) -> impl Iterator<Item = (ClaimId, Claim)> {
@@ -90,6 +101,7 @@ struct Extraction<'a, G: BooleanGraph> {
     index: Table<u32>,
     /// Each with whether the evidence enters its block there.
     unexplained: VecDeque<(ClaimId, bool)>,
+    row: Row,
 }
 
 impl<G: BooleanGraph> Extraction<'_, G> {
@@ -119,12 +131,23 @@ impl<G: BooleanGraph> Extraction<'_, G> {
         }
         self.evidence.claims[id.index()].explained = true;
         self.solver.tick()?;
+        let start = self.evidence.reasons.len();
+        if self.solver.graph().is_probabilistic(vertex.node) {
+            self.add_chain_reasons(vertex)?;
+        } else {
+            self.add_reasons(vertex, value, is_entry, expansion)?;
+        }
+        let end = u32::try_from(self.evidence.reasons.len()).map_err(|_| crate::limits::Stop::Memory)?;
+        self.evidence.claims[id.index()].reasons = (start as u32, end);
+        Ok(())
+    }
+
+    fn add_reasons(&mut self, vertex: Vertex, value: bool, is_entry: bool, expansion: &mut Expansion) -> Result<()> {
         if is_entry {
             self.solver.shorten(vertex)?;
         }
         let junction = self.solver.expand(vertex, expansion)?;
         let block = Some(self.solver.graph().block(vertex.node));
-        let start = self.evidence.reasons.len();
         for test in &expansion.tests {
             // Had it gone the other way, the value would be the same.
             if self.solver.graph().constant(test.forgone) != Some(value) {
@@ -142,9 +165,36 @@ impl<G: BooleanGraph> Extraction<'_, G> {
             let claim = self.claim(edge.to, value, block, needed.len() == 1);
             self.evidence.reasons.push(Reason { link: edge.into(), claim });
         }
-        let end = u32::try_from(self.evidence.reasons.len()).map_err(|_| crate::limits::Stop::Memory)?;
-        self.evidence.claims[id.index()].reasons = (start as u32, end);
         Ok(())
+    }
+
+    /// A `prob` rests on the start of its Markov chain, and each vertex of that on all its moves.
+    fn add_chain_reasons(&mut self, vertex: Vertex) -> Result<()> {
+        if let Some(question) = self.solver.graph_mut().question(vertex.node) {
+            self.evidence.questions.insert(vertex.node, question);
+            for node in question.paths {
+                self.add_odds(Edge { to: Vertex { node, ..vertex }, step: None });
+            }
+            return Ok(());
+        }
+        let mut row = std::mem::take(&mut self.row);
+        row.fill(self.solver, vertex)?;
+        for test in &row.tests {
+            let claim = self.claim(test.condition, test.value, None, true);
+            self.evidence.reasons.push(Reason { link: Link::Condition, claim });
+        }
+        row.moves.iter().for_each(|next| self.add_odds(next.edge));
+        self.row = row;
+        Ok(())
+    }
+
+    /// Adds the odds at the end of an edge as a reason, if the solver needed them.
+    fn add_odds(&mut self, edge: Edge) {
+        let Some(odds) = self.solver.odds(edge.to) else { return };
+        let claim = self.claim(edge.to, odds.yes > 0.0, None, false);
+        self.evidence.odds.resize(self.evidence.claims.len(), Odds::default());
+        self.evidence.odds[claim.index()] = odds;
+        self.evidence.reasons.push(Reason { link: edge.into(), claim });
     }
 
     /// The one edge that shows that `vertex` has `value`.

@@ -1,5 +1,6 @@
 //! Examples and counterexamples: the part of a model that explains a verdict.
 
+mod chain;
 mod evidence;
 pub mod export;
 mod trace;
@@ -7,6 +8,7 @@ mod validate;
 
 use crate::data::Value;
 use crate::lts::{LabelId, StateId};
+use crate::mcl::formula::Relation;
 use crate::message::Location;
 
 pub(crate) use evidence::Evidence;
@@ -33,6 +35,16 @@ pub struct Trace {
     pub place: Location,
     /// The distinct values that the formula's variables take along the path.
     pub valuations: Vec<Valuation>,
+    /// If a `prob` settles the verdict at the end of the path, what it found there.
+    pub measurement: Option<Measurement>,
+}
+
+/// A probability, and what a `prob` compared it with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Measurement {
+    pub probability: f64,
+    pub relation: Relation,
+    pub bound: f64,
 }
 
 /// The formula's own variables by name, in the order of their declarations.

@@ -6,7 +6,7 @@ use bit_set::BitSet;
 use foldhash::HashMap;
 
 use super::evidence::{ClaimId, Evidence, Link, Reason};
-use super::{Diagnostic, Ending, Point, Trace, Valuation};
+use super::{Diagnostic, Ending, Measurement, Point, Trace, Valuation};
 use crate::data::{Fault, Value, VariableId};
 use crate::limits::Limits;
 use crate::lts::{LabelId, StateId, Transition};
@@ -33,6 +33,7 @@ impl Projection<'_> {
         let (path, repeated) = self.main_line();
         let last = path.last().map_or(ClaimId::default(), |reason| reason.claim);
         let mut trace = self.trace(&path, self.place(&path, repeated))?;
+        trace.measurement = self.measurement(last);
         let is_step = |reason: &&Reason| matches!(reason.link, Link::Step(_));
         let steps_before_loop = repeated.map(|at| path[..at].iter().filter(is_step).count());
         let state = self.evidence.claim(last).vertex.state;
@@ -96,6 +97,9 @@ impl Projection<'_> {
     }
 
     fn main_reason(&self, id: ClaimId) -> Option<Reason> {
+        if self.product.is_probabilistic(self.node(id)) {
+            return None;
+        }
         let reasons = self.evidence.reasons(id);
         let (conditions, edges) =
             reasons.split_at(reasons.partition_point(|reason| reason.link == Link::Condition));
@@ -126,6 +130,13 @@ impl Projection<'_> {
             Some(_) => self.product.pbes().blocks[self.product.block(last)].span,
             None => self.product.span(last).expect("it has a place"),
         }
+    }
+
+    /// What a claim on a `prob` rests on.
+    fn measurement(&self, id: ClaimId) -> Option<Measurement> {
+        let question = self.evidence.questions.get(&self.node(id))?;
+        let probability = self.evidence.odds(self.evidence.reasons(id).first()?.claim).probability();
+        Some(Measurement { probability, relation: question.relation, bound: question.bound })
     }
 
     /// Whether the claim holds for want of any transition.
@@ -159,6 +170,7 @@ impl Projection<'_> {
             ending: Ending::Settled,
             place: self.sources.locate(place),
             valuations: valuations.named(),
+            measurement: None,
         })
     }
 

@@ -6,6 +6,7 @@
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::chain::ChainCheck;
 use super::evidence::{Claim, ClaimId, Evidence, Link, Reason};
 use crate::limits::Limits;
 use crate::logic::Junction;
@@ -25,14 +26,18 @@ pub fn validate(
 ) -> Result<()> {
     let first = evidence.claim(ClaimId::default());
     let mut is_sound = first.vertex == root && first.value == value;
-    let mut expansion = Expansion::default();
+    let (mut expansion, mut chains) = (Expansion::default(), ChainCheck::default());
     for (id, claim) in evidence.claims() {
-        is_sound &= follows(graph, evidence, claim, evidence.reasons(id), &mut expansion)?;
+        is_sound &= if graph.is_probabilistic(claim.vertex.node) {
+            chains.follows(graph, evidence, id)?
+        } else {
+            follows(graph, evidence, claim, evidence.reasons(id), &mut expansion)?
+        };
         if id.0 % PERIOD == PERIOD - 1 {
             limits.poll(0)?;
         }
     }
-    if is_sound && cycles_are_sound(graph, evidence, limits)? {
+    if is_sound && chains.possibilities_have_paths(graph, evidence) && cycles_are_sound(graph, evidence, limits)? {
         return Ok(());
     }
     let error =

@@ -81,6 +81,8 @@ struct Profile {
     outermost: bool,
     /// Its operands are to be solved one after the other, so it takes in nothing.
     in_order: bool,
+    /// It is a `prob`, which takes in all of its regular formula and joins nothing.
+    probabilistic: bool,
     span: Span,
 }
 
@@ -97,6 +99,9 @@ impl Profile {
 
     /// The block that results from taking in `inner`, if that is worth having.
     fn absorb(&self, inner: &Self) -> Option<Self> {
+        if self.probabilistic || inner.probabilistic {
+            return self.probabilistic.then_some(*self);
+        }
         if self.forwards {
             return Some(Self { outermost: self.outermost, ..*inner });
         }
@@ -122,8 +127,9 @@ impl Profile {
         };
         let preferred = Junction::decided_by(!self.reaches(Junction::And));
         let junction = [preferred, preferred.dual()].into_iter().find(searchable).filter(|_| !self.in_order);
+        let junction = if self.probabilistic { Some(Junction::Or) } else { junction };
         Block {
-            kind: BlockKind { junction, priorities: self.priorities, outermost: self.outermost },
+            kind: BlockKind { junction, priorities: self.priorities, outermost: self.outermost, probabilistic: self.probabilistic },
             span: self.span,
         }
     }
@@ -185,14 +191,16 @@ impl<'a> Grouping<'a> {
             if component.cyclic { self.fixpoints.rank(system, &component.terms) } else { Vec::new() };
         let forks =
             |junction| component.terms.iter().any(|&term| self.forks(term, junction, !ranked.is_empty()));
+        let probabilistic = matches!(system[first].kind, TermKind::Probability { .. });
         let mut profile = Profile {
-            can_be_disjunctive: !forks(Junction::And),
-            can_be_conjunctive: !forks(Junction::Or),
+            can_be_disjunctive: !probabilistic && !forks(Junction::And),
+            can_be_conjunctive: !probabilistic && !forks(Junction::Or),
             priorities: None,
             forwards: !component.cyclic
                 && matches!(system[first].kind, TermKind::Let(..) | TermKind::Call(..)),
             outermost: false,
             in_order: false,
+            probabilistic,
             span: system[first].span,
         };
         if let Some(lowest) = ranked.iter().map(|&(_, priority)| priority).min() {

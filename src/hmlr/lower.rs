@@ -98,6 +98,11 @@ impl Lowering {
                 let (then, otherwise) = (self.formula(then, positive), self.formula(otherwise, positive));
                 self.branch(condition, then, otherwise, span)
             }
+            FormulaKind::Probability(regular, comparison) => {
+                let accept = self.add(TermKind::Accept, span);
+                let paths = self.modality(Junction::Or, regular, accept, span);
+                self.add(TermKind::Probability { paths, comparison: comparison.clone(), negated: !positive }, span)
+            }
         })
     }
 
@@ -112,6 +117,7 @@ impl Lowering {
         let horizon = match kind {
             TermKind::Modality(..) if widest == Horizon::Data => Horizon::Labels,
             TermKind::Modality(..) | TermKind::Quantifier(..) | TermKind::Call(..) => Horizon::Unbounded,
+            TermKind::Probability { .. } | TermKind::Accept => Horizon::Unbounded,
             _ => widest,
         };
         let term = TermId::new(self.system.terms.len());

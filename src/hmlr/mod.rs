@@ -12,7 +12,7 @@ use std::ops::Index;
 use crate::data::{Binding, Expr, Fault, Variable, VariableId};
 use crate::index::index_type;
 use crate::logic::{BlockId, Junction, Sign};
-use crate::mcl::formula::{Action, Formula};
+use crate::mcl::formula::{Action, Comparison, Formula};
 use crate::source::Span;
 
 pub use blocks::{Block, Blocks};
@@ -60,6 +60,10 @@ pub enum TermKind {
     If(TermId, TermId, TermId),
     /// The variables that are not assigned keep their values.
     Call(EquationId, Vec<Binding>),
+    /// `prob R`, where `paths` is `< R > Accept`.
+    Probability { paths: TermId, comparison: Box<Comparison>, negated: bool },
+    /// `true`, but with no horizon, so that no part of what leads to it is folded away.
+    Accept,
 }
 
 /// How much of a model the value of a term can depend on.
@@ -113,7 +117,8 @@ impl System {
 impl TermKind {
     fn operands(&self) -> Vec<TermId> {
         match *self {
-            Self::Data(_) | Self::Failure(_) | Self::Call(..) => Vec::new(),
+            Self::Data(_) | Self::Failure(_) | Self::Call(..) | Self::Accept => Vec::new(),
+            Self::Probability { paths, .. } => vec![paths],
             Self::Junction { ref operands, .. } => operands.clone(),
             Self::Modality(.., body) | Self::Quantifier(.., body) | Self::Let(_, body) => vec![body],
             Self::If(condition, then, otherwise) => vec![condition, then, otherwise],

@@ -121,6 +121,15 @@ impl<'a> Printer<'a> {
         let operand = |term: &TermId| self.reference(*term, &[], state);
         match &self.system[term].kind {
             TermKind::Data(expr) => parenthesised(self.expr(expr)),
+            TermKind::Accept => "true".to_owned(),
+            TermKind::Probability { paths, comparison, negated } => format!(
+                "{}prob {} is {}{} {} end prob",
+                if *negated { "not " } else { "" },
+                operand(paths),
+                comparison.relation.symbol(),
+                if comparison.printed { " ?" } else { "" },
+                self.expr(&comparison.bound)
+            ),
             TermKind::Failure(_) => "error".to_owned(),
             TermKind::Junction { junction, operands, .. } => {
                 operands.iter().map(operand).collect::<Vec<_>>().join(connective(*junction))

@@ -8,7 +8,7 @@ use crate::index::index_type;
 use crate::regexp::Regexp;
 use crate::source::Span;
 
-pub use crate::logic::{Junction, Sign};
+pub use crate::logic::{Junction, Relation, Sign};
 
 index_type! {
     /// A fixed-point variable. Every binder has its own.
@@ -50,6 +50,18 @@ pub enum FormulaKind {
     Let(Vec<Binding>, Box<Formula>),
     /// The condition has no free fixed-point variable.
     If(Box<Formula>, Box<Formula>, Box<Formula>),
+    /// `prob R is ... end prob`, about the paths that start with a match of R.
+    Probability(Box<Regular>, Box<Comparison>),
+}
+
+/// What `prob` asks of a probability.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub relation: Relation,
+    /// A real.
+    pub bound: Expr,
+    /// Whether the user asks for the probability, with `?`.
+    pub printed: bool,
 }
 
 /// `mu name (parameters) . body`, or the same with `nu`.

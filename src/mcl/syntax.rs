@@ -1,6 +1,6 @@
 //! Formulas as they are written, before names and types are resolved.
 
-use super::formula::{Junction, Sign};
+use super::formula::{Junction, Relation, Sign};
 use crate::data::Type;
 use crate::data::syntax::{Name, Term};
 use crate::source::Span;
@@ -22,6 +22,8 @@ pub(super) enum StateForm {
     Let(Vec<Definition>, State),
     If(If<State>),
     Case(Case<State>),
+    /// `prob R is relation bound end prob`, which is `printed` with a `?`.
+    Probability { paths: Modality, relation: Relation, printed: bool, bound: State },
     /// Every run from the state satisfies an LTL formula.
     Temporal(Temporal),
 }

@@ -10,10 +10,11 @@ use super::actions::{Actions, ClassId, Key};
 use super::environment::Environment;
 use super::moves::Exceptions;
 use super::nodes::{Closure, Identity, Nodes, Reading, Shape, Slice};
-use crate::data::{Expr, Fault, VariableId};
+use crate::data::{Expr, Fault, Value, VariableId};
 use crate::hmlr::{ActionId, Horizon, TermId, TermKind};
 use crate::logic::{BlockId, Junction};
 use crate::lts::LabelId;
+use crate::solve::probability::{Epsilon, Question};
 use crate::solve::{Branch, NodeId};
 
 /// The calls that are followed in a row. A recursion may go on for ever without taking a step.
@@ -106,6 +107,27 @@ impl<'a> Automaton<'a> {
         };
     }
 
+    /// What a node asks, if it is a `prob`.
+    pub fn question(&mut self, node: NodeId, epsilon: Epsilon) -> Option<Question> {
+        let Identity { term, block, reading, .. } = self.nodes.identity(node);
+        let TermKind::Probability { paths, ref comparison, negated } = self.pbes.system[term].kind else {
+            return None;
+        };
+        self.load(self.nodes.closure(node));
+        let Ok(Value::Real(bound)) = self.environment.evaluate(&comparison.bound) else {
+            unreachable!("a `prob` whose bound fails is a constant")
+        };
+        Some(Question {
+            paths: [Reading::Pessimistic, Reading::Optimistic].map(|reading| self.resolve(paths, block, reading)),
+            relation: comparison.relation,
+            bound: bound.get(),
+            epsilon,
+            negated,
+            printed: comparison.printed,
+            on_failure: reading.of_failure(),
+        })
+    }
+
     /// The modalities of a node, as a range of their list.
     fn modalities(&self, node: NodeId) -> (Junction, Range<usize>) {
         let Shape::Junction { junction, modalities, .. } = self.nodes.shapes[node.index()] else {
@@ -186,6 +208,12 @@ impl<'a> Automaton<'a> {
                     });
                 }
                 TermKind::Failure(fault) => return Head::Constant(self.failure(*fault, term, reading)),
+                TermKind::Accept => return Head::Constant(Constant { value: true, term, fault: None }),
+                TermKind::Probability { comparison, .. }
+                    if let Err(fault) = self.environment.evaluate(&comparison.bound) =>
+                {
+                    return Head::Constant(self.failure(fault, term, reading));
+                }
                 TermKind::Let(bindings, body) => {
                     self.environment.assign(bindings);
                     *body

@@ -11,6 +11,9 @@ pub(super) fn live_variables(system: &System) -> Vec<Vec<VariableId>> {
             system.dependencies(term).iter().flat_map(|inner| live[inner.index()].iter().copied()).collect();
         match &system[term].kind {
             TermKind::Data(expr) => expr.for_each_variable(&mut |variable| variables.push(variable)),
+            TermKind::Probability { comparison, .. } => {
+                comparison.bound.for_each_variable(&mut |variable| variables.push(variable));
+            }
             TermKind::Quantifier(_, variable, high, _) => {
                 variables.push(*variable);
                 high.for_each_variable(&mut |variable| variables.push(variable));
@@ -30,7 +33,7 @@ pub(super) fn live_variables(system: &System) -> Vec<Vec<VariableId>> {
                     .iter()
                     .for_each(|b| b.value.for_each_variable(&mut |variable| variables.push(variable)));
             }
-            TermKind::Failure(_) | TermKind::Junction { .. } | TermKind::If(..) => {}
+            TermKind::Failure(_) | TermKind::Junction { .. } | TermKind::If(..) | TermKind::Accept => {}
         }
         variables.sort_unstable();
         variables.dedup();
@@ -62,7 +65,8 @@ pub(super) fn fallible_terms(system: &System) -> Vec<bool> {
                 TermKind::Let(bindings, _) | TermKind::Call(_, bindings) => {
                     bindings.iter().any(|b| b.value.can_fail())
                 }
-                TermKind::Junction { .. } | TermKind::If(..) => false,
+                TermKind::Junction { .. } | TermKind::If(..) | TermKind::Accept => false,
+                TermKind::Probability { comparison, .. } => comparison.bound.can_fail(),
             }
     })
 }

@@ -13,6 +13,7 @@ mod growth;
 mod liveness;
 mod moves;
 mod nodes;
+mod probability;
 mod product;
 
 use crate::data::VariableId;

@@ -5,11 +5,13 @@ use super::actions::Actions;
 use super::automaton::Automaton;
 use super::moves::{Move, Moves};
 use super::nodes::{Reading, Shape};
+use super::probability::Chances;
 use crate::data::{Fault, Slot, VariableId};
 use crate::limits::{Limits, Stop};
 use crate::logic::{BlockId, BlockKind, Priority};
 use crate::lts::{Lts, StateId, Transition};
 use crate::message::{Error, Result};
+use crate::solve::probability::Epsilon;
 use crate::solve::{BooleanGraph, Edge, Expansion, Form, NodeId, Vertex, Visitor};
 use crate::source::{Sources, Span};
 
@@ -32,6 +34,7 @@ enum Lack {
 pub struct Product<'a> {
     model: &'a dyn Lts,
     pub(super) automaton: Automaton<'a>,
+    pub(super) chances: Chances<'a>,
     moves: Moves,
     kinds: Vec<BlockKind>,
     limits: Limits,
@@ -40,10 +43,11 @@ pub struct Product<'a> {
 }
 
 impl<'a> Product<'a> {
-    pub fn new(pbes: &'a Pbes, sources: &'a Sources, model: &'a dyn Lts, limits: &Limits) -> Self {
+    pub fn new(pbes: &'a Pbes, sources: &'a Sources, model: &'a dyn Lts, epsilon: Epsilon, limits: &Limits) -> Self {
         Self {
             model,
             automaton: Automaton::new(pbes, Actions::new(&pbes.system.actions, model.labels(), sources)),
+            chances: Chances::new(sources, epsilon),
             moves: Moves::new(),
             kinds: pbes.blocks.iter().map(|(_, block)| block.kind).collect(),
             limits: limits.clone(),

@@ -1,5 +1,6 @@
 //! What the solvers see of a problem: a boolean graph that is unfolded on demand.
 
+use super::probability::Stochastic;
 use crate::index::index_type;
 use crate::logic::{BlockId, BlockKind, Junction, Priority};
 use crate::lts::StateId;
@@ -109,7 +110,7 @@ impl BlockId {
 }
 
 /// A boolean graph. Its expansions are the same on every call.
-pub trait BooleanGraph: Sync {
+pub trait BooleanGraph: Stochastic + Sync {
     /// The blocks, by index.
     fn blocks(&self) -> &[BlockKind];
 
@@ -132,6 +133,12 @@ pub trait BooleanGraph: Sync {
         visitor: &mut V,
         done: impl FnMut(&mut V, Vertex, Option<Form>),
     );
+
+    /// Whether a node is a `prob`, or a part of its regular formula.
+    #[inline]
+    fn is_probabilistic(&self, node: NodeId) -> bool {
+        self.blocks().get(self.block(node).index()).is_some_and(|kind| kind.probabilistic)
+    }
 
     /// The value of a node that has the same in every state.
     #[inline]

@@ -11,6 +11,7 @@ mod graph;
 mod meter;
 mod parity;
 mod path;
+pub mod probability;
 mod shorten;
 
 use std::time::Duration;
@@ -28,6 +29,7 @@ use cells::{Cells, Prefetcher, Settled, Status};
 use general::{General, Order};
 use meter::Meter;
 use path::PathSearch;
+use probability::Chain;
 
 pub use graph::{BooleanGraph, Branch, Edge, Expansion, Form, NodeId, Test, Vertex, Visitor};
 
@@ -69,10 +71,14 @@ enum Algorithm {
     Path(PathSearch),
     Breadth(Breadth),
     General(General),
+    Markov(Chain),
 }
 
 impl Algorithm {
-    fn choose(block: BlockId, kind: BlockKind, strategy: Strategy) -> (&'static str, Self) {
+    fn choose(block: BlockId, kind: BlockKind, strategy: Strategy, states: Option<usize>) -> (&'static str, Self) {
+        if kind.probabilistic {
+            return ("Markov", Self::Markov(Chain::new(states)));
+        }
         let acyclic = || ("A3", Self::Acyclic(Acyclic::new(block)));
         let a1 = || ("A1", Self::General(General::new(block, Order::DepthFirst)));
         let a2 = || ("A2", Self::General(General::new(block, Order::BreadthFirst)));
@@ -109,6 +115,8 @@ pub struct Solver<G: BooleanGraph> {
     shortest: HashSet<Vertex>,
     /// How many more vertices [`Solver::shorten`] may look at.
     shortening_budget: usize,
+    /// See [`Solver::printed`].
+    printed: Vec<(Vertex, f64)>,
 }
 
 /// What can be said of a vertex before going deeper into its own block.
@@ -143,6 +151,7 @@ impl<G: BooleanGraph> Solver<G> {
             meter: Meter::new(blocks, limits.clone()),
             shortest: HashSet::default(),
             shortening_budget: shorten::BUDGET,
+            printed: Vec::new(),
             graph,
         }
     }
@@ -164,6 +173,7 @@ impl<G: BooleanGraph> Solver<G> {
             Algorithm::Acyclic(search) => search.solve(solver, vertex),
             Algorithm::Path(search) => search.solve(solver, vertex),
             Algorithm::General(search) => search.solve(solver, vertex),
+            Algorithm::Markov(chain) => chain.solve(solver, vertex),
             Algorithm::Breadth(_) => {
                 solver.breadth_first(algorithm, &[vertex])?;
                 Ok(solver.known(vertex) == Some(true))
@@ -203,7 +213,7 @@ impl<G: BooleanGraph> Solver<G> {
     ) -> Result<T> {
         let mut algorithm = self.algorithms[block.index()].take().unwrap_or_else(|| {
             let (name, algorithm) =
-                Algorithm::choose(block, self.graph.blocks()[block.index()], self.strategy);
+                Algorithm::choose(block, self.graph.blocks()[block.index()], self.strategy, self.graph.state_count());
             self.meter.name(block, name);
             Box::new(algorithm)
         });

@@ -63,7 +63,7 @@ fn options_that_do_not_apply_say_so() {
     for option in ["-bes", "-block", "-labels"] {
         folder.run(&format!("machine {option} holds")).refuses(&format!("`{option}` does not apply"));
     }
-    for option in ["-tauconfluence", "-epsilon 1E-9", "-source a.svl:3"] {
+    for option in ["-tauconfluence", "-source a.svl:3"] {
         folder.run(&format!("machine {option} holds")).exits(0).prints_only("TRUE\n").says("is ignored");
     }
 }

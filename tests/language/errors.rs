@@ -35,7 +35,7 @@ fn syntax() {
         ("< \"a > true", "\"", "not closed"),
         ("true (* a", "(*", "not closed"),
         (r"< '\(a' > true", r"'\(a'", "not closed"),
-        ("prob a is > 0 end prob", "prob", "not supported"),
+        ("prob a is 0 end prob", "0", "a comparison"),
     ]);
 }
 

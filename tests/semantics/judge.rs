@@ -81,7 +81,7 @@ struct Trial<'a> {
 impl Trial<'_> {
     fn run(&self, strategy: Strategy) -> Result<(), Fault> {
         let limits = Limits { deadline: Some(Instant::now() + PATIENCE), ..Limits::default() };
-        let options = CheckOptions { strategy, explain: Explain::Always, limits };
+        let options = CheckOptions { strategy, explain: Explain::Always, limits, ..Default::default() };
         let outcome = match check(&self.lts, &self.property, &options) {
             Ok(outcome) => outcome,
             Err(Error::Input(message)) if strategy == Strategy::Acyclic && message.title.contains("cycl") => {

@@ -38,6 +38,8 @@ enum Family {
     Chain(synthetic::Chain),
     /// A one-place buffer that takes many values, each with labels of its own
     Buffer(synthetic::Buffer),
+    /// A random walk from the middle of a line or a square to its border
+    Walk(synthetic::Walk),
 }
 
 impl Recipe {
@@ -59,6 +61,7 @@ impl Recipe {
             Family::Random(random) => random.build(),
             Family::Chain(chain) => chain.build(),
             Family::Buffer(buffer) => buffer.build(),
+            Family::Walk(walk) => walk.build(),
         };
         if self.mcrl2 {
             graph.labels = graph.labels.iter().map(|label| in_mcrl2_style(label)).collect();

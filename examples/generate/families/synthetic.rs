@@ -83,3 +83,37 @@ impl Buffer {
         Graph { states: 2 * self.values + 1, labels, edges }
     }
 }
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct Walk {
+    /// The number of places from west to east
+    #[arg(long, default_value_t = 101, value_parser = value_parser!(u32).range(3..1 << 26))]
+    width: u32,
+    /// Walk on a square, whose northern and southern borders lose too
+    #[arg(long)]
+    square: bool,
+}
+
+impl Walk {
+    /// The eastern border loops on `win`, and the others on `lose`.
+    pub fn build(&self) -> Graph {
+        let labels = ["step", "win", "lose"].map(str::to_owned).into();
+        let (width, height) = (self.width, if self.square { self.width } else { 1 });
+        let states = width.checked_mul(height).expect("the square is too large");
+        // Numbered so that the middle is state 0.
+        let number = |place: u32| (place + states - (height / 2 * width + width / 2)) % states;
+        let mut edges = Vec::new();
+        for place in 0..states {
+            let (source, x, y) = (number(place), place % width, place / width);
+            if x == 0 || x == width - 1 || (self.square && (y == 0 || y == height - 1)) {
+                edges.push(Edge { source, label: if x == width - 1 { 1 } else { 2 }, target: source });
+                continue;
+            }
+            let strides = [1].into_iter().chain(self.square.then_some(width));
+            let neighbours = strides.flat_map(|stride| [place - stride, place + stride]);
+            edges.extend(neighbours.map(|next| Edge { source, label: 0, target: number(next) }));
+        }
+        edges.sort_by_key(|edge| edge.source);
+        Graph { states, labels, edges }
+    }
+}

@@ -8,7 +8,7 @@ use crate::cli::job::Answer;
 
 /// Some scripts want a line end on both sides of the verdict.
 pub fn verdict(answer: &Answer) -> String {
-    let mut text = format!("\n{}\n", answer.finding.word());
+    let mut text = format!("\n{}{}\n", super::text::probabilities(answer), answer.finding.word());
     text.extend(answer.evidence.iter().map(|evidence| evidence.text.as_str()));
     for path in &answer.files {
         text += &format!("(consult diagnostic in file ``{}'')\n", printable(&path.to_string_lossy()));

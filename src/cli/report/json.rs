@@ -1,7 +1,7 @@
 //! The report for programs. Keys may be added within a version; none is removed or changes meaning.
 
 use evaluator::diagnostic::export::is_unprintable;
-use evaluator::diagnostic::{Ending, Point, Trace};
+use evaluator::diagnostic::{Ending, Measurement, Point, Trace};
 use evaluator::{Location, Lts, Message, Severity, Stop};
 use serde::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
@@ -80,6 +80,11 @@ fn entry<'a>(job: &'a Job, answer: &'a Answer, statistics: bool) -> Entry<'a> {
     if !answer.files.is_empty() {
         add("files", answer.files.iter().map(|path| path.to_string_lossy()).collect());
     }
+    if !answer.probabilities.is_empty() {
+        let probabilities = (answer.probabilities.iter())
+            .map(|(state, found)| json!({"value": found.value, "state": state, "place": place(&found.place)}));
+        add("probabilities", probabilities.collect());
+    }
     if statistics {
         let blocks = answer.statistics.iter().map(|block| {
             let (seconds, variables) = (block.time.as_secs_f64(), block.variables);
@@ -155,7 +160,7 @@ pub fn trace(trace: &Trace, model: &dyn Lts) -> Box<RawValue> {
     let sources = std::iter::once(trace.start).chain(trace.steps.iter().map(|&(_, point)| point));
     let steps = (trace.steps.iter().zip(sources))
         .map(|(&(label, point), source)| step(Some(model.labels().get(label).text()), Some(source), point));
-    let ending = match trace.ending {
+    let mut ending = match trace.ending {
         Ending::Settled => json!({"ending": "settled"}),
         Ending::Deadlock => json!({"ending": "deadlock"}),
         Ending::Loop { from } => json!({"ending": "loop", "loop_from": from}),
@@ -163,6 +168,9 @@ pub fn trace(trace: &Trace, model: &dyn Lts) -> Box<RawValue> {
             json!({"ending": "tree", "states": states, "transitions": transitions})
         }
     };
+    if let Some(Measurement { probability, relation, bound }) = trace.measurement {
+        ending["probability"] = json!({"value": probability, "relation": relation.symbol(), "bound": bound});
+    }
     to_raw_value(&Path { start: step(None, None, trace.start), steps, ending, place: place(&trace.place) })
         .expect("plain data")
 }

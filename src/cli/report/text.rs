@@ -5,7 +5,7 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use evaluator::Lts;
 use evaluator::diagnostic::Trace;
-use evaluator::diagnostic::export::{counted, printable};
+use evaluator::diagnostic::export::{counted, decimal, printable};
 use indicatif::HumanCount;
 
 use crate::cli::job::{Answer, Finding, Job};
@@ -27,13 +27,18 @@ fn coloured(text: &str, status: Status) -> String {
     format!("{style}{text}{style:#}")
 }
 
+/// A line for each probability that the property asks for, with as many digits as CADP prints.
+pub fn probabilities(answer: &Answer) -> String {
+    answer.probabilities.iter().map(|(_, probability)| decimal(probability.value, 6) + "\n").collect()
+}
+
 /// The verdict, with the property's name if `named`, and then its evidence.
 pub fn verdict(job: &Job, answer: &Answer, named: bool) -> String {
     let (word, status) = (answer.finding.word(), answer.finding.status(job));
     if !named {
-        return coloured(word, status) + &details(answer, "");
+        return probabilities(answer) + &coloured(word, status) + &details(answer, "");
     }
-    format!("{}  {}{}", coloured(&format!("{word:7}"), status), printable(&job.name), details(answer, "  "))
+    format!("{}{}  {}{}", probabilities(answer), coloured(&format!("{word:7}"), status), printable(&job.name), details(answer, "  "))
 }
 
 /// Whether a check of a suite went as expected, and its evidence.
@@ -45,7 +50,7 @@ pub fn suite_entry(job: &Job, answer: &Answer) -> String {
         Status::Unknown | Status::Error => ("FAILED", String::new()),
     };
     let (mark, word) = (coloured(&format!("{mark:6}"), status), answer.finding.word());
-    format!("{mark}  {word:7}  {}{remark}{}", printable(&job.name), details(answer, "  "))
+    format!("{}{mark}  {word:7}  {}{remark}{}", probabilities(answer), printable(&job.name), details(answer, "  "))
 }
 
 /// The lines that follow a verdict, each after a line end and `indent`.

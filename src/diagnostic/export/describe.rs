@@ -22,6 +22,13 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
 }
 
+/// A probability with at most so many significant `digits`, unless it takes more to tell it from 1.
+pub fn decimal(number: f64, digits: usize) -> String {
+    let rounded = |digits: usize| format!("{number:.*e}", digits - 1).parse::<f64>().ok();
+    let number = (digits..18).filter_map(rounded).find(|&rounded| rounded != 1.0).unwrap_or(number);
+    if number == 0.0 || (1e-4..1e6).contains(&number.abs()) { format!("{number}") } else { format!("{number:e}") }
+}
+
 impl Trace {
     /// The length and the ending in words, such as `3 steps, then a deadlock`.
     pub fn shape(&self) -> String {

@@ -3,9 +3,9 @@
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::describe::{Row, counted};
+use super::describe::{Row, counted, decimal};
 use super::text::fitted;
-use crate::diagnostic::{Ending, Point, Trace};
+use crate::diagnostic::{Ending, Measurement, Point, Trace};
 use crate::lts::Lts;
 
 const FAINT: Style = Style::new().dimmed();
@@ -79,9 +79,15 @@ impl Trace {
             Ending::Loop { .. } => {
                 lines.push(format!("  {LOOP}╰ back in state {last}, and so on for ever{LOOP:#}"))
             }
+            Ending::Tree { .. } if self.measurement.is_some() => {}
             Ending::Tree { .. } => {
                 lines.push(format!("    from state {last} the evidence branches: no single path shows it"));
             }
+        }
+        if let Some(Measurement { probability, relation, bound }) = self.measurement {
+            let (probability, bound) = (decimal(probability, 10), decimal(bound, 15));
+            let comparison = format!("{LABEL}{probability}{LABEL:#}, and the bound is {} {bound}", relation.symbol());
+            lines.push(format!("    from state {last} the probability is {comparison}"));
         }
         let (place, text) = self.deciding_part();
         lines.push(format!("  {outcome} at {place}: {LABEL}{text}{LABEL:#}"));

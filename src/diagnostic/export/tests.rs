@@ -31,6 +31,7 @@ impl Evidence {
             start: point(StateId(all[0].0), 0),
             steps: (0..steps).map(|at| (transitions[at].1, point(transitions[at].2, at + 1))).collect(),
             ending,
+            measurement: None,
             place: Location {
                 file: "p.mcl".into(),
                 line: 2,

@@ -1,5 +1,6 @@
 //! One thread's share of a file: a run of whole lines.
 
+use super::distribution::weighted;
 use super::line::{is_blank, parse_entry};
 use super::spellings::{Keys, Spellings};
 use super::window::{MOST_LINES, Scanned, Window};
@@ -95,11 +96,17 @@ impl Chunk {
     fn parse_line(&mut self, line: &[u8], states: u64, known: &Spellings) -> Result<(), Fault> {
         if !is_blank(line) {
             let entry = parse_entry(line, states)?;
-            let label = known
-                .find(&Keys::new().of(entry.spelling.as_bytes()))
-                .unwrap_or_else(|| after(known, self.fresh.intern(entry.spelling)));
-            for target in std::iter::once(entry.target).chain(entry.other_targets) {
+            let mut push = |spelling: &str, target| {
+                let label = known
+                    .find(&Keys::new().of(spelling.as_bytes()))
+                    .unwrap_or_else(|| after(known, self.fresh.intern(spelling)));
                 self.batch.push(entry.source, Transition { label, target });
+            };
+            if entry.distribution.is_empty() {
+                push(entry.spelling, entry.target);
+            }
+            for &(target, probability) in &entry.distribution {
+                push(&weighted(entry.spelling, probability), target);
             }
             self.entries += 1;
         }

@@ -1,5 +1,6 @@
 //! The syntax of one line of an `.aut` file. This parser alone decides what is valid.
 
+use super::distribution::Remainder;
 use crate::lts::text::{Fault, check_length, decode, unquote};
 use crate::lts::{MAX_LINE_BYTES, MAX_STATES, StateId};
 use crate::message::Message;
@@ -22,8 +23,8 @@ pub(super) struct Entry<'a> {
     /// All that lies between the first and the last comma.
     pub spelling: &'a str,
     pub target: StateId,
-    /// The further targets of a distribution.
-    pub other_targets: Vec<StateId>,
+    /// If the line has a distribution in place of one target, all of that.
+    pub distribution: Vec<(StateId, f64)>,
 }
 
 /// Whether `line` says nothing. mCRL2 may end a file with the byte 4.
@@ -46,7 +47,7 @@ pub(super) fn parse_header(line: &[u8]) -> Result<Header, Fault> {
     }
     let (transitions, states) = (line.number(transitions)?, line.number(states)?);
     match line.distribution(initial, states)? {
-        (first, others) if others.iter().all(|&other| other == first) => {
+        (first, all) if all.iter().all(|&(other, _)| other == first) => {
             Ok(Header { initial: first, transitions, states })
         }
         _ => {
@@ -66,8 +67,8 @@ pub(super) fn parse_entry(line: &[u8], states: u64) -> Result<Entry<'_>, Fault> 
         parts.ok_or_else(|| line.expected(inside, "a source, a label and a target"))?;
     let source = line.state(source.trim_ascii(), states)?;
     line.check_label(spelling.trim_ascii())?;
-    let (target, other_targets) = line.distribution(target.trim_ascii(), states)?;
-    Ok(Entry { source, spelling, target, other_targets })
+    let (target, distribution) = line.distribution(target.trim_ascii(), states)?;
+    Ok(Entry { source, spelling, target, distribution })
 }
 
 /// A line being parsed. Its methods take slices of `text`.
@@ -135,30 +136,23 @@ impl<'a> Line<'a> {
         Err(self.fault(text, message))
     }
 
-    /// The first and the other states of `s0 p0 s1 p1 ... sn`, where each `p` is a fraction.
-    fn distribution(&self, text: &str, states: u64) -> Result<(StateId, Vec<StateId>), Fault> {
+    /// The first state of `s0 p0 s1 p1 ... sn`, where each `p` is a fraction. If there are several,
+    /// also each with its probability.
+    fn distribution(&self, text: &str, states: u64) -> Result<(StateId, Vec<(StateId, f64)>), Fault> {
         let mut words = text.split_ascii_whitespace();
         let first = self.state(words.next().unwrap_or(text), states)?;
-        let (mut others, mut total) = (Vec::new(), 0.0);
+        let (mut outcomes, mut last, mut remainder) = (Vec::new(), first, Remainder::ONE);
         while let Some(word) = words.next() {
-            total +=
-                fraction(word).ok_or_else(|| self.expected(word, "`)`, or a probability such as `1/2`"))?;
-            if total > 1.0 + 1e-9 {
-                return Err(self.fault(text, Message::error("these probabilities add up to more than 1")));
-            }
+            let probability =
+                remainder.take(word).ok_or_else(|| self.expected(word, "`)`, or a probability such as `1/2`"))?;
+            outcomes.push((last, probability));
             let state = words.next().ok_or_else(|| self.expected(word, "a state after this probability"))?;
-            others.push(self.state(state, states)?);
+            last = self.state(state, states)?;
         }
-        Ok((first, others))
+        if !outcomes.is_empty() {
+            let excess = || self.fault(text, Message::error("these probabilities add up to more than 1"));
+            outcomes.push((last, remainder.value().ok_or_else(excess)?));
+        }
+        Ok((first, outcomes))
     }
-}
-
-/// The value of `n/m`, whose numbers may have any length.
-fn fraction(text: &str) -> Option<f64> {
-    let (numerator, denominator) = text.split_once('/')?;
-    let scaled = |digits: &str| -> Option<f64> {
-        let valid = digits.bytes().all(|byte| byte.is_ascii_digit());
-        valid.then(|| format!("{digits}e-{}", denominator.trim_start_matches('0').len()).parse().ok())?
-    };
-    Some(scaled(numerator)? / scaled(denominator)?).filter(|value| value.is_finite())
 }

@@ -5,6 +5,7 @@
 //! nothing depends on how the text was cut.
 
 mod chunk;
+mod distribution;
 mod line;
 mod spellings;
 mod window;
@@ -114,12 +115,13 @@ impl<'a> Body<'a> {
         self.rows.append(&batches)
     }
 
-    fn finish(self, options: &ReadOptions) -> Result<Explicit> {
+    fn finish(mut self, options: &ReadOptions) -> Result<Explicit> {
         if self.entries < self.header.transitions {
             return Err(self.cut_off());
         }
         drop(self.chunks);
-        let rows = self.rows.finish(self.header.initial, self.header.states, &options.limits)?;
+        let mut rows = self.rows.finish(self.header.initial, self.header.states, &options.limits)?;
+        distribution::weigh_plain_lines(&mut rows, &mut self.spellings);
         Explicit::assemble(rows, self.spellings.iter().map(unquote), options)
     }
 

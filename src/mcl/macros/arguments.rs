@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::token::Token;
 
 /// The keywords that `end` closes.
-pub(in crate::mcl) const BLOCKS: [&str; 8] =
-    ["case", "choice", "for", "if", "let", "loop", "repeat", "while"];
+pub(in crate::mcl) const BLOCKS: [&str; 9] =
+    ["case", "choice", "for", "if", "let", "loop", "prob", "repeat", "while"];
 
 /// Splits `( a, b, ... )`, with which `tokens` starts, or gives `None` if it is not closed.
 ///

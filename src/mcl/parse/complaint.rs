@@ -99,6 +99,8 @@ fn describe(rule: Rule) -> Option<String> {
         Rule::type_name => "a type",
         Rule::EOI => "the end of the formula",
         Rule::guard => "`where`",
+        Rule::relation => "a comparison such as `>=`",
+        Rule::query => "`?`",
         Rule::arrow => "`->`",
         Rule::assign => "`:=`",
         Rule::bar => "`|`",

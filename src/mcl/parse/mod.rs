@@ -108,10 +108,6 @@ fn screen(expansion: &Expansion) -> Result<usize> {
     for (offset, token) in expansion.tokens() {
         let span = || expansion.span(offset..offset);
         match token {
-            "prob" if previous == "end" => {
-                return Err(Mistake::new(span(), "the probabilistic operator `prob` is not supported")
-                    .help("`< R > true` tells whether some path matches R"));
-            }
             ")" | "]" | "}" | "end" => depth = depth.saturating_sub(1),
             "(" | "[" | "{" => depth += 1,
             _ => depth += usize::from(previous != "end" && BLOCKS.contains(&token)),

@@ -5,7 +5,7 @@ use super::{Builder, Pair, Result, Rule, bytes, child, children, host, optional}
 use crate::data::syntax::{Mistake, Name, TermKind};
 use crate::data::{Value, literal};
 use crate::mcl::bounds::{MAX_BYTES, too_large};
-use crate::mcl::formula::{Junction, Sign};
+use crate::mcl::formula::{Junction, Relation, Sign};
 use crate::mcl::reach::Reach;
 use crate::mcl::syntax::{Arm, Case, Declaration, Definition, Domain, If, Modality, State, StateForm};
 
@@ -24,6 +24,7 @@ impl Language for StateForm {
             Rule::name => builder.call(&first, chain),
             Rule::looping | Rule::saturation => builder.obsolete_looping(&first),
             Rule::state_let | Rule::state_if | Rule::state_case => builder.state_block(&first),
+            Rule::probability => builder.probability(&first),
             _ => builder.literal(&first),
         }?;
         while chain.take_if(|next| next.as_rule() == Rule::kw_of).is_some() {
@@ -95,6 +96,17 @@ impl Builder<'_> {
         self.node(host(StateForm::Looping(modality)), bytes(pair), 1)
     }
 
+    fn probability(&mut self, pair: &Pair<'_>) -> Result<State> {
+        let path = self.path(child(pair, Rule::regular))?;
+        let form = StateForm::Probability {
+            paths: Modality { junction: Junction::Or, weak: false, path, span: self.span(pair) },
+            relation: Relation::written(child(pair, Rule::relation).as_str()).expect("the grammar lists them"),
+            printed: optional(pair, Rule::query).is_some(),
+            bound: self.state(child(pair, Rule::expression))?,
+        };
+        self.node(host(form), bytes(pair), 1)
+    }
+
     fn fixpoint(&mut self, pair: &Pair<'_>, chain: &mut Chain<'_>) -> Result<State> {
         let sign = if optional(pair, Rule::kw_mu).is_some() { Sign::Mu } else { Sign::Nu };
         let (name, parameters) = (self.name(&child(pair, Rule::name)), self.definitions(pair)?);
@@ -141,7 +153,7 @@ impl Builder<'_> {
             let is_clear = match first {
                 // Of several binders in a row, the last one's body counts.
                 Some((Rule::fixpoint | Rule::quantifier, _)) => true,
-                Some((Rule::group | Rule::state_let | Rule::state_if | Rule::state_case, end)) => {
+                Some((Rule::group | Rule::state_let | Rule::state_if | Rule::state_case | Rule::probability, end)) => {
                     end == rest.start
                 }
                 _ => false,

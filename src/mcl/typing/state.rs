@@ -6,7 +6,7 @@ use super::{Binder, Checker, Result, constant};
 use crate::data::syntax::{Mistake, Name, TermKind};
 use crate::data::{Expr, ExprKind, Function, Type, Value};
 use crate::mcl::bounds::MAX_WARNINGS;
-use crate::mcl::formula::{Fixpoint, FixpointId, Formula, FormulaKind, Junction, Sign};
+use crate::mcl::formula::{Comparison, Fixpoint, FixpointId, Formula, FormulaKind, Junction, Sign};
 use crate::mcl::syntax::{Definition, Modality, State, StateForm};
 use crate::source::Span;
 
@@ -108,6 +108,11 @@ impl<'a> Checker<'a> {
             StateForm::If(conditional) => self.conditional::<Formula>(conditional, span)?.kind,
             StateForm::Temporal(temporal) => self.all_runs(temporal)?,
             StateForm::Case(case) => self.case::<Formula>(case, span)?.kind,
+            &StateForm::Probability { ref paths, relation, printed, ref bound } => {
+                let paths = self.scoped(|this| this.modality(paths))?;
+                let comparison = Comparison { relation, bound: self.expression(bound, Type::Real), printed };
+                FormulaKind::Probability(Box::new(paths), Box::new(comparison))
+            }
         })
     }
 

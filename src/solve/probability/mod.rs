@@ -12,7 +12,7 @@ use std::cmp::Ordering;
 
 use foldhash::HashMap;
 
-use super::{Algorithm, BooleanGraph, NodeId, Settled, Solver, Vertex};
+use super::{Algorithm, BooleanGraph, Edge, NodeId, Settled, Solver, Vertex};
 use crate::limits::Stop;
 use crate::logic::Relation;
 use crate::lts::StateId;
@@ -59,7 +59,7 @@ impl Question {
         let [from, to] = [low, high].map(|odds| odds.compare(self.bound, self.epsilon));
         let holds = self.relation.holds(from);
         let between = if from == to { from } else { Ordering::Equal };
-        let is_known = !self.printed || low.compare(high.probability(), self.epsilon).is_eq();
+        let is_known = !self.printed || low.is_close_to(high);
         let is_settled = is_known && [between, to].iter().all(|&other| self.relation.holds(other) == holds);
         is_settled.then_some(holds != self.negated)
     }
@@ -118,7 +118,7 @@ impl Chain {
             solver.meter.count(1)?;
             self.row.fill(solver, vertex)?;
             for position in 0..self.row.moves.len() {
-                let Move { to, probability, .. } = self.row.moves[position];
+                let Move { edge: Edge { to, .. }, probability } = self.row.moves[position];
                 if probability > 0.0 {
                     let number = self.number(&solver.graph, to).map_or_else(|| self.add(to, &mut found), Ok)?;
                     rows.push(number, probability);

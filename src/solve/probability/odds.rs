@@ -64,6 +64,12 @@ impl Odds {
         Self { yes: yes.max(Self::NEGLIGIBLE), no: no.max(Self::NEGLIGIBLE) }
     }
 
+    /// Whether the two differ only as rounding may make them.
+    pub fn is_close_to(self, other: Self) -> bool {
+        let close = |a: f64, b: f64| (a - b).abs() <= 1e-9 * a.max(b) + 2.0 * Self::NEGLIGIBLE;
+        close(self.yes, other.yes) && close(self.no, other.no)
+    }
+
     /// The probability, which is 0 or 1 only if it is exactly that.
     pub fn probability(self) -> f64 {
         if self.no == 0.0 { 1.0 } else { self.yes.min(1.0_f64.next_down()) }

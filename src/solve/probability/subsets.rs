@@ -6,9 +6,10 @@
 
 use foldhash::HashSet;
 
+use super::Stochastic;
 use crate::lts::StateId;
 use crate::message::Result;
-use crate::solve::{BooleanGraph, Expansion, Form, NodeId, Test, Vertex, follow};
+use crate::solve::{BooleanGraph, Edge, Expansion, Form, NodeId, Test, Vertex, follow};
 
 /// A graph, and a way to learn the values of its conditions.
 pub trait Oracle {
@@ -22,9 +23,7 @@ pub trait Oracle {
 /// A way on from a vertex of the chain.
 #[derive(Clone, Copy, Debug)]
 pub struct Move {
-    pub to: Vertex,
-    /// As in an [`Edge`](crate::solve::Edge).
-    pub step: Option<u32>,
+    pub edge: Edge,
     pub probability: f64,
 }
 
@@ -49,7 +48,7 @@ impl Row {
     /// Works out the moves of a vertex that is no constant.
     pub fn fill(&mut self, oracle: &mut impl Oracle, vertex: Vertex) -> Result<()> {
         self.moves.clear();
-        let jump = |node| Move { to: Vertex { node, ..vertex }, step: None, probability: 1.0 };
+        let jump = |node| Move { edge: Edge { to: Vertex { node, ..vertex }, step: None }, probability: 1.0 };
         if let Some(accepting) = self.follow_jumps(oracle, vertex)? {
             self.moves.push(jump(accepting));
             return Ok(());
@@ -71,7 +70,7 @@ impl Row {
             }
             let accepting = self.members.iter().copied().find(|&node| graph.constant(node).is_some());
             let node = accepting.unwrap_or_else(|| graph.union(&self.members));
-            self.moves.push(Move { to: Vertex { node, state }, step: Some(position), probability });
+            self.moves.push(Move { edge: Edge { to: Vertex { node, state }, step: Some(position) }, probability });
         }
         Ok(())
     }

@@ -1,0 +1,61 @@
+//! `prob`: closed forms, the rules for labels and comparisons, and a naive twin.
+
+mod closed_forms;
+mod command_line;
+mod random;
+mod rules;
+
+use evaluator::diagnostic::export::Format;
+use evaluator::{CheckOptions, Explain, Explicit, Lts, Outcome, ParseOptions, Property, ReadOptions, Verdict};
+
+/// The text of an `.aut` file that starts in state 0.
+fn aut<L: AsRef<str>>(transitions: &[(usize, L, usize)]) -> String {
+    let states = transitions.iter().map(|&(from, _, to)| from.max(to) + 1).max().unwrap_or(1);
+    let lines = transitions.iter().map(|(from, label, to)| format!("({from}, \"{}\", {to})\n", label.as_ref()));
+    format!("des (0, {}, {states})\n{}", transitions.len(), lines.collect::<String>())
+}
+
+fn read(text: &str) -> Explicit {
+    Explicit::parse("model.aut", text, &ReadOptions::default()).unwrap()
+}
+
+fn model<L: AsRef<str>>(transitions: &[(usize, L, usize)]) -> Explicit {
+    read(&aut(transitions))
+}
+
+/// Checks with evidence, so that the validator sees every case.
+fn try_check(model: &dyn Lts, formula: &str) -> evaluator::Result<Outcome> {
+    let property = Property::parse("property.mcl", formula, &ParseOptions::default())?;
+    evaluator::check(model, &property, &CheckOptions { explain: Explain::Always, ..Default::default() })
+}
+
+fn check(model: &dyn Lts, formula: &str) -> Outcome {
+    try_check(model, formula).unwrap_or_else(|error| panic!("{formula}: {error}"))
+}
+
+fn holds(model: &dyn Lts, formula: &str) -> bool {
+    match check(model, formula).verdict {
+        Verdict::True => true,
+        Verdict::False => false,
+        other => panic!("{formula}: {other:?}"),
+    }
+}
+
+fn probability(model: &dyn Lts, paths: &str) -> f64 {
+    let outcome = check(model, &format!("prob {paths} is >= ? 0 end prob"));
+    assert_eq!(outcome.probabilities.len(), 1, "{paths}");
+    outcome.probabilities[0].value
+}
+
+#[track_caller]
+fn assert_probability(model: &dyn Lts, paths: &str, expected: f64) {
+    let found = probability(model, paths);
+    assert!((found - expected).abs() <= 1e-9 * expected, "{paths}: {found} for {expected}");
+}
+
+/// The evidence for `formula`, written as an `.aut` file and read again.
+fn evidence(model: &dyn Lts, formula: &str) -> Explicit {
+    let mut text = Vec::new();
+    check(model, formula).diagnostic.unwrap().write(Format::Aut, model, &mut text).unwrap();
+    read(std::str::from_utf8(&text).unwrap())
+}

@@ -1,0 +1,140 @@
+//! Where probabilities come from, how they compare, and how `prob` nests.
+
+use evaluator::lts::write_aut;
+use evaluator::{Explicit, Limits, Verdict};
+
+use crate::{assert_probability, check, evidence, holds, model, read, try_check};
+
+/// A state that has these transitions, all back to itself.
+fn choice(labels: &[&str]) -> Explicit {
+    model(&labels.iter().map(|label| (0, label, 0)).collect::<Vec<_>>())
+}
+
+#[test]
+fn labels_give_the_probabilities() {
+    for (labels, expected) in [
+        (&["a", "b", "c", "a"][..], 0.5),
+        (&["a; prob 0.2", "b; prob 0.8"], 0.2),
+        (&["a; prob 0.2", "b; prob 0.3"], 0.4),
+        (&["a", "b; prob 0.4", "c"], 0.3),
+        (&["a", "prob 0.3"], 0.7),
+        (&["a; prob 0", "b"], 0.0),
+    ] {
+        assert_probability(&choice(labels), "a", expected);
+    }
+    assert!(holds(&choice(&["a; prob 0", "b"]), "< a > true and prob b is = 1 end prob"));
+}
+
+#[test]
+fn a_state_without_a_distribution_is_an_error() {
+    for (labels, cause) in [(["a; prob 0", "b; prob 0"], "probability 0"), (["a; prob 1", "b"], "no probability")] {
+        let error = try_check(&choice(&labels), "prob a is > 0 end prob").unwrap_err().to_string();
+        assert!(error.contains(cause) && error.contains("state 0"), "{error}");
+    }
+}
+
+#[test]
+fn a_deadlock_ends_the_path_with_a_warning() {
+    let model = model(&[(0, "a", 1), (0, "b", 1)]);
+    assert_probability(&model, "true* . a", 0.5);
+    let warns = |formula| check(&model, formula).warnings.iter().any(|warning| warning.title.contains("state 1"));
+    assert!(warns("prob true* . a is > 0 end prob") && !warns("prob a is > 0 end prob"));
+}
+
+#[test]
+fn mcrl2_chooses_a_line_and_then_by_its_distribution() {
+    let model = read("des (0,5,3)\n(0,a,1 1/3 2)\n(0,b,1)\n(0,c,0 1/10 1 9/10 2)\n(1,x,1)\n(2,y,2)\n");
+    let mut written = Vec::new();
+    write_aut(&model, &mut written, &Limits::default()).unwrap();
+    let copies = [read(std::str::from_utf8(&written).unwrap()), evidence(&model, "prob true . x is > 0 end prob")];
+    for model in copies.iter().chain([&model]) {
+        assert_probability(model, "true . x", (1.0 / 3.0 + 1.0 + 0.9) / 3.0);
+    }
+    assert_probability(&model, "c . y", 0.0);
+    let rare = read("des (0,2,2)\n(0,a,0 99999999999999999999/100000000000000000000 1)\n(1,x,1)\n");
+    assert_probability(&rare, "a . x", 1e-20);
+}
+
+#[test]
+fn the_tolerance_never_blurs_a_small_bound_or_a_certainty() {
+    for (chance, comparison, expected) in [
+        ("0.3333333333", "= 0.333333", true),
+        ("0.3333333333", "> 0.333333", false),
+        ("0.3333333333", "<> 0.33333", true),
+        ("0.3", "<= 3 / 10", true),
+        ("0", ">= 0.0000001", false),
+        ("0", "= 0", true),
+        ("0", "> -1", true),
+        ("1e-8", ">= 1e-7", false),
+        ("1e-8", "<= 1e-9", false),
+        ("1e-8", "= 1e-8", true),
+        ("1e-30", "> 0", true),
+        ("0.9999999", "= 1", false),
+        ("0.9999999", ">= 0.99999999", false),
+        ("0.9999999", "= 0.9999999", true),
+        ("0.5", "< 2", true),
+    ] {
+        let model = choice(&[&format!("a; prob {chance}"), "b"]);
+        let formula = format!("prob a is {comparison} end prob");
+        assert_eq!(holds(&model, &formula), expected, "{chance} {comparison}");
+        assert_eq!(holds(&model, &format!("not {formula}")), !expected, "not {chance} {comparison}");
+    }
+    assert!(holds(&choice(&["a; prob 1e-30", "b"]), "prob b is < ? 1 end prob and prob b* . a is = 1 end prob"));
+}
+
+#[test]
+fn prob_nests_like_any_state_formula() {
+    let die = read(include_str!("../../models/die.aut"));
+    let six = "prob true* . { DIE !6 } is";
+    for (formula, expected) in [
+        ("[ true* ] prob true* . { DIE ... } is = 1 end prob".to_owned(), true),
+        (format!("[ true* ] {six} > 0 end prob"), false),
+        (format!("mu X . ({six} = 1 end prob or < true > X)"), true),
+        (format!("prob while {six} < 0.3 end prob do true end while is = 0.5 end prob"), true),
+        (format!("let p:real := 1 / 3 in < true > {six} = p end prob end let"), true),
+        ("[ true* . { DIE ?n:nat } ] prob { DIE !n } is = 1 end prob".to_owned(), true),
+        (format!("{six} > 0.2 end prob equ prob nil is < 1 end prob"), true),
+        ("macro M (R, P) = prob R is >= P end prob end_macro M (true . true, 1)".to_owned(), true),
+        ("nu prob . (< true > prob)".to_owned(), true),
+    ] {
+        assert_eq!(holds(&die, &formula), expected, "{formula}");
+        assert_eq!(holds(&evidence(&die, &formula), &formula), expected, "the evidence for {formula}");
+    }
+}
+
+#[test]
+fn the_static_rules_cover_prob() {
+    for (formula, cause) in [
+        ("prob { A ?p:real } is > p end prob", "out of scope"),
+        ("mu X . prob if X then a end if is > 0 end prob", "condition"),
+        ("prob a is > true end prob", "real"),
+        (&("prob (if ".repeat(40) + "?"), "expected"),
+    ] {
+        let error = try_check(&choice(&["a"]), formula).unwrap_err().to_string();
+        assert!(error.contains(cause), "{formula}: {error}");
+    }
+}
+
+#[test]
+fn a_failing_operation_counts_where_it_could_change_the_comparison() {
+    // The first matches, the second fails, and the others do not match.
+    let model = choice(&["A !1", "A !0", "B", "B"]);
+    let verdict = |comparison: &str| {
+        check(&model, &format!("prob {{ A ?n:nat where n - 1 = 0 }} is {comparison} end prob")).verdict
+    };
+    assert!(matches!(verdict(">= 0.25"), Verdict::True));
+    assert!(matches!(verdict("> 0.5"), Verdict::False));
+    for comparison in ["> 0.3", "= 0.4", "<> 0.4", ">= ? 0"] {
+        let Verdict::Undefined { trace, .. } = verdict(comparison) else { panic!("{comparison}") };
+        assert_eq!(trace.unwrap().steps.len(), 1);
+    }
+    assert!(matches!(verdict("> 1 / 0"), Verdict::Undefined { .. }));
+}
+
+#[test]
+fn each_value_that_is_asked_for_is_given_once() {
+    let model = model(&[(0, "a", 1), (0, "b", 0), (1, "a", 1)]);
+    let outcome = check(&model, "[ true* ] prob a is > ? 0 end prob");
+    let found: Vec<_> = outcome.probabilities.iter().map(|found| (found.state.0, found.value)).collect();
+    assert_eq!(found, [(0, 0.5), (1, 1.0)]);
+}

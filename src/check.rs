@@ -85,8 +85,13 @@ pub fn check(model: &dyn Lts, property: &Property, options: &CheckOptions) -> Re
     let pbes = Pbes::new(System::new(&property.formula, &property.variables));
     let new_pass = |reading| Pass::new(&pbes, model, property, options, reading);
     let (mut pessimistic, mut optimistic) = (new_pass(Reading::Pessimistic), new_pass(Reading::Optimistic));
-    let mut outcome =
-        Outcome { verdict: Verdict::True, diagnostic: None, warnings: Vec::new(), statistics: Vec::new(), probabilities: Vec::new() };
+    let mut outcome = Outcome {
+        verdict: Verdict::True,
+        diagnostic: None,
+        warnings: Vec::new(),
+        statistics: Vec::new(),
+        probabilities: Vec::new(),
+    };
     match decide(&mut pessimistic, &mut optimistic, &mut outcome) {
         Ok(()) => {}
         Err(Error::Stopped(stop)) => {
@@ -222,7 +227,9 @@ impl<'a> Pass<'a> {
         if let Some(next) = printed.get(MOST) {
             let title = format!("only the first {MOST} of {} probabilities are given", printed.len());
             let warning = Message::warning("many-probabilities", title).at(probability(next).place);
-            outcome.warnings.push(warning.help("remove the `?`: a counterexample shows its probability anyway"));
+            outcome
+                .warnings
+                .push(warning.help("remove the `?`: a counterexample shows its probability anyway"));
         }
         outcome.warnings.extend(product.deadlock_warning());
     }

@@ -7,7 +7,9 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use evaluator::diagnostic::export::counted;
-use evaluator::{CheckOptions, Epsilon, Error, Limits, Lts, Message, Property, Result, Stop, Strategy, Verdict};
+use evaluator::{
+    CheckOptions, Epsilon, Error, Limits, Lts, Message, Property, Result, Stop, Strategy, Verdict,
+};
 use hashbrown::{HashMap, HashSet};
 
 use super::arguments::Reporting;
@@ -171,8 +173,12 @@ impl Runner<'_> {
     /// Fills in all of `answer` but its finding and its time.
     fn solve(&self, task: &Task, model: &dyn Lts, answer: &mut Answer) -> Result<Finding> {
         let job = self.job(task);
-        let options =
-            CheckOptions { strategy: self.strategy, epsilon: self.epsilon, explain: job.explain, limits: self.limits(job.timeout) };
+        let options = CheckOptions {
+            strategy: self.strategy,
+            epsilon: self.epsilon,
+            explain: job.explain,
+            limits: self.limits(job.timeout),
+        };
         options.limits.poll(0)?;
         let outcome = evaluator::check(model, &task.property, &options)?;
         answer.statistics = outcome.statistics;

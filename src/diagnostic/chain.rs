@@ -47,7 +47,12 @@ impl<G: BooleanGraph> Oracle for Claimed<'_, G> {
 
 impl ChainCheck {
     /// Whether a claim holds, given that its reasons do.
-    pub fn follows(&mut self, graph: &mut impl BooleanGraph, evidence: &Evidence, id: ClaimId) -> Result<bool> {
+    pub fn follows(
+        &mut self,
+        graph: &mut impl BooleanGraph,
+        evidence: &Evidence,
+        id: ClaimId,
+    ) -> Result<bool> {
         let (claim, reasons) = (evidence.claim(id), evidence.reasons(id));
         let target = |reason: &Reason| evidence.claim(reason.claim).vertex;
         let odds = |reason: &Reason| evidence.odds(reason.claim);
@@ -55,9 +60,12 @@ impl ChainCheck {
             let (Some(low), Some(high)) = (reasons.first(), reasons.last()) else { return Ok(false) };
             let [surely, possibly] = question.paths.map(|node| Vertex { node, ..claim.vertex });
             let value = question.answer([odds(low), odds(high)]).unwrap_or(question.on_failure);
-            return Ok(target(low) == surely && [surely, possibly].contains(&target(high)) && value == claim.value);
+            return Ok(target(low) == surely
+                && [surely, possibly].contains(&target(high))
+                && value == claim.value);
         }
-        let (conditions, steps) = reasons.split_at(reasons.partition_point(|reason| reason.link == Link::Condition));
+        let (conditions, steps) =
+            reasons.split_at(reasons.partition_point(|reason| reason.link == Link::Condition));
         let mut claimed = Claimed { graph, evidence, conditions };
         self.row.fill(&mut claimed, claim.vertex)?;
         let mut is_sound = steps.len() == self.row.moves.len()
@@ -65,10 +73,12 @@ impl ChainCheck {
         let (own, mut mean) = (evidence.odds(id), Odds::default());
         for (reason, next) in steps.iter().zip(&self.row.moves) {
             is_sound &= reason.link == Link::from(next.edge) && target(reason) == next.edge.to;
-            is_sound &= graph.constant(next.edge.to.node).is_none_or(|value| odds(reason) == Odds::certain(value));
+            is_sound &=
+                graph.constant(next.edge.to.node).is_none_or(|value| odds(reason) == Odds::certain(value));
             if next.probability > 0.0 {
                 // What is impossible here is so at every successor, and likewise what is certain.
-                is_sound &= (own.yes > 0.0 || odds(reason).yes == 0.0) && (own.no > 0.0 || odds(reason).no == 0.0);
+                is_sound &=
+                    (own.yes > 0.0 || odds(reason).yes == 0.0) && (own.no > 0.0 || odds(reason).no == 0.0);
                 mean = mean + odds(reason) * next.probability;
                 self.arrivals.push((reason.claim, id));
             }
@@ -92,12 +102,54 @@ impl ChainCheck {
     fn leading_to(&self, is_goal: impl Fn(ClaimId) -> bool) -> BitSet {
         let mut found = BitSet::new();
         let targets = self.arrivals.iter().map(|&(target, _)| target);
-        let mut pending: Vec<ClaimId> = targets.filter(|&id| is_goal(id) && found.insert(id.index())).collect();
+        let mut pending: Vec<ClaimId> =
+            targets.filter(|&id| is_goal(id) && found.insert(id.index())).collect();
         while let Some(id) = pending.pop() {
             let first = self.arrivals.partition_point(|&(target, _)| target < id);
             let sources = self.arrivals[first..].iter().take_while(|&&(target, _)| target == id);
             pending.extend(sources.map(|&(_, source)| source).filter(|source| found.insert(source.index())));
         }
         found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::validate;
+    use crate::hmlr::System;
+    use crate::lts::StateId;
+    use crate::pbes::{Pbes, Product, Reading};
+    use crate::solve::Solver;
+    use crate::{Explicit, Limits, Property};
+
+    /// Whether the evidence passes once `change` has been applied to the odds in each state.
+    fn passes(change: impl Fn(u32, Odds) -> Odds) -> bool {
+        let text = "des (0,4,3)\n(0,a,1)\n(0,b,2)\n(1,win,1)\n(2,lose,2)\n";
+        let model = Explicit::parse("model", text, &Default::default()).unwrap();
+        let property = Property::parse("p", "prob true* . win is > 0 end prob", &Default::default()).unwrap();
+        let (pbes, limits) =
+            (Pbes::new(System::new(&property.formula, &property.variables)), Limits::default());
+        let mut product = Product::new(&pbes, &property.sources, &model, Default::default(), &limits);
+        let root = Vertex { node: product.root(Reading::Pessimistic), state: StateId(0) };
+        let mut solver = Solver::new(product, Default::default(), &limits);
+        assert!(solver.solve(root).unwrap());
+        let mut evidence = Evidence::extract(&mut solver, root, true).unwrap();
+        for (claim, odds) in evidence.claims.iter().zip(&mut evidence.odds) {
+            *odds = change(claim.vertex.state.0, *odds);
+        }
+        validate(solver.graph_mut(), &evidence, root, true, &limits).is_ok()
+    }
+
+    #[test]
+    fn wrong_odds_are_refused() {
+        assert!(passes(|_, odds| odds));
+        assert!(!passes(|state, odds| if state == 0 {
+            Odds { yes: 0.500_001, no: 0.499_999 }
+        } else {
+            odds
+        }));
+        // These fit the equations, but state 2 has no path to a match.
+        assert!(!passes(|_, _| Odds::certain(true)));
     }
 }

@@ -63,8 +63,13 @@ impl Evidence {
     /// The evidence that the solved vertex `root` has `value`.
     pub fn extract<G: BooleanGraph>(solver: &mut Solver<G>, root: Vertex, value: bool) -> Result<Self> {
         let index = Table::new(solver.graph().state_count());
-        let mut extraction =
-            Extraction { solver, evidence: Self::default(), index, unexplained: VecDeque::new(), row: Row::default() };
+        let mut extraction = Extraction {
+            solver,
+            evidence: Self::default(),
+            index,
+            unexplained: VecDeque::new(),
+            row: Row::default(),
+        };
         extraction.claim(root, value, None, true);
         let mut expansion = Expansion::default();
         while let Some((claim, is_entry)) = extraction.unexplained.pop_front() {
@@ -142,7 +147,13 @@ impl<G: BooleanGraph> Extraction<'_, G> {
         Ok(())
     }
 
-    fn add_reasons(&mut self, vertex: Vertex, value: bool, is_entry: bool, expansion: &mut Expansion) -> Result<()> {
+    fn add_reasons(
+        &mut self,
+        vertex: Vertex,
+        value: bool,
+        is_entry: bool,
+        expansion: &mut Expansion,
+    ) -> Result<()> {
         if is_entry {
             self.solver.shorten(vertex)?;
         }

@@ -37,7 +37,10 @@ pub fn validate(
             limits.poll(0)?;
         }
     }
-    if is_sound && chains.possibilities_have_paths(graph, evidence) && cycles_are_sound(graph, evidence, limits)? {
+    if is_sound
+        && chains.possibilities_have_paths(graph, evidence)
+        && cycles_are_sound(graph, evidence, limits)?
+    {
         return Ok(());
     }
     let error =
@@ -166,7 +169,7 @@ mod tests {
             .map(|property| Pbes::new(System::new(&property.formula, &property.variables)));
         let [(mut solver, root, value), (mut other, ..)] = [0, 1].map(|at| {
             let mut solver = Solver::new(
-                Product::new(&systems[at], &properties[at].sources, &model, &limits),
+                Product::new(&systems[at], &properties[at].sources, &model, Default::default(), &limits),
                 Strategy::Auto,
                 &limits,
             );

@@ -129,7 +129,12 @@ impl Profile {
         let junction = [preferred, preferred.dual()].into_iter().find(searchable).filter(|_| !self.in_order);
         let junction = if self.probabilistic { Some(Junction::Or) } else { junction };
         Block {
-            kind: BlockKind { junction, priorities: self.priorities, outermost: self.outermost, probabilistic: self.probabilistic },
+            kind: BlockKind {
+                junction,
+                priorities: self.priorities,
+                outermost: self.outermost,
+                probabilistic: self.probabilistic,
+            },
             span: self.span,
         }
     }

@@ -101,7 +101,10 @@ impl Lowering {
             FormulaKind::Probability(regular, comparison) => {
                 let accept = self.add(TermKind::Accept, span);
                 let paths = self.modality(Junction::Or, regular, accept, span);
-                self.add(TermKind::Probability { paths, comparison: comparison.clone(), negated: !positive }, span)
+                self.add(
+                    TermKind::Probability { paths, comparison: comparison.clone(), negated: !positive },
+                    span,
+                )
             }
         })
     }

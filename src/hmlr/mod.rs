@@ -61,7 +61,11 @@ pub enum TermKind {
     /// The variables that are not assigned keep their values.
     Call(EquationId, Vec<Binding>),
     /// `prob R`, where `paths` is `< R > Accept`.
-    Probability { paths: TermId, comparison: Box<Comparison>, negated: bool },
+    Probability {
+        paths: TermId,
+        comparison: Box<Comparison>,
+        negated: bool,
+    },
     /// `true`, but with no horizon, so that no part of what leads to it is folded away.
     Accept,
 }

@@ -118,7 +118,8 @@ impl<'a> Automaton<'a> {
             unreachable!("a `prob` whose bound fails is a constant")
         };
         Some(Question {
-            paths: [Reading::Pessimistic, Reading::Optimistic].map(|reading| self.resolve(paths, block, reading)),
+            paths: [Reading::Pessimistic, Reading::Optimistic]
+                .map(|reading| self.resolve(paths, block, reading)),
             relation: comparison.relation,
             bound: bound.get(),
             epsilon,

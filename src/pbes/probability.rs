@@ -102,7 +102,8 @@ impl Stochastic for Product<'_> {
                 "end each of its labels with `; prob p`, or keep the sum of those that have one below 1",
             ),
             _ => {
-                let (total, share) = if plain == 0 { (sum, 0.0) } else { (1.0, (1.0 - sum) / f64::from(plain)) };
+                let (total, share) =
+                    if plain == 0 { (sum, 0.0) } else { (1.0, (1.0 - sum) / f64::from(plain)) };
                 let probability = |label: LabelId| suffixes[label.index()].map_or(share, |own| own / total);
                 distribution.extend(transitions.iter().map(|step| (step.target, probability(step.label))));
                 return Ok(());

@@ -43,7 +43,13 @@ pub struct Product<'a> {
 }
 
 impl<'a> Product<'a> {
-    pub fn new(pbes: &'a Pbes, sources: &'a Sources, model: &'a dyn Lts, epsilon: Epsilon, limits: &Limits) -> Self {
+    pub fn new(
+        pbes: &'a Pbes,
+        sources: &'a Sources,
+        model: &'a dyn Lts,
+        epsilon: Epsilon,
+        limits: &Limits,
+    ) -> Self {
         Self {
             model,
             automaton: Automaton::new(pbes, Actions::new(&pbes.system.actions, model.labels(), sources)),

@@ -75,7 +75,12 @@ enum Algorithm {
 }
 
 impl Algorithm {
-    fn choose(block: BlockId, kind: BlockKind, strategy: Strategy, states: Option<usize>) -> (&'static str, Self) {
+    fn choose(
+        block: BlockId,
+        kind: BlockKind,
+        strategy: Strategy,
+        states: Option<usize>,
+    ) -> (&'static str, Self) {
         if kind.probabilistic {
             return ("Markov", Self::Markov(Chain::new(states)));
         }
@@ -212,8 +217,12 @@ impl<G: BooleanGraph> Solver<G> {
         work: impl FnOnce(&mut Self, &mut Algorithm) -> Result<T>,
     ) -> Result<T> {
         let mut algorithm = self.algorithms[block.index()].take().unwrap_or_else(|| {
-            let (name, algorithm) =
-                Algorithm::choose(block, self.graph.blocks()[block.index()], self.strategy, self.graph.state_count());
+            let (name, algorithm) = Algorithm::choose(
+                block,
+                self.graph.blocks()[block.index()],
+                self.strategy,
+                self.graph.state_count(),
+            );
             self.meter.name(block, name);
             Box::new(algorithm)
         });

@@ -40,7 +40,10 @@ fn quotes_and_blanks_do_not_make_another_label() {
 fn a_distribution_gives_a_transition_to_each_target() {
     let huge = "0".repeat(400);
     let text = format!("des (0,2,3)\n(0,\"a\",0 1/2 1 1{huge}/4{huge} 2)\n(0,\"b\",1)\n");
-    assert_steps(parse(&text), &[(0, "a; prob 0.5", 0), (0, "a; prob 0.25", 1), (0, "a; prob 0.25", 2), (0, "b; prob 1", 1)]);
+    assert_steps(
+        parse(&text),
+        &[(0, "a; prob 0.5", 0), (0, "a; prob 0.25", 1), (0, "a; prob 0.25", 2), (0, "b; prob 1", 1)],
+    );
     assert_refused(parse("des (0 1/2 1,0,2)\n"), 1, "distribution");
     assert_refused(parse("des (0,1,2)\n(0,a,0 2/3 1 2/3 0)\n"), 2, "more than 1");
     assert_refused(parse("des (0,1,2)\n(0,a,0 1/0 1)\n"), 2, "probability");

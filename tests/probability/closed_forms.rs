@@ -1,6 +1,7 @@
 //! Chains whose probabilities are known.
 
 use evaluator::Explicit;
+use evaluator::lts::{Model, OnTheFly};
 
 use crate::{assert_probability, holds, model, read};
 
@@ -12,7 +13,8 @@ fn walk(start: usize, top: usize, up: impl Fn(usize) -> f64) -> Explicit {
         transitions.push((state(place), format!("up; prob {}", up(place)), state(place + 1)));
         transitions.push((state(place), format!("down; prob {}", 1.0 - up(place)), state(place - 1)));
     }
-    transitions.extend([(0, "lose"), (top, "win")].map(|(end, label)| (state(end), label.to_owned(), state(end))));
+    transitions
+        .extend([(0, "lose"), (top, "win")].map(|(end, label)| (state(end), label.to_owned(), state(end))));
     model(&transitions)
 }
 
@@ -57,7 +59,8 @@ fn a_walk_from_the_middle_of_a_square_reaches_each_side_as_often() {
         if x % (SIDE - 1) == 0 || y % (SIDE - 1) == 0 {
             transitions.push((state, if x == 0 { "west" } else { "other" }, state));
         } else {
-            transitions.extend([state - 1, state + 1, state - SIDE, state + SIDE].map(|next| (state, "step", next)));
+            transitions
+                .extend([state - 1, state + 1, state - SIDE, state + SIDE].map(|next| (state, "step", next)));
         }
     }
     assert_probability(&model(&transitions), "true* . west", 0.25);
@@ -72,7 +75,7 @@ fn a_well_mixed_chain_that_is_seldom_left_is_solved() {
         transitions.extend([(state, "win; prob 1e-12", STATES), (state, "lose; prob 3e-12", STATES)]);
         transitions.extend([(); 4].map(|()| (state, "step", rng.usize(0..STATES))));
     }
-    assert_probability(&model(&transitions), "step* . win", 0.25);
+    assert_probability(&model(&transitions), "true* . win", 0.25);
 }
 
 #[test]
@@ -87,8 +90,13 @@ fn coins_make_a_fair_die() {
 
 #[test]
 fn two_retries_deliver_all_but_one_message_in_a_thousand() {
-    let channel =
-        model(&[(0, "SND", 1), (1, "TRANS; prob 0.9", 3), (1, "ERR; prob 0.1", 2), (2, "RETRY", 1), (3, "RCV", 0)]);
+    let channel = model(&[
+        (0, "SND", 1),
+        (1, "TRANS; prob 0.9", 3),
+        (1, "ERR; prob 0.1", 2),
+        (2, "RETRY", 1),
+        (3, "RCV", 0),
+    ]);
     let quiet = "(not (RETRY or RCV))*";
     assert_probability(&channel, &format!("SND . ({quiet} . RETRY) {{ 0 ... 2 }} . {quiet} . RCV"), 0.999);
 }
@@ -106,4 +114,26 @@ fn a_path_that_matches_in_several_ways_counts_once() {
     ] {
         assert_probability(&coin, &paths.replace("any", "?any"), expected);
     }
+}
+
+#[test]
+fn an_endless_generated_model_is_explored_only_as_far_as_the_paths_go() {
+    struct Walk;
+
+    impl Model for Walk {
+        type State = i64;
+        type Action = String;
+
+        fn initial_states(&self) -> Vec<i64> {
+            vec![0]
+        }
+
+        fn successors(&self, &place: &i64, mut step: impl FnMut(String, i64)) -> evaluator::Result<()> {
+            step(format!("GO !{}; prob 0.5", place + 1), place + 1);
+            step(format!("GO !{}", place - 1), place - 1);
+            Ok(())
+        }
+    }
+
+    assert_probability(&OnTheFly::new(Walk), "{ GO ?x:int where x > -10 }* . { GO !30 }", 0.25);
 }

@@ -6,12 +6,15 @@ mod random;
 mod rules;
 
 use evaluator::diagnostic::export::Format;
-use evaluator::{CheckOptions, Explain, Explicit, Lts, Outcome, ParseOptions, Property, ReadOptions, Verdict};
+use evaluator::{
+    CheckOptions, Explain, Explicit, Lts, Outcome, ParseOptions, Property, ReadOptions, Verdict,
+};
 
 /// The text of an `.aut` file that starts in state 0.
 fn aut<L: AsRef<str>>(transitions: &[(usize, L, usize)]) -> String {
     let states = transitions.iter().map(|&(from, _, to)| from.max(to) + 1).max().unwrap_or(1);
-    let lines = transitions.iter().map(|(from, label, to)| format!("({from}, \"{}\", {to})\n", label.as_ref()));
+    let lines =
+        transitions.iter().map(|(from, label, to)| format!("({from}, \"{}\", {to})\n", label.as_ref()));
     format!("des (0, {}, {states})\n{}", transitions.len(), lines.collect::<String>())
 }
 
@@ -56,6 +59,6 @@ fn assert_probability(model: &dyn Lts, paths: &str, expected: f64) {
 /// The evidence for `formula`, written as an `.aut` file and read again.
 fn evidence(model: &dyn Lts, formula: &str) -> Explicit {
     let mut text = Vec::new();
-    check(model, formula).diagnostic.unwrap().write(Format::Aut, model, &mut text).unwrap();
+    check(model, formula).diagnostic.unwrap().write(Format::Aut, model, "evidence", &mut text).unwrap();
     read(std::str::from_utf8(&text).unwrap())
 }

@@ -50,7 +50,11 @@ impl Paths {
             // Two spellings of one condition, of which the second nests a `prob`.
             Self::If(0, both) => format!("if < a > true then {} end if", joined(&both[..], " else ")),
             Self::If(action, both) => {
-                format!("if prob {} is > 0 end prob then {} end if", ACTIONS[*action], joined(&both[..], " else "))
+                format!(
+                    "if prob {} is > 0 end prob then {} end if",
+                    ACTIONS[*action],
+                    joined(&both[..], " else ")
+                )
             }
         }
     }
@@ -82,7 +86,8 @@ fn naive(chain: &Chain, paths: &Paths) -> Vec<f64> {
     let mut rows: Vec<(bool, Vec<(usize, f64)>)> = Vec::new();
     while let Some((state, rests)) = vertices.get(rows.len()).cloned() {
         let rests = closure(&rests, &chain[state]);
-        let (accepts, total) = (rests.contains(&Vec::new()), chain[state].iter().map(|step| step.1).sum::<f64>());
+        let (accepts, total) =
+            (rests.contains(&Vec::new()), chain[state].iter().map(|step| step.1).sum::<f64>());
         let edges = chain[state].iter().filter(|_| !accepts).map(|&(action, weight, target)| {
             let after = rests.iter().filter_map(|rest| match rest.split_last()? {
                 (Paths::Step(wanted, is), after) if (*wanted == action) == *is => Some(after.to_vec()),
@@ -104,7 +109,10 @@ fn naive(chain: &Chain, paths: &Paths) -> Vec<f64> {
     let mut matrix = vec![vec![0.0; count + 1]; count];
     for (vertex, (accepts, edges)) in rows.iter().enumerate() {
         (matrix[vertex][vertex], matrix[vertex][count]) = (1.0, f64::from(*accepts));
-        edges.iter().filter(|_| can_accept[vertex]).for_each(|&(next, chance)| matrix[vertex][next] -= chance);
+        edges
+            .iter()
+            .filter(|_| can_accept[vertex])
+            .for_each(|&(next, chance)| matrix[vertex][next] -= chance);
     }
     for pivot in 0..count {
         let known = matrix[pivot].clone();
@@ -119,22 +127,30 @@ fn naive(chain: &Chain, paths: &Paths) -> Vec<f64> {
 #[test]
 fn probabilities_verdicts_and_evidence_agree_with_the_naive_twin() {
     let mut uncertain = 0;
-    for seed in 0..400 {
+    for seed in 0..1000 {
         let mut rng = Rng::with_seed(seed);
         let states = rng.usize(1..8);
         let mut row = |_| -> Vec<_> {
             let count = if rng.u8(0..12) == 0 { 0 } else { rng.usize(1..5) };
-            (0..count).map(|_| (rng.usize(0..3), f64::from(rng.u8(1..9)) / 8.0, rng.usize(0..states))).collect()
+            (0..count)
+                .map(|_| (rng.usize(0..3), f64::from(rng.u8(1..9)) / 8.0, rng.usize(0..states)))
+                .collect()
         };
         let chain: Chain = (0..states).map(&mut row).collect();
-        let line = |from, &(action, weight, to): &(usize, f64, usize)| (from, format!("{}; prob {weight}", ACTIONS[action]), to);
+        let line = |from, &(action, weight, to): &(usize, f64, usize)| {
+            (from, format!("{}; prob {weight}", ACTIONS[action]), to)
+        };
         let lines = (0..states).flat_map(|from| chain[from].iter().map(move |step| line(from, step)));
         let (model, paths) = (model(&lines.collect::<Vec<_>>()), Paths::random(&mut rng, 3));
         let (expected, text) = (naive(&chain, &paths), paths.text());
 
         let found = probability(&model, &text);
         assert!((found - expected[0]).abs() < 1e-9, "seed {seed}: {text}: {found} for {}", expected[0]);
-        assert_eq!((found == 0.0, found == 1.0), (expected[0] < 1e-11, expected[0] > 1.0 - 1e-11), "seed {seed}");
+        assert_eq!(
+            (found == 0.0, found == 1.0),
+            (expected[0] < 1e-11, expected[0] > 1.0 - 1e-11),
+            "seed {seed}"
+        );
         uncertain += usize::from(found > 0.0 && found < 1.0);
 
         let bound = rng.f64();
@@ -142,7 +158,11 @@ fn probabilities_verdicts_and_evidence_agree_with_the_naive_twin() {
         let mut reached = chain[0].iter().flat_map(|step| &chain[step.2]);
         let verdict = reached.all(|step| expected[step.2] > bound);
         assert_eq!(holds(&model, &formula), verdict, "seed {seed}: {formula}");
-        assert_eq!(holds(&evidence(&model, &formula), &formula), verdict, "seed {seed}: evidence for {formula}");
+        assert_eq!(
+            holds(&evidence(&model, &formula), &formula),
+            verdict,
+            "seed {seed}: evidence for {formula}"
+        );
     }
-    assert!(uncertain > 150, "only {uncertain} probabilities are neither 0 nor 1");
+    assert!(uncertain > 300, "only {uncertain} probabilities are neither 0 nor 1");
 }

@@ -27,7 +27,9 @@ fn labels_give_the_probabilities() {
 
 #[test]
 fn a_state_without_a_distribution_is_an_error() {
-    for (labels, cause) in [(["a; prob 0", "b; prob 0"], "probability 0"), (["a; prob 1", "b"], "no probability")] {
+    for (labels, cause) in
+        [(["a; prob 0", "b; prob 0"], "probability 0"), (["a; prob 1", "b"], "no probability")]
+    {
         let error = try_check(&choice(&labels), "prob a is > 0 end prob").unwrap_err().to_string();
         assert!(error.contains(cause) && error.contains("state 0"), "{error}");
     }
@@ -37,7 +39,8 @@ fn a_state_without_a_distribution_is_an_error() {
 fn a_deadlock_ends_the_path_with_a_warning() {
     let model = model(&[(0, "a", 1), (0, "b", 1)]);
     assert_probability(&model, "true* . a", 0.5);
-    let warns = |formula| check(&model, formula).warnings.iter().any(|warning| warning.title.contains("state 1"));
+    let warns =
+        |formula| check(&model, formula).warnings.iter().any(|warning| warning.title.contains("state 1"));
     assert!(warns("prob true* . a is > 0 end prob") && !warns("prob a is > 0 end prob"));
 }
 
@@ -46,7 +49,8 @@ fn mcrl2_chooses_a_line_and_then_by_its_distribution() {
     let model = read("des (0,5,3)\n(0,a,1 1/3 2)\n(0,b,1)\n(0,c,0 1/10 1 9/10 2)\n(1,x,1)\n(2,y,2)\n");
     let mut written = Vec::new();
     write_aut(&model, &mut written, &Limits::default()).unwrap();
-    let copies = [read(std::str::from_utf8(&written).unwrap()), evidence(&model, "prob true . x is > 0 end prob")];
+    let copies =
+        [read(std::str::from_utf8(&written).unwrap()), evidence(&model, "prob true . x is > 0 end prob")];
     for model in copies.iter().chain([&model]) {
         assert_probability(model, "true . x", (1.0 / 3.0 + 1.0 + 0.9) / 3.0);
     }
@@ -79,7 +83,10 @@ fn the_tolerance_never_blurs_a_small_bound_or_a_certainty() {
         assert_eq!(holds(&model, &formula), expected, "{chance} {comparison}");
         assert_eq!(holds(&model, &format!("not {formula}")), !expected, "not {chance} {comparison}");
     }
-    assert!(holds(&choice(&["a; prob 1e-30", "b"]), "prob b is < ? 1 end prob and prob b* . a is = 1 end prob"));
+    assert!(holds(
+        &choice(&["a; prob 1e-30", "b"]),
+        "prob b is < ? 1 end prob and prob b* . a is = 1 end prob"
+    ));
 }
 
 #[test]

@@ -81,8 +81,9 @@ fn entry<'a>(job: &'a Job, answer: &'a Answer, statistics: bool) -> Entry<'a> {
         add("files", answer.files.iter().map(|path| path.to_string_lossy()).collect());
     }
     if !answer.probabilities.is_empty() {
-        let probabilities = (answer.probabilities.iter())
-            .map(|(state, found)| json!({"value": found.value, "state": state, "place": place(&found.place)}));
+        let probabilities = (answer.probabilities.iter()).map(
+            |(state, found)| json!({"value": found.value, "state": state, "place": place(&found.place)}),
+        );
         add("probabilities", probabilities.collect());
     }
     if statistics {

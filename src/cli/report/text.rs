@@ -38,7 +38,13 @@ pub fn verdict(job: &Job, answer: &Answer, named: bool) -> String {
     if !named {
         return probabilities(answer) + &coloured(word, status) + &details(answer, "");
     }
-    format!("{}{}  {}{}", probabilities(answer), coloured(&format!("{word:7}"), status), printable(&job.name), details(answer, "  "))
+    format!(
+        "{}{}  {}{}",
+        probabilities(answer),
+        coloured(&format!("{word:7}"), status),
+        printable(&job.name),
+        details(answer, "  ")
+    )
 }
 
 /// Whether a check of a suite went as expected, and its evidence.
@@ -50,7 +56,12 @@ pub fn suite_entry(job: &Job, answer: &Answer) -> String {
         Status::Unknown | Status::Error => ("FAILED", String::new()),
     };
     let (mark, word) = (coloured(&format!("{mark:6}"), status), answer.finding.word());
-    format!("{}{mark}  {word:7}  {}{remark}{}", probabilities(answer), printable(&job.name), details(answer, "  "))
+    format!(
+        "{}{mark}  {word:7}  {}{remark}{}",
+        probabilities(answer),
+        printable(&job.name),
+        details(answer, "  ")
+    )
 }
 
 /// The lines that follow a verdict, each after a line end and `indent`.

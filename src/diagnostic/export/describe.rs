@@ -26,7 +26,11 @@ pub fn counted(count: u64, noun: &str) -> String {
 pub fn decimal(number: f64, digits: usize) -> String {
     let rounded = |digits: usize| format!("{number:.*e}", digits - 1).parse::<f64>().ok();
     let number = (digits..18).filter_map(rounded).find(|&rounded| rounded != 1.0).unwrap_or(number);
-    if number == 0.0 || (1e-4..1e6).contains(&number.abs()) { format!("{number}") } else { format!("{number:e}") }
+    if number == 0.0 || (1e-4..1e6).contains(&number.abs()) {
+        format!("{number}")
+    } else {
+        format!("{number:e}")
+    }
 }
 
 impl Trace {

@@ -86,7 +86,8 @@ impl Trace {
         }
         if let Some(Measurement { probability, relation, bound }) = self.measurement {
             let (probability, bound) = (decimal(probability, 10), decimal(bound, 15));
-            let comparison = format!("{LABEL}{probability}{LABEL:#}, and the bound is {} {bound}", relation.symbol());
+            let comparison =
+                format!("{LABEL}{probability}{LABEL:#}, and the bound is {} {bound}", relation.symbol());
             lines.push(format!("    from state {last} the probability is {comparison}"));
         }
         let (place, text) = self.deciding_part();

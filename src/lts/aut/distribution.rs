@@ -31,8 +31,8 @@ pub(super) fn weigh_plain_lines(rows: &mut Rows, spellings: &mut Spellings) {
         if !row.iter().all(|transition| is_plain(transition.label)) {
             for transition in row.iter_mut().filter(|transition| is_plain(transition.label)) {
                 let label = transition.label.index();
-                transition.label =
-                    *certain[label].get_or_insert_with(|| spellings.intern(&weighted(&originals[label], 1.0)));
+                transition.label = *certain[label]
+                    .get_or_insert_with(|| spellings.intern(&weighted(&originals[label], 1.0)));
             }
         }
     }

@@ -143,8 +143,9 @@ impl<'a> Line<'a> {
         let first = self.state(words.next().unwrap_or(text), states)?;
         let (mut outcomes, mut last, mut remainder) = (Vec::new(), first, Remainder::ONE);
         while let Some(word) = words.next() {
-            let probability =
-                remainder.take(word).ok_or_else(|| self.expected(word, "`)`, or a probability such as `1/2`"))?;
+            let probability = remainder
+                .take(word)
+                .ok_or_else(|| self.expected(word, "`)`, or a probability such as `1/2`"))?;
             outcomes.push((last, probability));
             let state = words.next().ok_or_else(|| self.expected(word, "a state after this probability"))?;
             last = self.state(state, states)?;

@@ -100,7 +100,8 @@ impl Builder<'_> {
         let path = self.path(child(pair, Rule::regular))?;
         let form = StateForm::Probability {
             paths: Modality { junction: Junction::Or, weak: false, path, span: self.span(pair) },
-            relation: Relation::written(child(pair, Rule::relation).as_str()).expect("the grammar lists them"),
+            relation: Relation::written(child(pair, Rule::relation).as_str())
+                .expect("the grammar lists them"),
             printed: optional(pair, Rule::query).is_some(),
             bound: self.state(child(pair, Rule::expression))?,
         };
@@ -153,9 +154,10 @@ impl Builder<'_> {
             let is_clear = match first {
                 // Of several binders in a row, the last one's body counts.
                 Some((Rule::fixpoint | Rule::quantifier, _)) => true,
-                Some((Rule::group | Rule::state_let | Rule::state_if | Rule::state_case | Rule::probability, end)) => {
-                    end == rest.start
-                }
+                Some((
+                    Rule::group | Rule::state_let | Rule::state_if | Rule::state_case | Rule::probability,
+                    end,
+                )) => end == rest.start,
                 _ => false,
             };
             if !is_clear {

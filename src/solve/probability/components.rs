@@ -62,7 +62,12 @@ impl Search<'_> {
                 Some(next) if self.ranks[next] == 0 => {
                     rank += 1;
                     self.ranks[next] = rank;
-                    path.push(Frame { row: next as u32, rank, edges_done: 0, unsolved: unsolved.len() as u32 });
+                    path.push(Frame {
+                        row: next as u32,
+                        rank,
+                        edges_done: 0,
+                        unsolved: unsolved.len() as u32,
+                    });
                     unsolved.push(next as u32);
                 }
                 next => {
@@ -94,7 +99,8 @@ impl Search<'_> {
                     Some(next) => self.component.rows.push(self.ranks[next], weight),
                     None => {
                         let odds = self.odds[target as usize];
-                        (can_accept, can_reject) = (can_accept || odds.yes > 0.0, can_reject || odds.no > 0.0);
+                        (can_accept, can_reject) =
+                            (can_accept || odds.yes > 0.0, can_reject || odds.no > 0.0);
                         exits = exits + odds * weight;
                     }
                 }
@@ -103,7 +109,8 @@ impl Search<'_> {
             self.component.exits.push(exits);
         }
         let is_uncertain = can_accept && can_reject;
-        let solved = (is_uncertain && members.len() > 1).then(|| self.component.solve(self.limits)).transpose()?;
+        let solved =
+            (is_uncertain && members.len() > 1).then(|| self.component.solve(self.limits)).transpose()?;
         for (&row, odds) in members.iter().zip(solved.as_ref().unwrap_or(&self.component.exits)) {
             self.odds[self.first + row as usize] =
                 if is_uncertain { odds.uncertain() } else { Odds::certain(can_accept) };

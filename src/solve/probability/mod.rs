@@ -103,7 +103,8 @@ impl Chain {
     }
 
     fn number(&self, graph: &impl BooleanGraph, vertex: Vertex) -> Option<u32> {
-        let known = || Some(self.numbers.value(vertex.node.index(), vertex.state.0)).filter(|&number| number > 0);
+        let known =
+            || Some(self.numbers.value(vertex.node.index(), vertex.state.0)).filter(|&number| number > 0);
         graph.constant(vertex.node).map(u32::from).or_else(known)
     }
 
@@ -120,7 +121,8 @@ impl Chain {
             for position in 0..self.row.moves.len() {
                 let Move { edge: Edge { to, .. }, probability } = self.row.moves[position];
                 if probability > 0.0 {
-                    let number = self.number(&solver.graph, to).map_or_else(|| self.add(to, &mut found), Ok)?;
+                    let number =
+                        self.number(&solver.graph, to).map_or_else(|| self.add(to, &mut found), Ok)?;
                     rows.push(number, probability);
                 }
             }

@@ -32,7 +32,8 @@ pub struct Move {
 pub struct Row {
     /// The conditions that it took to find the moves.
     pub tests: Vec<Test>,
-    /// One for each transition, or else a jump to a constant.
+    /// One for each transition, or else a jump to a constant. A step that a failing operation
+    /// rejects is one more, without probability, so that evidence can lead to the failure.
     pub moves: Vec<Move>,
     expansion: Expansion,
     /// The nodes that jumps have led to, and those of them that are not expanded yet.
@@ -63,14 +64,17 @@ impl Row {
         let mut steps = self.steps.iter().peekable();
         for (&(state, probability), position) in self.distribution.iter().zip(0..) {
             self.members.clear();
+            let edge = |node| Edge { to: Vertex { node, state }, step: Some(position) };
             while let Some(&(_, node)) = steps.next_if(|&&(at, _)| at == position) {
-                if probability > 0.0 && graph.constant(node) != Some(false) {
-                    self.members.push(node);
+                match graph.constant(node) {
+                    _ if probability == 0.0 => {}
+                    Some(false) => self.moves.push(Move { edge: edge(node), probability: 0.0 }),
+                    _ => self.members.push(node),
                 }
             }
             let accepting = self.members.iter().copied().find(|&node| graph.constant(node).is_some());
             let node = accepting.unwrap_or_else(|| graph.union(&self.members));
-            self.moves.push(Move { edge: Edge { to: Vertex { node, state }, step: Some(position) }, probability });
+            self.moves.push(Move { edge: edge(node), probability });
         }
         Ok(())
     }

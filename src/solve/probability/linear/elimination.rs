@@ -74,7 +74,8 @@ impl<W: Weight> Triangle<W> {
         let count = order.len();
         let mut turns = vec![0; count];
         order.iter().zip(0..).for_each(|(&state, turn)| turns[state as usize] = turn);
-        let mut triangle = Self { starts: vec![0], columns: Vec::new(), weights: Vec::new(), exits: Vec::new() };
+        let mut triangle =
+            Self { starts: vec![0], columns: Vec::new(), weights: Vec::new(), exits: Vec::new() };
         let mut agenda = Agenda { first: vec![NONE; count], rows: vec![(NONE, 0); count] };
         let (mut work, mut pace) = (vec![W::default(); count], Pace::new(limits));
         let (mut earlier, mut later) = (Vec::new(), Vec::new());
@@ -139,9 +140,10 @@ impl<W: Weight> Triangle<W> {
         let mut odds = vec![Odds::default(); order.len()];
         for (turn, &state) in order.iter().enumerate().rev() {
             let ([yes, no], (columns, weights)) = (self.exits[turn].map(W::narrow), self.row(turn));
-            odds[state as usize] = columns.iter().zip(weights).fold(Odds { yes, no }, |sum, (&column, weight)| {
-                sum + odds[order[column as usize] as usize] * weight.narrow()
-            });
+            odds[state as usize] =
+                columns.iter().zip(weights).fold(Odds { yes, no }, |sum, (&column, weight)| {
+                    sum + odds[order[column as usize] as usize] * weight.narrow()
+                });
         }
         odds
     }

@@ -59,7 +59,11 @@ impl<'a> Iteration<'a> {
     pub fn odds(&self) -> Vec<Odds> {
         let [least, greatest] = self.shares();
         let middle = (least + greatest) * 0.5;
-        self.decided.iter().zip(&self.flows).map(|(&decided, flow)| decided + middle * flow.undecided).collect()
+        self.decided
+            .iter()
+            .zip(&self.flows)
+            .map(|(&decided, flow)| decided + middle * flow.undecided)
+            .collect()
     }
 
     /// Backwards, since states are numbered as they were found, and exits tend to come late.

@@ -17,7 +17,8 @@ pub(super) struct Cost {
 impl Pattern {
     pub fn new(rows: &Rows) -> Self {
         let pairs = || {
-            let from = |source: usize| rows.row(source).iter().map(move |&(target, _)| (source as u32, target));
+            let from =
+                |source: usize| rows.row(source).iter().map(move |&(target, _)| (source as u32, target));
             (0..rows.len()).flat_map(from)
         };
         let mut starts = vec![0; rows.len() + 1];
@@ -64,8 +65,15 @@ impl Pattern {
 
     /// The states in an order that keeps elimination sparse.
     pub fn minimum_degree_order(&self) -> (Vec<u32>, Cost) {
-        let neighbours: Vec<usize> = self.neighbours.iter().map(|&state| state as usize).collect();
-        let (order, _, info) = amd::order(self.len(), &self.starts, &neighbours, &amd::Control::default())
+        let (mut starts, mut neighbours) = (vec![0], Vec::new());
+        for state in 0..self.len() {
+            let mut distinct = self.neighbours(state).to_vec();
+            distinct.sort_unstable();
+            distinct.dedup();
+            neighbours.extend(distinct.into_iter().map(|other| other as usize));
+            starts.push(neighbours.len());
+        }
+        let (order, _, info) = amd::order(self.len(), &starts, &neighbours, &amd::Control::default())
             .expect("the pattern is a square matrix");
         let cost = Cost { entries: info.lnz as f64, operations: info.n_mult_subs_lu as f64 };
         (order.into_iter().map(|state| state as u32).collect(), cost)

@@ -83,5 +83,8 @@ fn both_methods_heed_the_limits() {
     let limits = Limits { deadline: Some(std::time::Instant::now()), ..Limits::default() };
     assert_eq!(Iteration::new(&component).converges_within(f64::INFINITY, &limits), Err(Stop::Time));
     let order: Vec<u32> = (0..5000).collect();
-    assert_eq!(elimination::solve(&component, &Pattern::new(&component.rows), &order, &limits), Err(Stop::Time));
+    assert_eq!(
+        elimination::solve(&component, &Pattern::new(&component.rows), &order, &limits),
+        Err(Stop::Time)
+    );
 }

@@ -51,7 +51,13 @@ pub fn run(
     let reporter = Arc::clone(&report);
     session.on_stop(move |stop| reporter.abandon(stop));
 
-    let runner = Runner { session, report: &report, diagnostics, strategy: reporting.algorithm.into(), epsilon: reporting.epsilon.unwrap_or_default() };
+    let runner = Runner {
+        session,
+        report: &report,
+        diagnostics,
+        strategy: reporting.algorithm.into(),
+        epsilon: reporting.epsilon.unwrap_or_default(),
+    };
     let (checks, others): (Vec<_>, Vec<_>) =
         (0..report.jobs.len()).partition(|&index| report.jobs[index].engine == Engine::Check);
     let mut groups = runner.parse(&checks).into_iter().peekable();

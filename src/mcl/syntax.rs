@@ -23,7 +23,12 @@ pub(super) enum StateForm {
     If(If<State>),
     Case(Case<State>),
     /// `prob R is relation bound end prob`, which is `printed` with a `?`.
-    Probability { paths: Modality, relation: Relation, printed: bool, bound: State },
+    Probability {
+        paths: Modality,
+        relation: Relation,
+        printed: bool,
+        bound: State,
+    },
     /// Every run from the state satisfies an LTL formula.
     Temporal(Temporal),
 }

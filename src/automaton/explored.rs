@@ -1,11 +1,14 @@
 //! An instance as a transition system whose states are packed into words.
 
+use std::time::Instant;
+
 use foldhash::HashMap;
 
+use super::compile::{LANES, Latest, Naming, Runner, Successors};
 use super::{Event, Instance};
 use crate::data::Value;
 use crate::limits::Limits;
-use crate::lts::generated::{Generated, Generator, Steps, Width};
+use crate::lts::generated::{Generated, Generator, Packed, Steps, Width};
 use crate::lts::{LabelId, Labels, Lts};
 use crate::message::Result;
 
@@ -13,33 +16,35 @@ impl Instance {
     /// The transition system, whose states are computed when a search reaches them. The limits apply to
     /// the listing of the initial states.
     pub fn explore(self, limits: &Limits) -> Box<dyn Lts> {
-        Box::new(Generated::new(Interpreted::new(self, limits)))
-    }
-
-    pub(crate) fn unpack(&self, words: &[u64]) -> Vec<Value> {
-        self.layout.unpack(&self.model().definitions, words)
+        let width = self.layout().width();
+        Box::new(Generated::new(Explored {
+            instance: self,
+            width,
+            labels: Labels::default(),
+            limits: limits.clone(),
+            code: Latest::default(),
+        }))
     }
 }
 
-/// The successor function that interprets the actions.
-pub(crate) struct Interpreted {
+/// The successor function: compiled code where that can serve, and else the interpreter.
+struct Explored {
     instance: Instance,
+    width: Width,
     labels: Labels,
     limits: Limits,
+    code: Latest<Successors>,
 }
 
 #[derive(Default)]
-pub(crate) struct Workspace {
+struct Workspace {
+    runner: Option<Runner>,
     target: Vec<u64>,
-    /// For each action, the labels that this thread has met.
+    /// For each action, the labels that the interpreter has met on this thread.
     labels: Vec<HashMap<Box<[Value]>, LabelId>>,
 }
 
-impl Interpreted {
-    pub fn new(instance: Instance, limits: &Limits) -> Self {
-        Self { instance, labels: Labels::default(), limits: limits.clone() }
-    }
-
+impl Explored {
     fn label(&self, event: Event<'_>, workspace: &mut Workspace) -> LabelId {
         let intern = || self.labels.intern(&self.instance.label(event));
         let Event::Action(action, arguments) = event else { return intern() };
@@ -47,18 +52,15 @@ impl Interpreted {
         let known = &mut workspace.labels[action];
         known.get(arguments).copied().unwrap_or_else(|| *known.entry(arguments.into()).or_insert(intern()))
     }
-
-    fn push(&self, label: LabelId, state: &[Value], words: &mut Vec<u64>, steps: &mut Steps) {
-        self.instance.layout.pack(&self.instance.model().definitions, state, words);
-        steps.push(label, words);
-    }
 }
 
-impl Generator for Interpreted {
+impl Generator for Explored {
     type Workspace = Workspace;
 
+    const GROUP: usize = LANES;
+
     fn width(&self) -> Width {
-        self.instance.layout.width()
+        self.width
     }
 
     fn labels(&self) -> &Labels {
@@ -68,14 +70,40 @@ impl Generator for Interpreted {
     fn initial_states(&self, steps: &mut Steps) -> Result<()> {
         let mut words = Vec::new();
         self.instance.initial_states(&self.limits, &mut |state| {
-            self.push(LabelId::default(), state, &mut words, steps)
+            self.instance.pack(state, &mut words);
+            steps.push(LabelId::default(), &words);
         })
     }
 
     fn successors(&self, state: &[u64], workspace: &mut Workspace, steps: &mut Steps) -> Result<()> {
         self.instance.successors(&self.instance.unpack(state), &mut |event, target| {
-            self.push(self.label(event, workspace), target, &mut workspace.target, steps);
+            self.instance.pack(target, &mut workspace.target);
+            steps.push(self.label(event, workspace), &workspace.target);
         })
+    }
+
+    fn group_successors(&self, group: &Packed, workspace: &mut Workspace, steps: &mut Steps) -> Result<()> {
+        let naming = Naming { instance: &self.instance, labels: &self.labels };
+        let compiled = workspace.runner.as_mut().map_or(0, |runner| runner.run(group, naming));
+        let mut interpreting = None;
+        for lane in 0..group.len() {
+            match &workspace.runner {
+                Some(runner) if compiled >> lane & 1 == 1 => steps.append(runner.row(lane)),
+                _ => {
+                    interpreting.get_or_insert_with(Instant::now);
+                    self.successors(group.get(lane), workspace, steps)?;
+                }
+            }
+            steps.end_state();
+        }
+        let compile = |layout: &_| Successors::compile(&self.instance, layout);
+        if let Some(code) =
+            interpreting.and_then(|start| self.code.after(start.elapsed(), &self.instance, compile))
+            && !workspace.runner.as_ref().is_some_and(|runner| runner.runs(&code))
+        {
+            workspace.runner = Some(Runner::new(code));
+        }
+        Ok(())
     }
 
     fn show_state(&self, state: &[u64]) -> String {

@@ -1,10 +1,13 @@
 //! A model whose parameters have values.
 
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+
 use super::layout::Layout;
 use super::{Invariant, Model, Parameter, parse};
 use crate::data::check::Checker;
 use crate::data::{
     Definitions, Evaluator, Expr, ExprKind, Fault, FaultKind, MAX_ELEMENTS, Shape, Slot, Type, TypeId, Value,
+    VariableId,
 };
 use crate::message::{Error, Message, Result};
 use crate::source::Span;
@@ -17,7 +20,8 @@ pub struct Instance {
     model: Model,
     /// The parameters have their values, and the state variables are undetermined.
     constants: Vec<Slot>,
-    pub(crate) layout: Layout,
+    /// It grows with the states that are packed.
+    layout: Arc<RwLock<Layout>>,
 }
 
 impl Model {
@@ -93,7 +97,7 @@ impl Instance {
             model.parameters.iter().map(|p| p.variable).chain(model.state.iter().map(|s| s.variable));
         let count = globals.max().map_or(0, |last| last.index() + 1);
         let constants = vec![Err(FaultKind::Undetermined.at(Span::default())); count];
-        let mut instance = Self { model, constants, layout: Layout::default() };
+        let mut instance = Self { model, constants, layout: Arc::default() };
         for parameter in instance.model.parameters.clone() {
             // A bound that fails is reported later, unless the constraint already rules the instance out.
             let _ = fix_bounds(&mut instance.model.definitions, &instance.constants);
@@ -102,11 +106,11 @@ impl Instance {
         let bounds = fix_bounds(&mut instance.model.definitions, &instance.constants);
         instance.require_constraint()?;
         bounds.map_err(|fault| instance.model.explain(fault))?;
-        instance.layout = Layout::new(&instance.model).map_err(|span| {
+        let layout = Layout::new(&instance.model).map_err(|span| {
             let title = format!("the arrays of this instance have more than {MAX_ELEMENTS} elements");
             instance.error_at(span, Message::error(title))
         })?;
-        Ok(instance)
+        Ok(Self { layout: Arc::new(layout.into()), ..instance })
     }
 
     fn value_of(&self, Parameter { variable, default, span }: &Parameter) -> Result<Value> {
@@ -164,7 +168,7 @@ impl Instance {
         &self.model
     }
 
-    /// The values of the parameters, indexed by [`VariableId`](crate::data::VariableId). All else is a fault.
+    /// The values of the parameters, indexed by [`VariableId`]. All else is a fault.
     pub fn constants(&self) -> &[Slot] {
         &self.constants
     }
@@ -176,6 +180,27 @@ impl Instance {
             slots[declared.variable.index()] = Ok(value.clone());
         }
         slots
+    }
+
+    /// The variables of the state, in order.
+    pub(super) fn variables(&self) -> Vec<VariableId> {
+        self.model.state.iter().map(|declared| declared.variable).collect()
+    }
+
+    pub(super) fn layout(&self) -> RwLockReadGuard<'_, Layout> {
+        self.layout.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Replaces the contents of `words` by `state`, whose values are within their types.
+    pub(super) fn pack(&self, state: &[Value], words: &mut Vec<u64>) {
+        let definitions = &self.model.definitions;
+        while !self.layout().pack(definitions, state, words) {
+            self.layout.write().unwrap_or_else(PoisonError::into_inner).make_room(definitions, state);
+        }
+    }
+
+    pub(crate) fn unpack(&self, words: &[u64]) -> Vec<Value> {
+        self.layout().unpack(&self.model.definitions, words)
     }
 
     /// The state that `slots` hold.

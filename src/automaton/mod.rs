@@ -3,13 +3,15 @@
 //! A text becomes a [`Model`], whose parameters are symbolic. Fixing them gives an [`Instance`], which
 //! interprets the actions on values. Its states are packed into words to make an [`Lts`](crate::Lts).
 
+mod compile;
 mod explored;
 mod initial;
 mod instance;
-pub(crate) mod layout;
+mod layout;
 mod model;
 mod observe;
 mod parse;
+mod predicate;
 mod read;
 mod step;
 
@@ -17,6 +19,7 @@ pub use crate::data::check::MAX_TYPE_PARTS;
 pub use instance::Instance;
 pub use model::{Action, Invariant, Model, Parameter, StateVariable, Statement};
 pub use observe::Observation;
+pub use predicate::Predicate;
 pub use step::Event;
 
 /// The extension of a model's file.

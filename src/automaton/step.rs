@@ -19,25 +19,19 @@ pub enum Event<'a> {
 }
 
 impl Instance {
-    /// Shows `visit` each transition out of `state`: those of the actions in order, and then the losses.
+    /// Shows `visit` each transition out of `state`: those of the actions in order, each by increasing
+    /// arguments, and then the losses.
     pub fn successors(&self, state: &[Value], visit: &mut dyn FnMut(Event<'_>, &[Value])) -> Result<()> {
         let (model, slots) = (self.model(), self.slots(state));
         let interpreter = Interpreter { definitions: &model.definitions };
-        let (mut ends, mut target) = (Vec::new(), Vec::new());
+        let (mut fired, mut target) = (Vec::new(), Vec::new());
         for (position, action) in model.actions.iter().enumerate() {
             let mut arguments = vec![None; action.parameters.len()];
             let mut evaluator = Evaluator::new(&model.definitions, &slots);
             let outcome = each_enabled(&mut evaluator, action, &mut arguments, &mut |locals, arguments| {
-                interpreter.block(
-                    &action.effect,
-                    Run { slots: slots.clone(), locals: locals.to_vec() },
-                    &mut ends,
-                )?;
-                for end in ends.drain(..) {
-                    target.clear();
-                    target.extend(self.state(&end.slots).cloned());
-                    visit(Event::Action(position, arguments), &target);
-                }
+                let (run, mut ends) = (Run { slots: slots.clone(), locals: locals.to_vec() }, Vec::new());
+                interpreter.block(&action.effect, run, &mut ends)?;
+                fired.push((arguments.to_vec(), ends));
                 Ok(())
             });
             outcome.map_err(|fault| {
@@ -46,6 +40,14 @@ impl Instance {
                 let offers: String = offers.map(|offer| format!(" !{offer}")).collect();
                 model.explain(fault).help(format!("the action is `{}{offers}`", action.name))
             })?;
+            fired.sort_by(|a, b| a.0.cmp(&b.0));
+            for (arguments, ends) in fired.drain(..) {
+                for end in ends {
+                    target.clear();
+                    target.extend(self.state(&end.slots).cloned());
+                    visit(Event::Action(position, &arguments), &target);
+                }
+            }
         }
         for (position, (declared, value)) in model.state.iter().zip(state).enumerate() {
             for rest in losses(&model.definitions, model.definitions.variable(declared.variable).ty, value) {

@@ -26,7 +26,7 @@ use crate::message::{Message, Result};
 
 pub use aut::write_aut;
 pub use explicit::{Explicit, ReadOptions};
-pub use generated::{MAX_GENERATED_STATES, Model, OnTheFly};
+pub use generated::{MAX_GENERATED_STATES, Model, OnTheFly, Packed};
 pub use label::{Internal, Label, LabelId, Labels};
 pub use open::{open, parameters, parts};
 pub use relabel::{Mode, Relabelling, relabel};
@@ -93,9 +93,14 @@ pub trait Lts: Send + Sync {
         None
     }
 
+    /// Replaces the contents of `packed` by `states`, if the model has an [automaton](Lts::instance).
+    fn read_packed(&self, _states: &[StateId], _packed: &mut Packed) {}
+
     /// The values of the [automaton](Lts::instance)'s variables in `state`.
-    fn values(&self, _state: StateId) -> Vec<Value> {
-        Vec::new()
+    fn values(&self, state: StateId) -> Vec<Value> {
+        let mut packed = Packed::default();
+        self.read_packed(&[state], &mut packed);
+        self.instance().map_or_else(Vec::new, |instance| instance.unpack(packed.get(0)))
     }
 
     /// What a step from `source` to `target` changes in the automaton's variables, as names and new values.

@@ -2,9 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::{Internal, LabelId, Labels, Lts, ReadOptions, Relabelling, StateId, Transition, relabel};
+use super::{Internal, LabelId, Labels, Lts, Packed, ReadOptions, Relabelling, StateId, Transition, relabel};
 use crate::automaton::Instance;
-use crate::data::Value;
 use crate::message::{Message, Result};
 
 pub(super) struct Relabelled {
@@ -83,8 +82,8 @@ impl Lts for Relabelled {
         self.model.instance()
     }
 
-    fn values(&self, state: StateId) -> Vec<Value> {
-        self.model.values(state)
+    fn read_packed(&self, states: &[StateId], packed: &mut Packed) {
+        self.model.read_packed(states, packed);
     }
 
     fn warnings(&self) -> &[Message] {

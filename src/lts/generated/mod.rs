@@ -17,6 +17,7 @@ macro_rules! specialised {
 }
 
 mod failure;
+mod packed;
 mod rust;
 mod steps;
 mod store;
@@ -31,10 +32,10 @@ use thread_local::ThreadLocal;
 
 use super::{Labels, Lts, StateId, Transition};
 use crate::automaton::Instance;
-use crate::data::Value;
 use crate::message::{Error, Message, Result};
 use store::{Batch, Store};
 
+pub use packed::Packed;
 pub use rust::{Model, OnTheFly};
 pub(crate) use steps::{Steps, Width};
 pub use store::MAX_GENERATED_STATES;
@@ -47,6 +48,9 @@ pub(crate) trait Generator: Send + Sync {
     /// Buffers and caches, of which each thread has its own. Results must not depend on them.
     type Workspace: Default + Send;
 
+    /// The most states that [`Generator::group_successors`] takes.
+    const GROUP: usize = 16;
+
     /// The same on every call.
     fn width(&self) -> Width;
 
@@ -58,6 +62,21 @@ pub(crate) trait Generator: Send + Sync {
 
     /// Adds the steps out of `state`, in the same order on every call. The engine adds the trace to an error.
     fn successors(&self, state: &[u64], workspace: &mut Self::Workspace, steps: &mut Steps) -> Result<()>;
+
+    /// Adds the steps out of each state in turn, and [ends](Steps::end_state) it, until one fails.
+    #[inline]
+    fn group_successors(
+        &self,
+        group: &Packed,
+        workspace: &mut Self::Workspace,
+        steps: &mut Steps,
+    ) -> Result<()> {
+        for position in 0..group.len() {
+            self.successors(group.get(position), workspace, steps)?;
+            steps.end_state();
+        }
+        Ok(())
+    }
 
     /// The state as its author knows it.
     fn show_state(&self, state: &[u64]) -> String;
@@ -91,10 +110,8 @@ type Home<W> = Cell<Option<Box<Scratch<W>>>>;
 #[derive(Default)]
 struct Scratch<W> {
     workspace: W,
-    source: Vec<u64>,
+    group: Packed,
     batch: Batch,
-    /// For each state that was expanded, where its transitions end in the batch.
-    ends: Vec<usize>,
 }
 
 /// Why a state has no transitions to show.
@@ -143,18 +160,18 @@ impl<G: Generator> Generated<G> {
         while !states.is_empty() && outcome.is_ok() {
             outcome = specialised!(width, self.fill_batch(states, &mut scratch, width));
             let mut start = 0;
-            for &end in &scratch.ends {
+            for &end in scratch.batch.steps.ends() {
                 visit(&scratch.batch.transitions[start..end]);
                 start = end;
             }
-            states = &states[scratch.ends.len()..];
+            states = &states[scratch.batch.steps.ends().len()..];
         }
         home.set(Some(scratch));
         outcome
     }
 
-    /// Expands the first few of `states`. The slots for one state's targets arrive from memory while
-    /// the next states are expanded.
+    /// Expands the first few of `states`. The slots for one group's targets arrive from memory while
+    /// the next is expanded.
     #[inline(always)]
     fn fill_batch(
         &self,
@@ -162,33 +179,25 @@ impl<G: Generator> Generated<G> {
         scratch: &mut Scratch<G::Workspace>,
         width: Width,
     ) -> Result<(), Fault> {
-        const LOOKAHEAD: usize = 8;
-        let Scratch { workspace, source, batch, ends } = scratch;
+        let Scratch { workspace, group, batch } = scratch;
         batch.clear();
-        ends.clear();
-        let (tables, mut outcome) = (self.store.read(), Ok(()));
-        for (index, &state) in states.iter().enumerate() {
-            tables.prefetch_state(*states.get(index + LOOKAHEAD).unwrap_or(&state), width);
-            source.clear();
-            source.extend(tables.state(state, width));
-            if let Err(error) = self.generator.successors(source, workspace, &mut batch.steps) {
-                outcome = Err(match error {
-                    Error::Input(message) => Fault::Model(message),
-                    stopped => Fault::Other(stopped),
-                });
-                break;
-            }
+        let (tables, mut outcome, mut rest) = (self.store.read(), Ok(()), states);
+        while !rest.is_empty() && outcome.is_ok() && batch.transitions.len() < BATCH_TRANSITIONS {
+            let (present, later) = rest.split_at(rest.len().min(G::GROUP));
+            tables.gather(present, group, width);
+            later.iter().take(G::GROUP).for_each(|&state| tables.prefetch_state(state, width));
+            outcome = self.generator.group_successors(group, workspace, &mut batch.steps);
             tables.announce(batch, width);
-            ends.push(batch.transitions.len());
-            if batch.transitions.len() >= BATCH_TRANSITIONS {
-                break;
-            }
+            rest = later;
         }
         if let Err(error) = self.store.number(tables, batch, width) {
-            ends.clear();
+            batch.clear();
             return Err(Fault::Other(error));
         }
-        outcome
+        outcome.map_err(|error| match error {
+            Error::Input(message) => Fault::Model(message),
+            stopped => Fault::Other(stopped),
+        })
     }
 }
 
@@ -226,10 +235,9 @@ impl<G: Generator> Lts for Generated<G> {
         self.generator.instance()
     }
 
-    fn values(&self, state: StateId) -> Vec<Value> {
-        let mut words = Vec::new();
-        self.read_state(state, &mut words);
-        self.instance().map_or_else(Vec::new, |instance| instance.unpack(&words))
+    fn read_packed(&self, states: &[StateId], packed: &mut Packed) {
+        let width = self.generator.width();
+        specialised!(width, self.store.read().gather(states, packed, width));
     }
 
     fn warnings(&self) -> &[Message] {

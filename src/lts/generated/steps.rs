@@ -4,25 +4,21 @@ use crate::lts::LabelId;
 
 /// Transitions whose targets have no number yet.
 ///
-/// Each is a record of words: a [`Steps::header`], and then the target. Machine code can write
-/// records straight into [`Steps::room`].
+/// Each is a record of words: its label and the length of its target, and then the target.
 #[derive(Debug, Default)]
 pub(crate) struct Steps {
     /// Longer than `filled`, so that most records need no allocation and no initialisation.
     words: Vec<u64>,
     filled: usize,
+    count: usize,
+    /// For each state that has been expanded, how many records there were then.
+    ends: Vec<usize>,
 }
 
 impl Steps {
-    /// The first word of a record whose target has `length` words.
+    /// Space for `count` more words, with arbitrary contents.
     #[inline]
-    pub fn header(label: LabelId, length: usize) -> u64 {
-        u64::from(label.0) | (length as u64) << 32
-    }
-
-    /// Space for `count` more words, with arbitrary contents. Call [`Steps::advance`] after writing.
-    #[inline]
-    pub fn room(&mut self, count: usize) -> &mut [u64] {
+    fn room(&mut self, count: usize) -> &mut [u64] {
         let end = self.filled + count;
         if end > self.words.len() {
             self.words.resize(end, 0);
@@ -30,24 +26,52 @@ impl Steps {
         &mut self.words[self.filled..end]
     }
 
-    /// Takes in the whole records that fill the first `count` words of the room.
-    #[inline]
-    pub fn advance(&mut self, count: usize) {
-        self.filled += count;
+    /// Adds a transition. `write` gets room for `words` words, and says how many its target has.
+    #[inline(always)]
+    pub fn push_with(&mut self, label: LabelId, words: usize, write: impl FnOnce(&mut [u64]) -> usize) {
+        let record = self.room(1 + words);
+        let length = write(&mut record[1..]);
+        record[0] = u64::from(label.0) | (length as u64) << 32;
+        self.filled += 1 + length;
+        self.count += 1;
     }
 
     /// Adds a transition, and lends its target for changes.
     #[inline]
     pub fn push(&mut self, label: LabelId, target: &[u64]) -> &mut [u64] {
-        let record = self.room(1 + target.len());
-        record[0] = Self::header(label, target.len());
-        match target {
-            // Copying a slice is a call to the C library.
-            [word] => record[1] = *word,
-            _ => record[1..].copy_from_slice(target),
-        }
-        self.advance(1 + target.len());
+        self.push_with(label, target.len(), |room| {
+            match target {
+                // Copying a slice is a call to the C library.
+                [word] => room[0] = *word,
+                _ => room.copy_from_slice(target),
+            }
+            target.len()
+        });
         &mut self.words[self.filled - target.len()..self.filled]
+    }
+
+    /// The words of all the records.
+    #[inline]
+    pub fn records(&self) -> &[u64] {
+        &self.words[..self.filled]
+    }
+
+    /// Adds all the transitions of `other`.
+    #[inline]
+    pub fn append(&mut self, other: &Self) {
+        self.room(other.filled).copy_from_slice(other.records());
+        self.filled += other.filled;
+        self.count += other.count;
+    }
+
+    /// Marks the end of one state's transitions.
+    #[inline]
+    pub fn end_state(&mut self) {
+        self.ends.push(self.count);
+    }
+
+    pub(super) fn ends(&self) -> &[usize] {
+        &self.ends
     }
 
     /// The number of words that the records take.
@@ -56,8 +80,10 @@ impl Steps {
         self.filled
     }
 
-    pub(super) fn clear(&mut self) {
-        self.filled = 0;
+    #[inline]
+    pub fn clear(&mut self) {
+        (self.filled, self.count) = (0, 0);
+        self.ends.clear();
     }
 
     /// The label and the target of the record that starts at `offset`.
@@ -79,4 +105,15 @@ pub(crate) enum Width {
     Fixed(usize),
     /// Any number below 2³². States of different lengths are different.
     Variable,
+}
+
+impl Width {
+    /// How many of `words` a state needs, if those that it lacks count as zero.
+    #[inline]
+    pub fn needed(self, words: &[u64]) -> usize {
+        match self {
+            Self::Fixed(length) => length,
+            Self::Variable => 1 + words.iter().rposition(|&word| word != 0).unwrap_or(0),
+        }
+    }
 }

@@ -12,6 +12,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
 
+use super::packed::Packed;
 use super::steps::{Steps, Width};
 use crate::lts::{StateId, Transition};
 use crate::memory::{prefer_huge_pages, prefetch};
@@ -171,6 +172,13 @@ impl Tables {
     #[inline(always)]
     pub fn state(&self, state: StateId, width: Width) -> impl ExactSizeIterator<Item = u64> {
         self.words[self.extent(state.index(), width)].iter().map(|word| word.load(Relaxed))
+    }
+
+    /// Replaces the contents of `packed` by `states`.
+    #[inline(always)]
+    pub fn gather(&self, states: &[StateId], packed: &mut Packed, width: Width) {
+        packed.clear();
+        states.iter().for_each(|&state| packed.push(self.state(state, width)));
     }
 
     /// Starts to fetch a state, which need not exist.

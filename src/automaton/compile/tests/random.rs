@@ -1,0 +1,183 @@
+//! Random models that use the whole language, and random states for them.
+//!
+//! In a template, `@T` is a phrase of the kind `T`, `#T` declares a variable of that kind, `&` brings the
+//! declared variables into scope, and `$` and `?` name the latest one and the one before.
+
+use fastrand::Rng;
+
+use crate::data::{Definitions, Shape, Type, Value};
+
+const PRELUDE: &str = "
+automaton Random (three: nat := 3, sort Pid := 2, some: bag of 0 ... 2 := {0, 2, 2}) is
+  type Small is 0 ... three - 1
+  type Signed is -2 ... 2
+  type Mode is idle | wait (ticket: nat) | crit (ticket: nat, flag: bool) | post (letters: lossy seq of Small)
+  type Point is record x: Small, y: bool end record
+  var b: bool, n: nat, z: int, s: Small, g: Signed, wide: 5 ... 900, pid: Pid, m: Mode, p: Point,
+      a: array Small of Signed, grid: array Point of bool, q: seq of nat, channel: lossy seq of Small,
+      counted: bag of Small, modes: bag of Mode, numbers: bag of nat, nested: array bool of seq of bag of nat
+  function twice (k: nat): 0 ... 20 is k + k + s
+  function total (r: seq of nat): nat is if r is [first, ...rest] then first + total (rest) else 0 end if
+  function gcd (u, v: nat): nat is if v = 0 then u else gcd (v, u % v) end if
+";
+
+/// For each kind of phrase, the templates that end the recursion and the others.
+#[rustfmt::skip]
+const GRAMMAR: &[(char, &[&str], &[&str])] = &[
+    ('B', &["b", "true", "false", "p.y", "(s < 2)", "(n > 1)"], &[
+        "(not @B)", "(@B and @B)", "(@B or @B or @B)", "(@B implies @B)", "(@B xor @B)", "(@B equ @B)",
+        "(@N = @N)", "(@N < @N)", "(@N >= @N)", "(@Z <= @Z)", "(@Z > @Z)", "(@Z <> @Z)", "(@M = @M)",
+        "(@P <> @P)", "(@Q = @Q)", "(@A = @A)", "(@C = @C)", "(@U = @U)", "(@C <= @C)", "(@U < @U)",
+        "(@W >= @W)", "(@N isin @Q)", "(@N isin @C)", "(@M isin @W)", "(@Z isin @A)", "empty (@Q)",
+        "empty (@U)", "distinct (@Q)", "distinct (@C)", "distinct (@W)", "grid[@P]", "@M.flag",
+        "(@M is wait (#N) and &$ <> @N)", "(@M is crit (1, #B) implies &($ or @B))", "(@M is idle)",
+        "(@Q is [#N, ...#Q] and &(? isin $ or @B))", "(@Q is [any, n])", "(@Q is [])", "(@M is post ([s, ...]))",
+        "(forall #N: Small . (&@B))", "(exists #P: Point . (&@B))", "(exists #M in @W . (&@B))",
+        "(forall #N in @C . (&@B))", "(exists #N: nat among { @N ... @N } . (&@B))",
+        "(exists #N: nat . (@K))", "(forall #N: nat . ($ isin @Q implies &@B))",
+        "(exists other: Pid . (other <> pid))",
+    ]),
+    ('N', &["n", "s", "0", "1", "2", "three", "p.x", "size (q)"], &[
+        "(@N + @N)", "(@N - @N)", "(@N * @N)", "(@N / @N)", "(@N % @N)", "(@N % 3)", "(@N / 7)", "(@N % 4)",
+        "(@N ^ s)", "(2 ^ @N)", "min (@N, @N)", "max (@N, @N)", "abs (@Z)", "(@Z of nat)", "wide",
+        "(n * 4611686018427387904)", "size (@Q)", "size (@C)", "size (@W)", "count (@N, @U)",
+        "count (@N, @Q)", "head (@Q)", "@Q[@N]", "@M.ticket", "@P.x", "twice (@N)", "total (@Q)",
+        "gcd (@N, @N)", "if @B then @N else @N end if", "let #N := @N in &@N end let",
+        "case @M in idle -> @N | wait (#N) where &@B -> $ + @N end case", "(count #N in @C . (&@B))",
+        "(count #N: nat . (@K))", "(sum #N in @Q . (&@N))", "(sum #N in @C . (&@N))",
+    ]),
+    ('Z', &["z", "g", "(-1)"], &[
+        "(@Z + @Z)", "(@Z - @N)", "(@Z * @Z)", "(@Z / @Z)", "(@Z % @Z)", "(- @Z)", "(- @N)", "(@Z ^ 2)",
+        "min (@Z, @Z)", "@A[@N]", "(sum #Z in @A . (&@Z))", "if @B then @Z else @Z end if",
+    ]),
+    ('M', &["m", "idle"], &[
+        "wait (@N)", "crit (@N, @B)", "post (channel)", "if @B then @M else @M end if",
+    ]),
+    ('P', &["p"], &["Point (@N % 3, @B)", "Point (@N, @B)", "if @B then @P else @P end if"]),
+    ('A', &["a"], &["if @B then @A else [@Z, 0, g] end if", "if @B then a else [@Z - # for #N: Small] end if"]),
+    ('Q', &["q"], &[
+        "(@Q ++ @Q)", "(@Q ++ [@N])", "tail (@Q)", "if @B then @Q else [] end if",
+        "(q ++ [n + # for #N in @C where &@B])", "(q ++ [# for #N in @U])", "(q ++ [# for #N: nat where @K])",
+    ]),
+    ('C', &["counted", "some"], &[
+        "(@C + @C)", "(@C - @C)", "(@C inter @C)", "(@C + {s})", "(@C - {s, 1})", "if @B then @C else @C end if",
+    ]),
+    ('U', &["numbers"], &[
+        "(@U + {@N})", "(@U - {@N})", "(@U + @C)", "(@U - @U)", "(@U inter @U)", "elements (@Q)",
+        "(numbers + {# % 2 for #N in @U where &@B})", "if @B then @U else @U end if", "head (nested[@B])",
+    ]),
+    ('W', &["modes"], &["(@W + {@M})", "(@W - {@M, @M})", "(@W inter @W)", "if @B then @W else @W end if"]),
+    // A condition that bounds the natural that was declared last.
+    ('K', &["$ < s", "$ isin q"], &[
+        "$ isin @U and &@B", "wait ($) isin @W", "@B and $ = @N", "@Q is [$, ...]", "@M is crit ($, any)",
+        "$ <= @N % 5 and @N < $", "($ isin @C or @N = $)", "not ($ >= s) and &@B",
+    ]),
+    ('S', &["null", "n += 1", "b := not b", "s := any", "q := q ++ [s]"], &[
+        "b := @B", "n := @N", "z := @Z", "s := @N", "g := @Z", "wide := @N + 5", "m := @M", "m.ticket := @N",
+        "p := @P", "p.y := @B", "a := @A", "a[@N] := @Z", "grid[@P] := @B", "q := @Q", "q[@N] := @N",
+        "channel := channel ++ [@N]", "counted := @C", "counted += {@N}", "counted -= {@N}", "numbers := @U",
+        "modes := @W", "nested[@B] := [@U]", "nested[b][0] += {@N}", "pid := any", "@S; @S", "@S; @S; @S",
+        "let #N := @N; &@S", "if @B then @S end if", "if @B then @S elsif @B then @S else @S end if",
+        "case @M in idle -> @S | wait (#N) -> &n := $; @S end case", "for #N: Small where &@B do @S end for",
+        "for #N in @Q do &n := n / 2 + $ end for", "for #M in @W do &m := $; n += 1 end for",
+        "for #N in @C do &q := q ++ [$] end for", "choose #N: Small where &@B; @S", "choose #N in @Q; &n := $",
+        "choose #M in @W where &@B; m := $", "choose #N: nat where @K; &n := $", "choice @S | @S end choice",
+    ]),
+    ('T', &[], &[
+        "action go eff @S", "action go pre @B eff @S", "hidden action go (#N: Small) pre &@B eff @S",
+        "action go (#P: Point, #B: bool) pre &@B eff @S", "action go (#N: nat) pre @K eff &@S",
+        "action go (#M: Mode) pre $ isin @W eff &@S", "action go (#U: bag of nat) pre $ = @U eff &@S",
+        "action go (#Q: seq of nat) pre $ = @Q", "action go pre @Q is [#N, ...#Q] eff &q := $ ++ [?]; @S",
+        "action go (#N: nat, #N: nat) pre $ isin @Q and ? = (9 - $ % 9) eff &@S",
+    ]),
+];
+
+pub struct Writer<'a> {
+    rng: &'a mut Rng,
+    /// The kinds and the numbers of the variables that have been declared, and whether each is in scope.
+    variables: Vec<(char, usize, bool)>,
+    declared: usize,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(rng: &'a mut Rng) -> Self {
+        Self { rng, variables: Vec::new(), declared: 0 }
+    }
+
+    pub fn model(&mut self) -> String {
+        format!("{PRELUDE}  {}\n  {}\nend automaton", self.phrase('T', 4), self.phrase('T', 2))
+    }
+
+    /// A condition that may read the `nat` called `v0`.
+    pub fn condition(&mut self) -> String {
+        self.variables.push(('N', 0, true));
+        self.phrase('B', 3)
+    }
+
+    fn phrase(&mut self, kind: char, depth: usize) -> String {
+        let &(_, leaves, others) = GRAMMAR.iter().find(|rule| rule.0 == kind).expect("a known kind");
+        let is_leaf = !leaves.is_empty() && (depth == 0 || self.rng.u8(..5) == 0);
+        let own: Vec<_> =
+            self.variables.iter().filter(|&&(own, _, in_scope)| own == kind && in_scope).collect();
+        if is_leaf
+            && self.rng.bool()
+            && let Some((_, number, _)) = self.rng.choice(own)
+        {
+            return format!("v{number}");
+        }
+        let template = self.rng.choice(if is_leaf { leaves } else { others }).expect("a template");
+        let (outer, mut text, mut symbols) =
+            (self.variables.len(), String::new(), template.chars().peekable());
+        // Variables are numbered ahead, since a comprehension names its own before it declares it.
+        let mut next = self.declared + 1;
+        self.declared += template.matches('#').count();
+        while let Some(symbol) = symbols.next() {
+            let latest = |back: usize| self.variables[self.variables.len() - back].1;
+            match (symbol, symbols.next_if(|kind| "@#".contains(symbol) && kind.is_ascii_uppercase())) {
+                ('@', Some(kind)) => text += &self.phrase(kind, depth.saturating_sub(1)),
+                ('#', kind) => {
+                    text += &format!("v{next}");
+                    self.variables.extend(kind.map(|kind| (kind, next, false)));
+                    next += usize::from(kind.is_some());
+                }
+                ('&', _) => self.variables[outer..].iter_mut().for_each(|variable| variable.2 = true),
+                ('$', _) => text += &format!("v{}", latest(1)),
+                ('?', _) => text += &format!("v{}", latest(2)),
+                _ => text.push(symbol),
+            }
+        }
+        self.variables.truncate(outer);
+        text
+    }
+}
+
+/// A value whose collections and unbounded numbers mostly stay below `size`.
+pub fn value(rng: &mut Rng, definitions: &Definitions, ty: Type, size: usize) -> Value {
+    match (definitions.shape(ty), definitions.cardinality(ty)) {
+        (_, Some(count)) => definitions.nth(ty, rng.u64(..count)),
+        (None, _) => {
+            let limit = if rng.u8(..20) == 0 { 1 << (4 * size) } else { 2 + size as u64 };
+            if ty == Type::Nat {
+                Value::Nat(rng.u64(..limit))
+            } else {
+                Value::Int(rng.i64(-(limit as i64)..limit as i64))
+            }
+        }
+        (Some(Shape::Variant(forms)), _) => {
+            let tag = rng.usize(..forms.len());
+            let fields = forms[tag].fields.iter().map(|field| value(rng, definitions, field.ty, size));
+            definitions.construct(ty, tag as u32, fields.collect())
+        }
+        (Some(shape), _) => {
+            let length = match *shape {
+                Shape::Array { index, .. } => {
+                    definitions.cardinality(index).expect("a finite index") as usize
+                }
+                _ => rng.usize(..=size),
+            };
+            let element = definitions.element(ty).expect("a collection");
+            definitions
+                .collect(ty, (0..length).map(|_| value(rng, definitions, element, size.max(2) - 1)).collect())
+        }
+    }
+}

@@ -287,7 +287,7 @@ fn size(definitions: &Definitions, ty: Type) -> u64 {
     let fields = definitions.constructors(ty).iter().flat_map(|form| &form.fields).map(|field| field.ty);
     let parts = fields.chain(definitions.element(ty)).map(|part| size(definitions, part));
     let length = match definitions.shape(ty) {
-        Some(&Shape::Array { index, .. }) => definitions.cardinality(index).unwrap_or(u64::MAX),
+        Some(&Shape::Array { index, .. }) => definitions.cardinality(index).unwrap_or(u64::MAX).max(1),
         _ => 1,
     };
     parts.fold(0, u64::saturating_add).saturating_mul(length).max(1)

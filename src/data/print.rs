@@ -71,7 +71,12 @@ impl Printer<'_> {
                 operands.join(&format!(" {} ", function.name()))
             }
             ExprKind::Apply(function, operands) => applied(function.name(), &all(operands)),
-            ExprKind::Cast(operand, Type::Int) => self.nested(operand),
+            // Widening is not written.
+            ExprKind::Cast(operand, Type::Int)
+                if definitions.base(definitions.type_of(operand)) == Type::Nat =>
+            {
+                self.nested(operand)
+            }
             ExprKind::Cast(operand, ty) => match definitions.shape(*ty) {
                 Some(Shape::Bag(_)) => format!("elements ({})", self.expr(operand)),
                 _ => format!("{} of {}", self.nested(operand), definitions.show_type(*ty)),

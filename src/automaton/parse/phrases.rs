@@ -120,7 +120,7 @@ impl Reader {
             this.ty(&children(&form, Rule::ty).nth(position).expect("the grammar requires this type"))
         };
         let kind = self.subtree(span, |this| {
-            Ok(match form.as_rule() {
+            let kind = match form.as_rule() {
                 Rule::array => TypeForm::Array(Box::new([part(this, 0)?, part(this, 1)?])),
                 Rule::bag => TypeForm::Bag(Box::new(part(this, 0)?)),
                 Rule::seq => {
@@ -132,7 +132,8 @@ impl Reader {
                     TypeForm::Range(this.phrase(&first(&form))?, this.phrase(&high)?)
                 }
                 _ => TypeForm::Named(this.name(&form)),
-            })
+            };
+            this.grow(1, span).map(|()| kind)
         })?;
         Ok(TypePhrase { kind, span })
     }

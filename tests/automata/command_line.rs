@@ -1,0 +1,51 @@
+//! Automata through the `evaluator` program.
+
+use assert_cmd::cargo::cargo_bin_cmd;
+use serde_json::{Value, json};
+
+/// The exit status, the standard output and the standard error.
+fn run(arguments: &[&str]) -> (i32, String, String) {
+    let output = cargo_bin_cmd!("evaluator").args(arguments).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+const DEADLOCK: [&str; 5] =
+    ["models/philosophers.plts", "-Dn=2", "-Dcontrary=false", "-e", "[ true* ] < true > true"];
+
+#[test]
+fn a_trace_shows_what_each_step_changed() {
+    let (status, output, warnings) = run(&DEADLOCK);
+    assert_eq!((status, &*warnings), (1, ""));
+    assert!(output.contains("from phase = [thinking, thinking], taken = [false, false]\n"), "{output}");
+    assert!(output.contains("first !1 ──→ phase[1] := one_fork, taken[1] := true\n"), "{output}");
+
+    let report: Value = serde_json::from_str(&run(&[&DEADLOCK[..], &["--json"]].concat()).1).unwrap();
+    let trace = &report["results"][0]["trace"];
+    assert_eq!(trace["start"]["changes"]["taken"], "[false, false]");
+    assert_eq!(trace["steps"][0]["changes"], json!({"phase[0]": "one_fork", "taken[0]": "true"}));
+}
+
+#[test]
+fn a_constant_is_unused_only_if_the_model_has_no_such_parameter() {
+    for command in [&["info"][..], &["generate", "-o", "-"], &["-e", "true"]] {
+        let (status, _, warnings) = run(&[command, &["models/ring.plts", "-Dn=3", "-Dm=3"]].concat());
+        assert_eq!((status, warnings.matches("nothing uses").count()), (0, 1), "{warnings}");
+        assert!(warnings.contains("`m`"), "{warnings}");
+    }
+}
+
+#[test]
+fn an_automaton_is_a_component_of_a_network() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    write(
+        "count.plts",
+        "automaton C (n: nat) is var x: nat := 0 action up pre x < n eff x += 1 end automaton",
+    );
+    write("two.exp", r#""count.plts" ||| "count.plts""#);
+    let (status, output, warnings) =
+        run(&["info", folder.path().join("two.exp").to_str().unwrap(), "-Dn=3", "--json"]);
+    assert_eq!((status, &*warnings), (0, ""));
+    assert_eq!(serde_json::from_str::<Value>(&output).unwrap()["states"], 16);
+}

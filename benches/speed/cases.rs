@@ -141,7 +141,7 @@ pub const CASES: &[Case] = &[
     Case { constants: &[("n", "5")], ..case("scsi/safety", SCSI_PAIR, &[SAFETY]) },
     Case {
         logic: Logic::Ltl,
-        ..case("ltl/response", SCSI_PAIR, &[("G ({ mu !4 } implies F { rec !4 })", true)])
+        ..case("ltl/response", SCSI_PAIR, &[(r#"G ({ !"mu" !4 } implies F { rec !4 })"#, true)])
     },
     Case {
         logic: Logic::Ltl,
@@ -152,7 +152,8 @@ pub const CASES: &[Case] = &[
         ..case("ltl/lasso", SCSI_PAIR, &[("G ({ cmd !0 } implies F { rec !0 })", false)])
     },
     case("fairness/strong", SCSI_PAIR, &[
-        ("library fairness.mcl end_library [ true* . { cmd !4 } ] INEVITABLE_STRONG ({ rec !4 }, { mu !4 })", true),
+        (r#"library fairness.mcl end_library
+            [ true* . { cmd !4 } ] INEVITABLE_STRONG ({ rec !4 }, { !"mu" !4 })"#, true),
     ]),
     // Both hold, and their boxes follow nearly every step, so the alternating block covers the model.
     Case {

@@ -127,5 +127,13 @@ fn deep_formulas_work_and_huge_automata_are_refused() {
         assert!(check(&model, &parse(Logic::Ltl, &nested(depth))).0, "{before}");
         assert!(error(&nested(5 * depth)).title.contains("levels deep"), "{before}");
     }
-    assert!(error(&joined(30, " or ", |k| format!("G a{k}"))).title.contains("too large"));
+    let delayed = |trigger: &str, delay: usize| format!("F (({trigger}) and {}b)", "X ".repeat(delay));
+    assert!(error(&delayed("a", 20)).title.contains("too large"));
+    assert!(error(&delayed(&joined(2_000, " or ", |k| format!("a{k}")), 9)).title.contains("too large"));
+}
+
+#[test]
+fn long_chains_of_connectives_are_not_large() {
+    let any = joined(20_000, " or ", |k| format!("a{k}"));
+    assert!(check(&Model(vec![(0, "a7", 0)]).explicit(), &parse(Logic::Ltl, &format!("G ({any})"))).0);
 }

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Budget, Ltl, TooLarge};
+use super::{Budget, COPY, Ltl, TooLarge};
 
 /// The edges of each state. The first state is the initial one.
 #[derive(Default)]
@@ -71,9 +71,7 @@ impl Automaton {
         loop {
             let (mut quotient, mut numbers, mut refined) = (Self::default(), HashMap::new(), Vec::new());
             for edges in &self.states {
-                /// What copying and hashing an edge costs, apart from its guard.
-                const EDGE: usize = 10;
-                budget.spend(edges.iter().map(|edge| EDGE + edge.guard.len()).sum())?;
+                budget.spend(edges.iter().map(|edge| COPY * (2 + edge.guard.len())).sum())?;
                 let to_class =
                     |edge: &Edge| Edge { target: edge.target.map(|to| classes[to]), ..edge.clone() };
                 let mut edges: Vec<Edge> = edges.iter().map(to_class).collect();

@@ -17,7 +17,7 @@ use crate::mcl::formula::{
 use crate::source::Span;
 
 /// What each atomic action in the result costs. The later stages do far more with it than this one.
-const ATOM: usize = 500;
+const ATOM: usize = 4_000;
 
 /// The formula which says that `automaton` accepts some run from a state.
 pub(super) fn some_run(

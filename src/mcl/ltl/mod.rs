@@ -16,8 +16,11 @@ pub(super) use subformulas::{Ltl, Subformulas};
 /// The most states of an automaton, before it is simplified.
 pub const MAX_AUTOMATON_STATES: usize = 10_000;
 
-/// The most elementary steps that a translation may take, which is about a second's worth.
-const MAX_WORK: usize = 100_000_000;
+/// The most work that a translation may do, in comparisons of subformulas. It takes under a second.
+const MAX_WORK: usize = 2_000_000_000;
+
+/// The work of copying a subformula into a new set.
+const COPY: usize = 32;
 
 /// The translation has passed one of its limits.
 struct TooLarge;
@@ -47,8 +50,8 @@ pub(super) fn translate(
     some_run_fails.map(|formula| FormulaKind::Not(Box::new(formula))).map_err(|TooLarge| {
         Mistake::new(span, "the automaton of this LTL formula is too large")
             .help(format!(
-                "the limits are {MAX_AUTOMATON_STATES} states and {} million steps to build them",
-                MAX_WORK / 1_000_000
+                "the limits are {MAX_AUTOMATON_STATES} states and {} billion steps to build them",
+                MAX_WORK / 1_000_000_000
             ))
             .help("split it into several properties; for many assumptions of fairness, use fairness.mcl")
     })

@@ -12,7 +12,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::automaton::{Automaton, Edge};
 use super::subformulas::{Ltl, Operator, Subformulas, is_contradictory};
-use super::{Budget, MAX_AUTOMATON_STATES, TooLarge};
+use super::{Budget, COPY, MAX_AUTOMATON_STATES, TooLarge};
 
 /// Formulas in order, without repetition.
 type Set = Vec<Ltl>;
@@ -128,7 +128,7 @@ impl Tableau<'_> {
     fn obligations(&mut self, formula: Ltl) -> Result<Set, TooLarge> {
         let (mut pending, mut obligations) = (vec![formula], Vec::new());
         while let Some(formula) = pending.pop() {
-            self.budget.spend(1)?;
+            self.budget.spend(COPY)?;
             match *self.table.operator(formula) {
                 Operator::And(ref operands) if formula.is_positive() => pending.extend(operands),
                 Operator::Until(_, right) if !formula.is_positive() => {
@@ -187,10 +187,21 @@ impl Tableau<'_> {
 
     /// The ways of satisfying all of `formulas`.
     fn all(&mut self, formulas: impl IntoIterator<Item = Ltl>, level: usize) -> Result<Vec<Move>, TooLarge> {
-        formulas.into_iter().try_fold(vec![Move::FREE], |so_far, formula| {
+        // Those with one way go first and at once, so that a long conjunction takes linear time.
+        let (mut forced, mut choices) = (Move::FREE, Vec::new());
+        for formula in formulas {
             let moves = self.moves(formula, level)?;
-            self.product(&so_far, &moves)
-        })
+            if let [only] = &*moves {
+                self.budget.spend(COPY * only.size())?;
+                forced.guard.extend(&only.guard);
+                forced.rest.extend(&only.rest);
+                forced.level = forced.level.min(only.level);
+            } else {
+                choices.push(moves);
+            }
+        }
+        let forced = self.product(&[forced], &[Move::FREE])?;
+        choices.iter().try_fold(forced, |so_far, moves| self.product(&so_far, moves))
     }
 
     fn product(&mut self, left: &[Move], right: &[Move]) -> Result<Vec<Move>, TooLarge> {
@@ -208,9 +219,7 @@ impl Tableau<'_> {
 
     /// Adds `candidate` to `best`, which keeps no move that is impossible or that another subsumes.
     fn offer(&mut self, candidate: Move, best: &mut Vec<Move>) -> Result<(), TooLarge> {
-        /// What making a move costs, as a number of comparisons with others.
-        const MAKING: usize = 4;
-        self.budget.spend(candidate.size() * (best.len() + MAKING))?;
+        self.budget.spend(candidate.size() * (best.len() + COPY))?;
         let is_impossible = is_contradictory(&candidate.guard) || is_contradictory(&candidate.rest);
         if !is_impossible && !best.iter().any(|kept| kept.subsumes(&candidate)) {
             best.retain(|kept| !candidate.subsumes(kept));

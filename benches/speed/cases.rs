@@ -155,7 +155,7 @@ pub const CASES: &[Case] = &[
         (r#"library fairness.mcl end_library
             [ true* . { cmd !4 } ] INEVITABLE_STRONG ({ rec !4 }, { !"mu" !4 })"#, true),
     ]),
-    // Both hold, and their boxes follow nearly every step, so the alternating block covers the model.
+    // These hold, and their boxes follow nearly every step, so the alternating block covers the model.
     Case {
         in_mcrl2: Some("nu X . mu Y . ([rec(0) || rec(1) || rec(3) || rec(4)]X
             && [!(rec(0) || rec(1) || rec(3) || rec(4) || idle)]Y && ([idle]false || <!idle>Y))"),
@@ -165,12 +165,20 @@ pub const CASES: &[Case] = &[
         ])
     },
     Case {
-        in_mcrl2: Some("nu X . mu Y . nu Z . ([rec(0)]X && ([rec(0)]false || [!rec(0)]Y) && [!rec(0)]Z)"),
+        in_mcrl2: Some("[true*] mu X . nu Y . mu Z . ([rec(0)]X && [rec(1) || rec(3) || rec(4)]Y
+            && [!(rec(0) || rec(1) || rec(3) || rec(4) || lambda(0) || lambda(1) || lambda(3) || lambda(4) || idle)]Z
+            && ([lambda(1) || lambda(3) || lambda(4)]false || <lambda(1) || lambda(3) || lambda(4)>Z))"),
         ..case("alternation/depth 3", SCSI, &[
-            ("nu X . mu Y . nu Z . ([ { rec !0 } ] X and ([ { rec !0 } ] false or [ not { rec !0 } ] Y)
-                and [ not { rec !0 } ] Z)", true),
+            ("[ true* ] mu X . nu Y . mu Z . ([ { rec !0 } ] X and [ { rec ?i:nat where i > 0 } ] Y
+                and [ not ({ rec ... } or { lambda ... } or idle) ] Z
+                and ([ { lambda ?i:nat where i > 0 } ] false or < { lambda ?i:nat where i > 0 } > Z))", true),
         ])
     },
+    // Not beside MERC 2.0, which answers FALSE: in `nu X . mu Y . nu Z`, it ranks Y above X.
+    case("alternation/enabled, then taken", SCSI, &[
+        ("nu X . mu Y . nu Z . ([ { rec !0 } ] X and ([ { rec !0 } ] false or [ not { rec !0 } ] Y)
+            and [ not { rec !0 } ] Z)", true),
+    ]),
     case("ring/deadlock", RING, &[NO_DEADLOCK]),
     case("ring/response", RING, &[
         ("[ true* . { fault ... } ] < { update ... }* . { update !0 } > true", true),

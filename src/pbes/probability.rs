@@ -35,7 +35,9 @@ impl<'a> Chances<'a> {
 
 fn suffix(suffixes: &mut Vec<Option<f64>>, labels: &Labels, label: LabelId) -> Option<f64> {
     let unseen = suffixes.len()..label.index() + 1;
-    suffixes.extend(unseen.map(|label| labels.get(LabelId::new(label)).probability()));
+    // Half of a subnormal number may be zero.
+    let normal = |number: f64| if number.is_subnormal() { f64::MIN_POSITIVE } else { number };
+    suffixes.extend(unseen.map(|label| labels.get(LabelId::new(label)).probability().map(normal)));
     suffixes[label.index()]
 }
 

@@ -31,6 +31,8 @@ fn families_have_their_known_sizes() {
         ("ring --n 4 --k 5", 625, 4 * 625 + 125 + 3 * 500),
         ("random --states 100 --degree 3", 100, 300),
         ("chain --steps 10", 11, 10),
+        ("walk --width 5", 5, 8),
+        ("walk --square --width 3", 9, 12),
         ("buffer --values 10", 21, 30),
     ] {
         let graph = build(arguments);

@@ -3,7 +3,7 @@
 use evaluator::Explicit;
 use evaluator::lts::{Model, OnTheFly};
 
-use crate::{assert_probability, holds, model, read};
+use crate::{assert_probability, holds, model, read, try_check};
 
 /// A walk from `start` that goes up from each place with the chance `up`, and wins at `top`.
 fn walk(start: usize, top: usize, up: impl Fn(usize) -> f64) -> Explicit {
@@ -37,6 +37,8 @@ fn a_chance_below_the_smallest_float_is_still_a_chance() {
     assert!(holds(&model, "prob true* . win is > 0 end prob and prob true* . lose is < 1 end prob"));
     assert!(holds(&model, "prob true* . (win | lose) is = 1 end prob"));
     assert!(holds(&model, "prob true* . win is < 1e-200 end prob"));
+    let error = try_check(&model, "prob true* . win is < 1e-300 end prob").unwrap_err();
+    assert!(error.to_string().contains("too small to compare"), "{error}");
 }
 
 #[test]

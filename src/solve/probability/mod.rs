@@ -16,7 +16,7 @@ use super::{Algorithm, BooleanGraph, Edge, NodeId, Settled, Solver, Vertex};
 use crate::limits::Stop;
 use crate::logic::Relation;
 use crate::lts::StateId;
-use crate::message::Result;
+use crate::message::{Message, Result};
 use crate::table::Table;
 use linear::Rows;
 
@@ -92,6 +92,11 @@ impl Chain {
         let [surely, possibly] = question.paths.map(|node| Vertex { node, ..vertex });
         let low = self.measure(solver, surely)?;
         let high = if solver.graph.has_met_failure() { self.measure(solver, possibly)? } else { low };
+        if low.is_incomparable_with(question.bound) {
+            let error =
+                Message::error("a probability and its bound are both below 1e-250, too small to compare");
+            return Err(error.help("to ask whether it can happen at all, write `> 0`").into());
+        }
         let answer = question.answer([low, high]);
         // The other reading of a question is only ever asked after this one.
         if question.printed && answer.is_some() && !question.on_failure {

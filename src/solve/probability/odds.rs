@@ -75,6 +75,11 @@ impl Odds {
         if self.no == 0.0 { 1.0 } else { self.yes.min(1.0_f64.next_down()) }
     }
 
+    /// Whether taking [`Self::NEGLIGIBLE`] for smaller numbers could change a comparison with `bound`.
+    pub(super) fn is_incomparable_with(self, bound: f64) -> bool {
+        [self.yes, bound].iter().all(|&number| number > 0.0 && number < 1e-250)
+    }
+
     /// How the probability compares with `bound`. Nothing else ever equals 0 or 1.
     pub(super) fn compare(self, bound: f64, Epsilon(epsilon): Epsilon) -> Ordering {
         let distance = bound.min(1.0 - bound);

@@ -43,7 +43,7 @@ impl Fixpoints {
     pub fn rank(&self, system: &System, component: &[TermId]) -> Vec<(EquationId, Priority)> {
         // How often the sign changes on the way in from the outermost fixed point.
         let mut depths: Vec<(EquationId, Sign, u32)> = Vec::new();
-        let mut work: Vec<(Vec<TermId>, Option<(Sign, u32)>)> = vec![(component.to_vec(), None)];
+        let mut work = vec![(component.to_vec(), None::<(Sign, u32)>)];
         while let Some((mut terms, outer)) = work.pop() {
             let mut fixpoints: Vec<_> = terms.iter().filter_map(|term| self.0.get(term).copied()).collect();
             fixpoints.sort_unstable_by_key(|&(equation, _)| equation);

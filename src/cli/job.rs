@@ -154,7 +154,9 @@ impl PropertyRequest {
         match &self.source {
             PropertySource::File(path) => Property::read(path, &options),
             PropertySource::Text { logic, name, text } => Property::parse_in(*logic, name, text, &options),
-            PropertySource::Invariants => Err(Message::error("no property is given").into()),
+            PropertySource::Invariants => {
+                Err(Message::error("only `cover` and `prove` check the invariants of a model").into())
+            }
         }
     }
 }

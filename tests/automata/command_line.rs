@@ -49,3 +49,16 @@ fn an_automaton_is_a_component_of_a_network() {
     assert_eq!((status, &*warnings), (0, ""));
     assert_eq!(serde_json::from_str::<Value>(&output).unwrap()["states"], 16);
 }
+
+#[test]
+fn without_a_property_a_deadlock_is_a_failure() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("count.plts");
+    let actions = "action up (by: 1 ... 2) pre x + by <= 4 eff x += by action done pre stops and x = 4";
+    std::fs::write(&path, format!("automaton C (stops: bool) is var x: nat := 0 {actions} end automaton"))
+        .unwrap();
+    assert_eq!(run(&[path.to_str().unwrap(), "-Dstops=true"]), (0, "TRUE\n".to_owned(), String::new()));
+    let (status, output, _) = run(&[path.to_str().unwrap(), "-Dstops=false"]);
+    assert_eq!(status, 1);
+    assert!(output.contains("2 steps, then a deadlock"), "{output}");
+}

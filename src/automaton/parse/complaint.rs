@@ -45,7 +45,7 @@ fn expectations(rules: &[Rule]) -> Vec<String> {
     if let Some(operand) =
         [STATEMENT, TYPE, VALUE].into_iter().find(|&operand| expected.iter().any(|one| one == operand))
     {
-        let closes = |one: &str| ["`}`", "`]`", "`end`", "`any`"].contains(&one);
+        let closes = |one: &str| operand != TYPE && ["`}`", "`]`", "`end`", "`any`"].contains(&one);
         expected.retain(|one| one == operand || closes(one));
     } else if expected.iter().any(|one| one == OPERATOR) {
         expected.retain(|one| !["`(`", "`[`", "`of`"].contains(&one.as_str()));
@@ -118,6 +118,11 @@ fn advice(before: &str, found: &str, expects: impl Fn(&str) -> bool) -> Option<S
         }
         (_, "=") if expects("`:=`") => "a variable gets its value with `:=`",
         (_, "=" | ":") if expects("`is`") => "the definition follows `is`",
+        ("set", "of") => "a set is a `bag of T`, or an `array T of bool`",
+        ("array", "[") => "an array type is written `array 0 ... n - 1 of T`",
+        ("end", "automaton") => {
+            "a block is still open: `if` ends with `end if`, `for` with `end for`, and so on"
+        }
         (_, ".") if expects("`...`") => "a range is written `low ... high`",
         (_, "-") if expects("`in`") => "write `case E in P -> ...`",
         (_, ";") if expects(ITEM) => "only statements are separated by `;`",
@@ -125,6 +130,7 @@ fn advice(before: &str, found: &str, expects: impl Fn(&str) -> bool) -> Option<S
         _ if is_keyword && expects(NAME) => {
             return Some(format!("`{found}` is a keyword: choose another name"));
         }
+        _ if expects("`:`") && !expects(OPERATOR) => "a variable or a function has a type, as in `x: nat`",
         _ if is_word && !is_keyword && expects("`;`") => "statements are separated by `;`",
         _ if expects("`automaton`") && before.is_empty() => {
             "a model is `automaton Name is ... end automaton`"

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::{ArgMatches, CommandFactory};
-use evaluator::{Explain, Message, Result};
+use evaluator::{Error, Explain, Logic, Message, Result, automaton};
 
 use crate::cli::arguments::{Arguments, Check, Dialect, Test};
 use crate::cli::engine::Engine;
@@ -12,6 +12,7 @@ use crate::cli::process::{Session, Status};
 use crate::cli::report::Style;
 use crate::cli::{files, model, runner, suite};
 
+const NO_DEADLOCK: &str = "[ true* ] < true > true";
 const USAGE: &str = "the model comes first: `evaluator MODEL.aut PROPERTY.mcl`";
 
 pub fn check(mut options: Check, matches: &ArgMatches, session: &Session) -> Result<Status> {
@@ -22,15 +23,11 @@ pub fn check(mut options: Check, matches: &ArgMatches, session: &Session) -> Res
     let model = options.labels.model(path, &options.properties.constants, matches);
     let sources = options.properties.sources(matches);
     diagnose_slips(&model.path, &sources)?;
-    if sources.is_empty() {
-        return Err(Message::error("no property is given")
-            .help("name an .mcl file, or give a formula: -e '[ true* ] < true > true' means \"no deadlock\"")
-            .help(format!("`evaluator info {}` describes the model", path.display()))
-            .into());
-    }
+    let named = sources.into_iter().map(|source| (source.name(), source)).collect::<Vec<_>>();
+    let named = if named.is_empty() { own_properties(&model.path)? } else { named };
     let reporting = &options.reporting;
-    let job = |source: PropertySource| Job {
-        name: source.name(),
+    let job = |(name, source): (String, PropertySource)| Job {
+        name,
         engine: Engine::Check,
         model: model.clone(),
         property: options.properties.request(source, &options.warnings),
@@ -44,7 +41,25 @@ pub fn check(mut options: Check, matches: &ArgMatches, session: &Session) -> Res
         origin: None,
     };
     let style = if options.cadp { Style::Cadp } else { Style::Verdicts };
-    runner::run(sources.into_iter().map(job).collect(), None, style, reporting, session)
+    runner::run(named.into_iter().map(job).collect(), None, style, reporting, session)
+}
+
+/// What is checked if no property is given, with the names to report: that an automaton keeps its
+/// invariants, and has no deadlock.
+fn own_properties(path: &Path) -> Result<Vec<(String, PropertySource)>> {
+    if files::extension(path) != automaton::EXTENSION {
+        return Err(Message::error("no property is given")
+            .help(format!("name an .mcl file, or give a formula: -e '{NO_DEADLOCK}' means \"no deadlock\""))
+            .help(format!("`evaluator info {}` describes the model", path.display()))
+            .into());
+    }
+    files::require(path, "model").map_err(Error::Input)?;
+    let invariants =
+        (!automaton::Model::read(path)?.invariants.is_empty()).then_some(PropertySource::Invariants);
+    let name = "no deadlock".to_owned();
+    let no_deadlock =
+        PropertySource::Text { logic: Logic::Mcl, name: name.clone(), text: NO_DEADLOCK.to_owned() };
+    Ok(invariants.into_iter().map(|source| (source.name(), source)).chain([(name, no_deadlock)]).collect())
 }
 
 pub fn test(options: Test, session: &Session) -> Result<Status> {

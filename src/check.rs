@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, Evidence, Projection, Trace, validate};
 use crate::hmlr::{self, Blocks, Notation, System};
 use crate::limits::{Limits, Stop};
-use crate::lts::{Lts, StateId};
+use crate::lts::{Lts, StateId, ambiguous_internal};
 use crate::mcl::Property;
 use crate::message::{Error, Location, Message, Result};
 use crate::pbes::{Pbes, Product, Reading};
@@ -74,13 +74,7 @@ pub struct Probability {
 /// Checks `property` in the initial states of `model`, on the current rayon pool.
 pub fn check(model: &dyn Lts, property: &Property, options: &CheckOptions) -> Result<Outcome> {
     if let Some(span) = property.relies_on_internal.filter(|_| model.labels().internal_is_ambiguous()) {
-        let error = Message::error(
-            "the model has both `i` and `tau`, so it is not clear which is the internal action",
-        )
-        .at(property.sources.locate(span))
-        .help("for a model from mCRL2 or LTSmin, say `--internal tau`")
-        .help("for a model from CADP, say `--internal i`");
-        return Err(error.into());
+        return Err(ambiguous_internal().at(property.sources.locate(span)).into());
     }
     let pbes = Pbes::new(System::new(&property.formula, &property.variables));
     let new_pass = |reading| Pass::new(&pbes, model, property, options, reading);

@@ -49,6 +49,7 @@ impl Assignment<'_> {
         model: &dyn Lts,
         answer: &mut Answer,
     ) -> Result<()> {
+        answer.files_are_empty = diagnostic.transitions.is_empty();
         answer.files = self.diagnostics.write(self.index, self.job, verdict, diagnostic, model)?;
         answer.evidence = self.report.evidence(&diagnostic.trace, model, Some(verdict));
         Ok(())

@@ -203,6 +203,8 @@ pub struct Answer {
     pub evidence: Option<Evidence>,
     /// The diagnostic files that were written.
     pub files: Vec<PathBuf>,
+    /// Whether the evidence in them has no transition.
+    pub files_are_empty: bool,
     pub statistics: Vec<BlockStatistics>,
     /// What `prob ... ?` asks for, each after the name of its state.
     pub probabilities: Vec<(String, evaluator::Probability)>,
@@ -238,6 +240,7 @@ impl Answer {
             warnings,
             evidence: None,
             files: Vec::new(),
+            files_are_empty: false,
             statistics: Vec::new(),
             probabilities: Vec::new(),
             time: Duration::ZERO,

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::input::{Format, Input};
+use super::label::doubt_internal;
 use super::rows::{JOB, Rows};
 use super::{Internal, LabelId, Labels, Lts, Relabelling, StateId, Transition, aut, parallel, relabel, seq};
 use crate::limits::Limits;
 use crate::memory::prefetch;
-use crate::message::Result;
+use crate::message::{Message, Result};
 
 /// How many labels are handled between two looks at the limits.
 const LABELS_PER_POLL: usize = 1024;
@@ -29,6 +30,7 @@ pub struct ReadOptions {
 pub struct Explicit {
     rows: Rows,
     labels: Labels,
+    warning: Option<Message>,
 }
 
 impl Explicit {
@@ -83,7 +85,9 @@ impl Explicit {
                 options.limits.poll(0)
             })?;
         }
-        Ok(Self { rows, labels })
+        let texts = labels.iter().map(|(_, label)| label.text());
+        let warning = options.internal.as_deref().and_then(|chosen| doubt_internal(chosen, texts));
+        Ok(Self { rows, labels, warning })
     }
 }
 
@@ -109,6 +113,10 @@ impl Lts for Explicit {
 
     fn labels(&self) -> &Labels {
         &self.labels
+    }
+
+    fn warnings(&self) -> &[Message] {
+        self.warning.as_slice()
     }
 
     fn state_count(&self) -> Option<usize> {

@@ -11,6 +11,7 @@ use hashbrown::hash_table::Entry;
 use super::fields::{Typed, split_probability};
 use crate::data::Value;
 use crate::index::index_type;
+use crate::message::Message;
 
 /// CADP's name for the internal action.
 pub(super) const I: &str = "i";
@@ -54,6 +55,11 @@ impl Internal {
         &self.name
     }
 
+    /// Whether the model has both `i` and `tau`, and nobody said which is internal.
+    pub(super) fn is_ambiguous(&self) -> bool {
+        self.ambiguous
+    }
+
     /// Whether `action` is a name for the internal action.
     pub(super) fn is(&self, action: &str) -> bool {
         let action = action.trim_ascii();
@@ -65,6 +71,25 @@ impl Default for Internal {
     fn default() -> Self {
         Self::settle(None, [])
     }
+}
+
+/// The error for a use of the internal action that is [ambiguous](Labels::internal_is_ambiguous).
+pub(crate) fn ambiguous_internal() -> Message {
+    Message::error("the model has both `i` and `tau`, so it is not clear which is the internal action")
+        .help("for a model from mCRL2 or LTSmin, say `--internal tau`")
+        .help("for a model from CADP, say `--internal i`")
+}
+
+/// A warning if the `chosen` internal action looks like a slip, given the model's label `texts`.
+pub(super) fn doubt_internal<'a>(chosen: &str, mut texts: impl Iterator<Item = &'a str>) -> Option<Message> {
+    let is_usual = [I, TAU].contains(&chosen);
+    (!is_usual && !texts.any(|text| split_probability(text).0.trim_ascii() == chosen)).then(|| {
+        Message::warning(
+            "unknown-internal",
+            format!("the model has no label `{chosen}` to be its internal action"),
+        )
+        .help("the internal action is usually `i` or `tau`")
+    })
 }
 
 /// The label of a transition.
@@ -107,11 +132,17 @@ impl Label {
         split_gate(self.action()).0
     }
 
-    /// The texts against which a formula's strings and regexps are tried: the action as written and, if
-    /// that differs, as CADP would print it.
-    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+    /// The action as CADP would print it.
+    pub fn reprinted(&self) -> &str {
+        self.typed().normalised.as_deref().unwrap_or_else(|| self.action())
+    }
+
+    /// The texts against which a string or regexp is tried: the action as written and, if that differs, as
+    /// CADP would print it. Only the very `pattern` `i` also finds an internal action with another name.
+    pub fn spellings(&self, pattern: &str) -> impl Iterator<Item = &str> {
         let action = self.action();
-        std::iter::once(action).chain(self.typed().normalised.as_deref().filter(|&other| other != action))
+        let other = if self.answers_to_i && pattern == I { I } else { self.reprinted() };
+        std::iter::once(action).chain((other != action).then_some(other))
     }
 
     /// The gate, as a string, and then the offers.
@@ -127,7 +158,7 @@ impl Label {
     fn typed(&self) -> &Typed {
         self.typed.get_or_init(|| {
             Box::new(if self.answers_to_i {
-                Typed { normalised: Some(I.into()), ..Typed::new(I) }
+                Typed { normalised: Typed::new(self.action()).normalised, ..Typed::new(I) }
             } else {
                 Typed::new(self.action())
             })
@@ -205,17 +236,17 @@ impl Labels {
         &self.internal
     }
 
-    /// A reader takes a lone `i` or `tau` for the internal action. If the `used` labels have one that
-    /// is visible, and lack the internal one, this is the label that an unreachable loop must add to a file.
+    /// Whether a file has `i` or `tau` changes what a reader makes of the other, and of the internal action.
+    /// This is the label that an unreachable loop must add to a file with the `used` ones, to keep their meanings.
     pub(crate) fn missing_internal(&self, used: &BitSet) -> Option<&str> {
         let has =
             |name: &str| used.iter().any(|label| self.get(LabelId::new(label)).action().trim_ascii() == name);
-        let is_missing = match self.internal.name() {
-            I => has(TAU) && !has(I),
-            TAU => !self.internal.answers_to_i && has(I) && !has(TAU),
-            _ => false,
-        };
-        is_missing.then(|| self.internal.name())
+        match self.internal.name() {
+            I => (has(TAU) && !has(I)).then_some(I),
+            _ if self.internal.answers_to_i => None,
+            TAU if has(I) => (!has(TAU)).then_some(TAU),
+            name => (has(name) && !has(I)).then_some(I),
+        }
     }
 
     /// Whether the model has both `i` and `tau`, and nobody said which is internal.

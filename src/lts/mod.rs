@@ -27,6 +27,7 @@ use crate::message::{Message, Result};
 pub use aut::write_aut;
 pub use explicit::{Explicit, ReadOptions};
 pub use generated::{MAX_GENERATED_STATES, Model, OnTheFly, Packed};
+pub(crate) use label::ambiguous_internal;
 pub use label::{Internal, Label, LabelId, Labels};
 pub use open::{open, parameters, parts};
 pub use relabel::{Mode, Relabelling, relabel};

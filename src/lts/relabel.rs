@@ -108,7 +108,7 @@ impl Relabelling {
         // Rules that were written for CADP may spell out the probability.
         let whole = (self.mode == Mode::Total && label.probability().is_some()).then(|| label.text());
         for rule in &self.rules {
-            for spelling in label.spellings().chain(whole) {
+            for spelling in label.spellings(rule.regexp.pattern()).chain(whole) {
                 let outcome = rule.apply(spelling, self.mode).map_err(|reason| {
                     Message::error(format!("cannot apply the rule at {}:{}: {reason}", self.file, rule.line))
                 })?;

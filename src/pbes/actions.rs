@@ -249,10 +249,10 @@ fn compile<'a>(action: &'a Action, atoms: &mut Vec<&'a Action>) -> Test<'a> {
 pub fn may_match(atom: &Action, label: &Label) -> Result<bool, String> {
     Ok(match &atom.kind {
         ActionKind::Internal => label.is_internal(),
-        ActionKind::Text(text) => label.spellings().any(|spelling| spelling == text),
+        ActionKind::Text(text) => label.spellings(text).any(|spelling| spelling == text),
         ActionKind::Regexp(regexp) => {
             return label
-                .spellings()
+                .spellings(regexp.pattern())
                 .try_fold(false, |found, spelling| Ok(found || regexp.matches(spelling)?));
         }
         ActionKind::Pattern(pattern) => align(pattern, label.fields())

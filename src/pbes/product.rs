@@ -30,6 +30,13 @@ enum Lack {
     Moves(NodeId),
 }
 
+/// How far an expansion has come, so that it can go on once what it lacked is there.
+#[derive(Clone, Copy)]
+struct Cursor {
+    node: NodeId,
+    branches: usize,
+}
+
 /// The product of a model with the automaton of a property.
 pub struct Product<'a> {
     model: &'a dyn Lts,
@@ -102,12 +109,13 @@ impl<'a> Product<'a> {
     fn expand_in(
         &self,
         vertex: Vertex,
+        cursor: &mut Cursor,
         transitions: &[Transition],
         visitor: &mut impl Visitor,
     ) -> Result<Form, Lack> {
         let (nodes, state) = (&self.automaton.nodes, vertex.state);
-        let (mut node, mut branches) = (vertex.node, 0);
         loop {
+            let Cursor { node, branches } = *cursor;
             match nodes.shapes[node.index()] {
                 Shape::Unknown => return Err(Lack::Shape(node)),
                 Shape::Junction { junction, jumps, modalities } => {
@@ -123,9 +131,9 @@ impl<'a> Product<'a> {
                     return Ok(Form::Branch(branch));
                 }
                 Shape::Branch(branch) => {
-                    node = branch.take(state, self.glance(branch.condition, transitions)?, visitor);
-                    branches += 1;
-                    if !self.continues_into(vertex.node, node, branches) {
+                    let node = branch.take(state, self.glance(branch.condition, transitions)?, visitor);
+                    *cursor = Cursor { node, branches: branches + 1 };
+                    if !self.continues_into(vertex.node, node, branches + 1) {
                         visitor.edge(Edge { to: Vertex { node, state }, step: None });
                         return Ok(Form::Junction(crate::logic::Junction::Or));
                     }
@@ -264,9 +272,11 @@ impl BooleanGraph for Product<'_> {
     fn expand(&mut self, vertex: Vertex, expansion: &mut Expansion) -> Result<Form> {
         let mut buffer = std::mem::take(&mut self.transitions);
         let transitions = self.model.successors(vertex.state, &mut buffer)?;
+        let mut cursor = Cursor { node: vertex.node, branches: 0 };
+        expansion.clear();
         let form = loop {
-            expansion.clear();
-            match self.expand_in(vertex, transitions, expansion) {
+            expansion.edges.clear();
+            match self.expand_in(vertex, &mut cursor, transitions, expansion) {
                 Ok(form) => break form,
                 Err(lack) => self.supply(lack, transitions)?,
             }
@@ -286,7 +296,9 @@ impl BooleanGraph for Product<'_> {
             let mut rest = batch.iter();
             let mut visit = |transitions: &[Transition]| {
                 let &vertex = rest.next().expect("a model visits each state once");
-                let form = self.expand_in(vertex, transitions, visitor).ok();
+                let form = self
+                    .expand_in(vertex, &mut Cursor { node: vertex.node, branches: 0 }, transitions, visitor)
+                    .ok();
                 done(visitor, vertex, form);
             };
             // A state whose successors fail is given up, and `expand` then reports why.

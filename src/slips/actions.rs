@@ -78,7 +78,13 @@ fn explore_within(model: &dyn Lts, effort: usize, limits: &Limits) -> Result<boo
 fn near_miss<'a>(atom: &Action, labels: &'a Labels) -> Option<NearMiss<'a>> {
     let labels = labels.iter().map(|(_, label)| label);
     match &atom.kind {
-        ActionKind::Text(text) => closest(labels, |label| compare(text, label.action())),
+        ActionKind::Text(text) => {
+            closest(labels.clone(), |label| compare(text, label.action())).or_else(|| {
+                let as_regexp =
+                    Some(text.as_str()).filter(|text| text.contains(".*") || text.contains("[0-9]"))?;
+                matched_by(as_regexp, labels, "for a regexp, write single quotes")
+            })
+        }
         ActionKind::Regexp(regexp) => near_regexp(regexp, labels),
         ActionKind::Pattern(pattern) => near_pattern(pattern, labels),
         _ => None,
@@ -97,9 +103,39 @@ fn closest<'a>(
         Difference::Case => "upper and lower case differ".to_owned(),
         Difference::MissingOffers => format!("for any offers, write `{{ {} ... }}`", abridged(label.gate())),
         Difference::ExtraOffers => "it has fewer offers".to_owned(),
+        Difference::Punctuation => "a string must spell the label exactly".to_owned(),
+        Difference::Order => "the order of the parts counts".to_owned(),
         Difference::Spelling => "is that what you meant?".to_owned(),
     };
     Some(NearMiss { label, cause })
+}
+
+/// A label that the regexp `pattern` matches.
+fn matched_by<'a>(
+    pattern: &str,
+    labels: impl Iterator<Item = &'a Label>,
+    cause: &str,
+) -> Option<NearMiss<'a>> {
+    let regexp = Regexp::new(pattern).ok()?;
+    let label = labels
+        .filter(|label| regexp.matches(label.action()) == Ok(true))
+        .min_by_key(|label| label.action())?;
+    Some(NearMiss { label, cause: cause.to_owned() })
+}
+
+/// The regexp that someone means who is used to extended ones, if that is another.
+fn with_other_escapes(pattern: &str) -> Option<String> {
+    let (mut other, mut characters) = (String::new(), pattern.chars());
+    let is_disputed = |c: char| "()|+?{}".contains(c);
+    while let Some(character) = characters.next() {
+        match (character == '\\').then(|| characters.next()).flatten() {
+            Some(escaped) if is_disputed(escaped) => other.push(escaped),
+            Some(escaped) => other.extend([character, escaped]),
+            None if is_disputed(character) => other.extend(['\\', character]),
+            None => other.push(character),
+        }
+    }
+    (other != pattern).then_some(other)
 }
 
 fn near_regexp<'a>(regexp: &Regexp, labels: impl Iterator<Item = &'a Label> + Clone) -> Option<NearMiss<'a>> {
@@ -112,6 +148,15 @@ fn near_regexp<'a>(regexp: &Regexp, labels: impl Iterator<Item = &'a Label> + Cl
             label,
             cause: "a regexp must match the whole label, so end it with `.*`".to_owned(),
         });
+    }
+    if let Some(miss) = with_other_escapes(pattern).and_then(|other| {
+        matched_by(
+            &other,
+            labels.clone(),
+            "`( ) | + ? { }` are plain characters, and special only after a backslash",
+        )
+    }) {
+        return Some(miss);
     }
     // Would it match with the label's gate in the place of its own first word?
     let word = tokens(pattern).next().filter(|word| pattern.starts_with(word))?;
@@ -131,6 +176,16 @@ fn near_pattern<'a>(
         labels.clone().filter(|label| label.fields().first().is_some_and(|field| fits(gate, field)));
     let Some(example) = on_gate.clone().min_by_key(|label| label.action()) else {
         let written = text_of(gate)?;
+        if let Some(label) =
+            labels.clone().filter(|label| label.gate() == written).min_by_key(|label| label.action())
+        {
+            let cause = if label.is_internal() {
+                "it is the internal action, `tau`"
+            } else {
+                "it is one field, which only a string or a regexp matches"
+            };
+            return Some(NearMiss { label, cause: cause.to_owned() });
+        }
         return closest(labels, |label| compare(written, label.gate()));
     };
     // A pattern for any gate may well be meant for labels that the model rightly lacks.

@@ -1,5 +1,6 @@
 //! When one text looks like a slip of the fingers for another.
 
+use std::collections::BTreeSet;
 use std::iter::from_fn;
 
 /// How a text differs from the one that was probably meant.
@@ -10,11 +11,25 @@ pub(super) enum Difference {
     /// The text is only the start of the label.
     MissingOffers,
     ExtraOffers,
+    /// The same words, with other signs between them.
+    Punctuation,
+    /// The same parts of a multi-action.
+    Order,
     Spelling,
 }
 
 /// How `written` differs from `label`, if it nearly is that.
 pub(super) fn compare(written: &str, label: &str) -> Option<Difference> {
+    let words = |text| tokens(text).filter(|token| !matches!(*token, "!" | "?" | "(" | ")" | ","));
+    let parts = |text| str::split(text, '|').map(str::trim).collect::<BTreeSet<&str>>();
+    compare_tokens(written, label)
+        .or_else(|| {
+            (!written.is_empty() && words(written).eq(words(label))).then_some(Difference::Punctuation)
+        })
+        .or_else(|| (written.contains('|') && parts(written) == parts(label)).then_some(Difference::Order))
+}
+
+fn compare_tokens(written: &str, label: &str) -> Option<Difference> {
     let (mut ours, mut theirs) = (tokens(written), tokens(label));
     let (mut difference, mut matched) = (Difference::Blanks, 0);
     loop {

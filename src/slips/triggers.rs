@@ -6,7 +6,7 @@
 use crate::data::{Expr, ExprKind, Value};
 use crate::logic::Junction;
 use crate::mcl::Property;
-use crate::mcl::formula::{Fixpoint, FixpointId, Formula, FormulaKind};
+use crate::mcl::formula::{ActionKind, Fixpoint, FixpointId, Formula, FormulaKind, Regular, RegularKind};
 use crate::message::{Message, Result};
 use crate::source::Span;
 use crate::stack::with_room;
@@ -67,6 +67,13 @@ fn probes(formula: &Formula, budget: &mut usize) -> Vec<Probe> {
         own.into_iter().chain(inner).map(wrapped).collect::<Vec<Probe>>()
     };
     match &formula.kind {
+        FormulaKind::Modality(Junction::And, regular, body) if is_false(body) => {
+            let Some(start) = up_to_trigger(regular) else { return Vec::new() };
+            *budget -= 1;
+            let (trigger, kind) =
+                (start.span, FormulaKind::Modality(Junction::And, Box::new(start), body.clone()));
+            vec![Probe { formula: Formula { kind, span: formula.span }, trigger, inner: 0 }]
+        }
         FormulaKind::Modality(Junction::And, regular, body) => under(body, Some(regular.span), &|body| {
             FormulaKind::Modality(Junction::And, regular.clone(), Box::new(body))
         }),
@@ -103,6 +110,33 @@ fn probes(formula: &Formula, budget: &mut usize) -> Vec<Probe> {
         }
         _ => Vec::new(),
     }
+}
+
+/// A forbidden sequence such as `true* . SEND . (not RECV)* . SEND` up to its trigger, the first `SEND`.
+/// One that asks for no further step has none: there, the absence is the point.
+fn up_to_trigger(regular: &Regular) -> Option<Regular> {
+    let (mut parts, mut pending) = (Vec::new(), vec![regular]);
+    while let Some(part) = pending.pop() {
+        match &part.kind {
+            RegularKind::Sequence(inner) => pending.extend(inner.iter().rev()),
+            _ => parts.push(part),
+        }
+    }
+    let is_step = |part: &&Regular| matches!(part.kind, RegularKind::Step(_));
+    let [first, trigger, rest @ ..] = &parts[..] else { return None };
+    // After `(not A)*`, a step that never comes is what a precedence property asks for.
+    let is_anything = |part: &Regular| matches!(&part.kind, RegularKind::Step(action) if matches!(action.kind, ActionKind::Constant(true)));
+    let has_trigger = matches!(&first.kind, RegularKind::Star(body) if is_anything(body))
+        && is_step(trigger)
+        && rest.iter().any(is_step);
+    has_trigger.then(|| Regular {
+        kind: RegularKind::Sequence(vec![(*first).clone(), (*trigger).clone()]),
+        span: trigger.span,
+    })
+}
+
+fn is_false(formula: &Formula) -> bool {
+    matches!(formula.kind, FormulaKind::Data(Expr { kind: ExprKind::Constant(Value::Bool(false)), .. }))
 }
 
 /// Whether a formula asks something of its own: `[ true* . ERROR ] false` is meant to have no

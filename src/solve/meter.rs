@@ -9,8 +9,12 @@ use crate::logic::{BlockId, BlockKind};
 /// The vertices between two looks at the clock.
 const PERIOD: u64 = 2048;
 
+/// A block's first calls are timed exactly.
+const TIMED_CALLS: u64 = 256;
+
 #[derive(Clone, Default)]
 struct Account {
+    calls: u64,
     algorithm: Option<&'static str>,
     variables: u64,
     time: Duration,
@@ -21,7 +25,7 @@ pub(super) struct Meter {
     accounts: Vec<Account>,
     running: Option<BlockId>,
     unreported: u64,
-    /// Calls between blocks are too many to time. Each period goes to the block that ends it.
+    /// Later calls are too many to time. Each period goes to the block that ends it.
     period_start: Instant,
 }
 
@@ -42,15 +46,16 @@ impl Meter {
     /// Starts a call, and returns what to give to [`Meter::leave`].
     #[inline]
     pub fn enter(&mut self, block: BlockId) -> Option<BlockId> {
-        if self.running.is_none() {
-            self.period_start = Instant::now();
+        self.accounts[block.index()].calls += 1;
+        if self.running.is_none() || self.is_timed(block) {
+            self.end_period();
         }
         self.running.replace(block)
     }
 
     #[inline]
     pub fn leave(&mut self, caller: Option<BlockId>) {
-        if caller.is_none() {
+        if caller.is_none() || self.running.is_some_and(|block| self.is_timed(block)) {
             self.end_period();
         }
         self.running = caller;
@@ -68,6 +73,10 @@ impl Meter {
         }
         self.end_period();
         self.limits.poll(std::mem::take(&mut self.unreported))
+    }
+
+    fn is_timed(&self, block: BlockId) -> bool {
+        self.accounts[block.index()].calls <= TIMED_CALLS
     }
 
     fn end_period(&mut self) {

@@ -14,6 +14,10 @@ fn an_action_that_nearly_matches_gets_a_suggestion() {
         ("coin", "it has one offer"),
         ("'coin'", "the whole label"),
         (r#""coin!2""#, "blanks count"),
+        (r#""coin(2)""#, "spell the label exactly"),
+        (r#""co.*""#, "single quotes"),
+        ("'coin ![0-9]+'", "after a backslash"),
+        ("'(tea|milk)'", "after a backslash"),
         ("{ tea ?any }", "it has no offers"),
         ("{ coin ?paid:bool }", "is of type nat"),
         (r#"{ coin !"2" }"#, "is of type nat"),
@@ -50,6 +54,7 @@ fn a_trigger_that_never_occurs_is_named() {
     let folder = Folder::new();
     for (formula, column) in [
         ("[ true* . { coin !3 } ] < tea > true", 3),
+        ("[ true* . refund . (not tea)* . refund ] false", 11),
         ("[ true* ] (< tea . tea > true implies < kick > true)", 12),
         ("< true* . tea > true and [ true* . jam . tea ] < kick > true", 28),
         ("nu X . ([ true ] X and [ tea . jam ] < kick > true)", 26),
@@ -66,6 +71,9 @@ fn a_trigger_that_occurs_or_does_not_matter_is_not() {
     for formula in [
         "[ true* . kick ] < jam > true",
         "[ true* ] [ ERROR ] false",
+        "[ true* . ERROR . true* ] false",
+        "[ (not { coin ... })* . tea . true* . jam ] false",
+        "[ true* . jam . tea ] false",
         "forall n:nat among { 0 ... 2 } . [ { coin !n } ] < tea > true",
         "< { coin !2 } > true or [ ERROR ] < tea > true",
         "nu X . [ ERROR ] X",
@@ -78,4 +86,35 @@ fn a_trigger_that_occurs_or_does_not_matter_is_not() {
 #[test]
 fn a_loop_that_can_be_empty_is_named() {
     Folder::new().check("machine.aut", "< tea* > @").exits(0).says("warning[empty-loop]");
+}
+
+#[test]
+fn only_the_very_name_i_stands_for_tau() {
+    let folder = Folder::new();
+    folder
+        .write("tau.aut", "des (0, 1, 1)\n(0, tau, 0)\n")
+        .write("i.ren", "rename\n\"i\\(.*\\)\" -> \"x\\1\"\n");
+    folder.check("tau.aut", r#"< "i" . 'i' . i . tau . "tau" > true and [ 'i.*' or '.' ] false"#).exits(0);
+    folder.check("tau.aut --rename i.ren", "< tau > true").exits(0);
+    folder.check("tau.aut --internal Tau", "true").exits(0).says("warning[unknown-internal]");
+}
+
+#[test]
+fn evidence_keeps_a_visible_i_apart_from_tau() {
+    let folder = Folder::new();
+    folder.write("both.aut", "des (0, 2, 3)\n(0, tau, 1)\n(1, i, 2)\n");
+    for words in ["both.aut --internal tau --diag part.aut", "part.aut --internal tau"] {
+        folder.check(words, r#"< not "i" > true"#).exits(0);
+    }
+}
+
+#[test]
+fn a_network_neither_guesses_its_internal_action_nor_minds_spelling() {
+    let folder = Folder::new();
+    folder.write("one.aut", "des (0, 2, 3)\n(0, tau, 1)\n(1, \"G !true\", 2)\n");
+    folder
+        .write("two.aut", "des (0, 2, 1)\n(0, i, 0)\n(0, \"G!TRUE\", 0)\n")
+        .write("both.exp", "one.aut || two.aut");
+    folder.check("both.exp", "true").exits(2).says("--internal tau");
+    folder.check("both.exp --internal tau", "< tau . { G !true } > true").exits(0);
 }

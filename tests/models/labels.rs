@@ -13,7 +13,7 @@ fn fields(text: &str) -> Vec<Value> {
 
 fn spellings(text: &str) -> Vec<String> {
     let labels = Labels::default();
-    labels.get(labels.intern(text)).spellings().map(str::to_owned).collect()
+    labels.get(labels.intern(text)).spellings("").map(str::to_owned).collect()
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn the_internal_action_is_i_or_else_tau() {
         assert_eq!(model.labels().internal_is_ambiguous(), ambiguous);
         for (_, label) in model.labels().iter() {
             assert_eq!(label.is_internal(), label.text() == internal);
-            assert_eq!(label.spellings().any(|text| text == "i"), label.text() == called_i);
+            assert_eq!(label.spellings("i").any(|text| text == "i"), label.text() == called_i);
             assert_eq!(label.fields() == [Value::string("i")], label.text() == called_i);
         }
     }

@@ -10,8 +10,9 @@ use crate::cli::job::Answer;
 pub fn verdict(answer: &Answer) -> String {
     let mut text = format!("\n{}{}\n", super::text::probabilities(answer), answer.finding.word());
     text.extend(answer.evidence.iter().map(|evidence| evidence.text.as_str()));
+    let verb = if answer.files_are_empty { "empty" } else { "consult" };
     for path in &answer.files {
-        text += &format!("(consult diagnostic in file ``{}'')\n", printable(&path.to_string_lossy()));
+        text += &format!("({verb} diagnostic in file ``{}'')\n", printable(&path.to_string_lossy()));
     }
     text
 }

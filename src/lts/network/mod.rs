@@ -8,6 +8,7 @@ mod parse;
 mod priority;
 mod product;
 mod routes;
+mod spelling;
 mod survey;
 mod synchronisation;
 mod text;
@@ -19,9 +20,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::generated::{Generator, Steps, Width};
-use super::{Internal, LabelId, Labels, Lts, ReadOptions, StateId, open};
+use super::{Internal, LabelId, Labels, Lts, ReadOptions, StateId, ambiguous_internal, open};
 use crate::message::{Error, Message, Result};
 use product::Product;
+use spelling::Spelling;
 use survey::Survey;
 use text::Text;
 use tree::{Leaf, NodeId, Operator, Tree};
@@ -46,6 +48,7 @@ pub(super) struct Network {
     junctions: Vec<NodeId>,
     cache_lines: usize,
     labels: Labels,
+    spelling: Spelling,
     warnings: Vec<Message>,
 }
 
@@ -126,14 +129,32 @@ impl Network {
 
         let texts = models.values().flat_map(|model| model.labels().iter().map(|(_, label)| label.text()));
         let internal = Internal::settle(options.internal.as_deref().or(tree.internal), texts);
-        let survey = Survey { text: &text, internal: &internal, limits: &options.limits, warnings };
+        if internal.is_ambiguous() {
+            return Err(ambiguous_internal().into());
+        }
+        let spelling = Spelling::settle(models.values().map(|model| &**model));
+        let survey = Survey {
+            text: &text,
+            internal: &internal,
+            spelling: &spelling,
+            limits: &options.limits,
+            warnings,
+        };
         let warnings = survey.run(&mut tree, &components)?;
 
         let waits = |node: &NodeId| {
             matches!(tree.nodes[node.index()].operator, Operator::Parallel(_) | Operator::Priorities(_))
         };
         let junctions = (0..tree.nodes.len()).map(NodeId::new).filter(waits).collect();
-        Ok(Self { tree, components, junctions, cache_lines, labels: Labels::new(internal), warnings })
+        Ok(Self {
+            tree,
+            components,
+            junctions,
+            cache_lines,
+            labels: Labels::new(internal),
+            spelling,
+            warnings,
+        })
     }
 
     fn words(&self) -> usize {

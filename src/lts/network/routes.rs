@@ -99,7 +99,7 @@ impl Routes {
     #[cold]
     fn follow(&mut self, network: &Network, start: NodeId, text: &str) -> Result<Route> {
         let (first, internal) = (self.destinations.len() as u32, network.labels.internal());
-        let mut travelling = Some(Label::new(text, internal));
+        let mut travelling = Some(network.spelling.label(text, internal));
         for (node, operand, operator) in network.tree.above(start) {
             let Some(label) = travelling else { break };
             travelling = match operator {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 
 use super::Component;
+use super::spelling::Spelling;
 use super::synchronisation::{Rule, Seat, Synchronisation};
 use super::text::{Place, Text};
 use super::tree::{Name, Operator, Tree};
@@ -27,6 +28,7 @@ struct Alphabet {
 pub(super) struct Survey<'a> {
     pub text: &'a Text,
     pub internal: &'a Internal,
+    pub spelling: &'a Spelling,
     pub limits: &'a Limits,
     pub warnings: Vec<Message>,
 }
@@ -42,7 +44,8 @@ impl Survey<'_> {
                 Reachable::explore(&**model, self.limits, |_| {})?;
                 is_open = false;
             }
-            let labels = model.labels().iter().map(|(_, label)| Label::new(label.text(), self.internal));
+            let labels =
+                model.labels().iter().map(|(_, label)| self.spelling.label(label.text(), self.internal));
             alphabets[node.index()] = Alphabet { labels: labels.collect(), is_open };
             self.limits.poll(0)?;
         }

@@ -73,7 +73,10 @@ fn the_demos_have_their_listed_verdicts() {
 
 #[test]
 fn the_suite_uses_every_demo_file() {
-    let suite = fs::read_to_string("formulas/evaluator.toml").unwrap();
+    // A network's components are used through it.
+    let suite = ["formulas/evaluator.toml", "models/philosophers.exp"]
+        .map(|file| fs::read_to_string(file).unwrap())
+        .concat();
     for entry in ["models", "formulas"].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap()) {
         let name = entry.unwrap().file_name().into_string().unwrap();
         assert!(suite.contains(&name), "{name} is not in the suite");

@@ -52,7 +52,8 @@ fn tau_is_internal_where_no_component_has_i() {
     folder.choice("t.aut", &["tau"]);
     folder.choice("i.aut", &["i"]);
     assert_eq!(folder.first_steps("t.aut || t.aut"), "tau (0, 1); tau (1, 0)");
-    assert!(folder.open("t.aut || i.aut").unwrap().labels().internal_is_ambiguous());
+    assert!(folder.open("t.aut || i.aut").err().unwrap().to_string().contains("--internal"));
+    assert_eq!(folder.first_steps("elotos behaviour t.aut || i.aut"), "i (0, 1)");
 }
 
 #[test]

@@ -234,6 +234,8 @@ impl<'a> Grouping<'a> {
         };
         kind.junction() == Some(junction)
             && match kind {
+                // As a test, one branch of a regular formula would go before a shorter one.
+                TermKind::Junction { connective: false, .. } if !is_fixpoint => true,
                 TermKind::Junction { operands, .. } if self.system[term].horizon == Horizon::Unbounded => {
                     operands.iter().filter(is_inside).count() > 1
                 }

@@ -159,9 +159,11 @@ impl Lowering {
     ) -> TermId {
         let parameters = first_values.iter().map(|binding| binding.variable).collect();
         let equation = self.declare(Equation { name: None, sign, parameters, body: TermId::default(), span });
+        let first_own_term = TermId::new(self.system.terms.len());
         let body = build(self, equation);
         self.system.equations[equation.index()].body = body;
-        if self.called[equation.index()] {
+        // Folding can leave just an older term, which may be another equation's body, with another sign.
+        if self.called[equation.index()] && body >= first_own_term {
             self.add(TermKind::Call(equation, first_values), span)
         } else {
             self.system.equations[equation.index()].sign = None;

@@ -130,11 +130,15 @@ impl Lowering {
             }
             Count::AtLeast(least) => {
                 let (owed, start) = self.counter("owed", least);
-                self.recursion(Some(junction.iteration()), vec![start], span, |this, equation| {
-                    let stop = this.if_zero(&owed, then, stuck);
-                    let round = this.round(body, equation, vec![count_down(&owed)], context);
-                    this.junction(junction, vec![stop, round], false, span)
-                })
+                let rounds =
+                    self.recursion(Some(junction.iteration()), vec![start], span, |this, equation| {
+                        let stop = this.if_zero(&owed, then, stuck);
+                        let round = this.round(body, equation, vec![count_down(&owed)], context);
+                        this.junction(junction, vec![stop, round], false, span)
+                    });
+                // The bound is read on entry, though a round may leave before it matters.
+                let rounds = self.share(rounds);
+                self.if_zero(least, rounds, rounds)
             }
             Count::Between(least, most) => {
                 let then = self.share(then);

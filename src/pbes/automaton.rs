@@ -352,7 +352,10 @@ impl<'a> Automaton<'a> {
                 operands.tests.push(operand);
             }
         }
-        operands.tests.sort_by_key(|test| self.nodes.blocks[test.index()] < BlockId::LOCAL);
+        // Constants go first, and then local tests.
+        operands.tests.sort_by_key(|test| {
+            [BlockId::TRUE, BlockId::LOCAL].map(|cheap| self.nodes.blocks[test.index()] < cheap)
+        });
         self.tested(node, &operands, inside)
     }
 

@@ -29,6 +29,7 @@
 //! The library never prints or exits. A model and a property can be shared between threads.
 
 pub mod automaton;
+pub mod cover;
 pub mod data;
 pub mod diagnostic;
 pub mod lts;

@@ -28,13 +28,18 @@ impl Model {
     /// The instance in which each parameter has the value that `constants` gives as text, or else its
     /// default. Of two constants with one name the later counts, and those that name no parameter are ignored.
     pub fn instantiate(&self, constants: &[(String, String)]) -> Result<Instance> {
+        Instance::new(self.with_defaults(constants)?)
+    }
+
+    /// The same model, in which the parameters that `constants` name have those values as their defaults.
+    pub(crate) fn with_defaults(&self, constants: &[(String, String)]) -> Result<Self> {
         let mut model = self.clone();
         for (position, name) in self.parameter_names().enumerate() {
             if let Some((_, text)) = constants.iter().rfind(|(given, _)| given == name) {
                 model.parameters[position].default = Some(model.argument(position, text)?);
             }
         }
-        Instance::new(model)
+        Ok(model)
     }
 
     /// `text` as the value of the parameter at `position`. It may read the earlier ones.
@@ -222,7 +227,7 @@ impl Instance {
 }
 
 /// Replaces each bound of a type by its value, where it has one. Fails with the first that has none.
-pub(super) fn fix_bounds(definitions: &mut Definitions, constants: &[Slot]) -> Result<(), Fault> {
+pub(crate) fn fix_bounds(definitions: &mut Definitions, constants: &[Slot]) -> Result<(), Fault> {
     let mut outcome = Ok(());
     for position in 0..definitions.types.len() {
         if definitions.bounds(Type::Defined(TypeId::new(position))).is_some() {

@@ -17,6 +17,7 @@ mod step;
 
 pub use crate::data::check::MAX_TYPE_PARTS;
 pub use instance::Instance;
+pub(crate) use instance::fix_bounds;
 pub use model::{Action, Invariant, Model, Parameter, StateVariable, Statement};
 pub use observe::Observation;
 pub use predicate::Predicate;

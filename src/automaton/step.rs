@@ -62,14 +62,22 @@ impl Instance {
     /// The label of a transition: `i`, or `name !value !value`.
     pub fn label(&self, event: Event<'_>) -> String {
         match event {
-            Event::Action(position, arguments) if !self.model().actions[position].hidden => {
-                let mut text = self.model().actions[position].name.clone();
-                // Writing to a string cannot fail.
-                arguments.iter().for_each(|argument| _ = write!(text, " !{argument}"));
-                text
-            }
-            _ => "i".to_owned(),
+            Event::Action(position, arguments) => self.model().actions[position].label(arguments),
+            Event::Loss => "i".to_owned(),
         }
+    }
+}
+
+impl Action {
+    /// The label of the transitions with these `arguments`.
+    pub fn label(&self, arguments: &[Value]) -> String {
+        if self.hidden {
+            return "i".to_owned();
+        }
+        let mut text = self.name.clone();
+        // Writing to a string cannot fail.
+        arguments.iter().for_each(|argument| _ = write!(text, " !{argument}"));
+        text
     }
 }
 

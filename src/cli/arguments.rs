@@ -42,6 +42,8 @@ pub struct Arguments {
 pub enum Command {
     /// Run a suite of models, properties and expected verdicts
     Test(Test),
+    /// Decide safety for unbounded counters, channels and numbers of processes
+    Cover(Cover),
     /// Show a model's reachable size, gates, deadlocks and livelocks
     Info(Info),
     /// Write the reachable part of a model as an .aut file
@@ -60,6 +62,7 @@ impl Arguments {
         match &self.command {
             None => self.check.resources,
             Some(Command::Test(test)) => test.resources,
+            Some(Command::Cover(cover)) => cover.resources,
             Some(Command::Info(info)) => info.resources,
             Some(Command::Generate(generate)) => generate.resources,
             Some(Command::Lint(lint)) => lint.resources,
@@ -95,6 +98,20 @@ pub struct Test {
     /// Set a constant in every check, whatever the suite says
     #[arg(short = 'D', value_name = "NAME=VALUE")]
     pub constants: Vec<Constant>,
+    #[command(flatten)]
+    pub reporting: Reporting,
+    #[command(flatten)]
+    pub warnings: Warnings,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+#[derive(Args)]
+pub struct Cover {
+    /// A .plts automaton, a .spec net or a .scm channel system; without a property, its invariants are decided
+    pub model: PathBuf,
+    #[command(flatten)]
+    pub properties: Properties,
     #[command(flatten)]
     pub reporting: Reporting,
     #[command(flatten)]

@@ -32,11 +32,11 @@ pub struct Assignment<'a> {
 
 impl Assignment<'_> {
     /// Runs an engine that reads its own model. Fills in all of `answer` but its finding and its time.
-    pub fn run(&self, _answer: &mut Answer) -> Result<Finding> {
+    pub fn run(&self, answer: &mut Answer) -> Result<Finding> {
         self.limits.poll(0)?;
         match self.job.engine {
             Engine::Check => unreachable!("checks share their model, which the runner loads"),
-            Engine::Cover => Err(Message::error("the engine `cover` is not available").into()),
+            Engine::Cover => self.cover(None, answer),
             Engine::Prove => Err(Message::error("the engine `prove` is not available").into()),
         }
     }

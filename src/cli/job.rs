@@ -200,6 +200,10 @@ impl Warnings {
 pub struct Answer {
     pub finding: Finding,
     pub warnings: Vec<Message>,
+    /// Lines for people, between the verdict and its evidence.
+    pub remarks: Vec<String>,
+    /// More keys for the JSON report.
+    pub facts: serde_json::Map<String, serde_json::Value>,
     pub evidence: Option<Evidence>,
     /// The diagnostic files that were written.
     pub files: Vec<PathBuf>,
@@ -238,6 +242,8 @@ impl Answer {
         Self {
             finding,
             warnings,
+            remarks: Vec::new(),
+            facts: serde_json::Map::new(),
             evidence: None,
             files: Vec::new(),
             files_are_empty: false,

@@ -56,6 +56,15 @@ impl ModelSource {
         self.parameters.contains_key(&constant.name)
     }
 
+    /// The constants that set parameters, each with its value as it was typed.
+    pub fn parameters(&self) -> Vec<(String, String)> {
+        self.parameters.clone().into_iter().collect()
+    }
+
+    pub fn is_relabelled(&self) -> bool {
+        self.internal.is_some() || !self.rules.is_empty()
+    }
+
     pub fn name(&self) -> String {
         if is_standard_input(&self.path) {
             "standard input".to_owned()
@@ -88,7 +97,7 @@ impl ModelSource {
         let is_plain = matches!(files::extension(&self.path).as_str(), "aut" | "seq");
         let size = self.path.metadata().ok().filter(|_| is_plain).map(|metadata| metadata.len());
         session.begin(&format!("reading {}", self.name()), Unit::Bytes(size));
-        let constants = self.parameters.clone().into_iter().collect();
+        let constants = self.parameters();
         let options = ReadOptions { internal: self.internal.clone(), relabelling, constants, limits };
         lts::open(&self.path, &options)
     }

@@ -11,6 +11,7 @@ mod automaton;
 mod environment;
 mod growth;
 mod liveness;
+mod monitor;
 mod moves;
 mod nodes;
 mod probability;
@@ -20,6 +21,7 @@ use crate::data::VariableId;
 use crate::hmlr::{self, Blocks, Notation, System, TermId};
 
 pub use actions::{align, fits, may_match};
+pub use monitor::{MAX_MONITOR_STATES, Monitor};
 pub use nodes::Reading;
 pub use product::Product;
 

@@ -12,6 +12,8 @@ pub enum Unit {
     /// Out of this many, if that is known.
     Bytes(Option<u64>),
     Variables,
+    /// Of the basis that a backward search builds.
+    Elements,
     #[default]
     Nothing,
 }
@@ -29,6 +31,7 @@ impl Phase {
         let (amount, total) = match self.unit {
             Unit::Bytes(total) => (format!("{}, ", HumanBytes(done)), total.filter(|&total| done <= total)),
             Unit::Variables => (format!("{} variables, ", HumanCount(done)), None),
+            Unit::Elements => (format!("{} elements, ", HumanCount(done)), None),
             Unit::Nothing => (String::new(), None),
         };
         let template = if total.is_some() { "[{bar:24}] {wide_msg}" } else { "{spinner} {wide_msg}" };

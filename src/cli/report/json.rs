@@ -66,7 +66,7 @@ pub fn print_results(results: &[(&Job, &Answer)], statistics: bool) {
 }
 
 fn entry<'a>(job: &'a Job, answer: &'a Answer, statistics: bool) -> Entry<'a> {
-    let mut occasional = Map::new();
+    let mut occasional = answer.facts.clone();
     let mut add = |key: &str, value: Value| drop(occasional.insert(key.to_owned(), value));
     match &answer.finding {
         Finding::Verdict(_) => {}

@@ -33,7 +33,9 @@ pub fn write(file: &Output, results: &[(&Job, &Answer)]) -> Result<()> {
 fn case(job: &Job, answer: &Answer) -> TestCase {
     let problem = |kind, summary: &str, message: Option<&Message>| {
         let evidence = answer.evidence.iter().map(|evidence| terminal::plain(&evidence.text));
-        let details: Vec<_> = message.map(Message::to_string).into_iter().chain(evidence).collect();
+        let remarks = answer.remarks.iter().map(|remark| printable(remark).into_owned());
+        let details: Vec<_> =
+            message.map(Message::to_string).into_iter().chain(remarks).chain(evidence).collect();
         let mut status = TestCaseStatus::non_success(kind);
         status
             .set_type(answer.finding.word())

@@ -70,7 +70,8 @@ fn details(answer: &Answer, indent: &str) -> String {
     let lines = evidence.flat_map(|evidence| evidence.text.lines().map(str::to_owned));
     let files =
         answer.files.iter().map(|path| format!("Evidence written to {}", printable(&path.to_string_lossy())));
-    lines.chain(files).map(|line| format!("\n{indent}{line}")).collect()
+    let remarks = answer.remarks.iter().map(|remark| printable(remark).into_owned());
+    remarks.chain(lines).chain(files).map(|line| format!("\n{indent}{line}")).collect()
 }
 
 /// The trace of a verdict or of an error. With `advise`, it says how to see what it leaves out.

@@ -1,0 +1,202 @@
+//! The evidence for a `TRUE`, and its check, which shares nothing with the search but the [`System`].
+//!
+//! Call a state *excluded* if it is above an element of the basis, or breaks a bound. The check shows by
+//! induction that no reachable state is excluded, and that every bad state is.
+
+use std::collections::BTreeMap;
+
+use super::linear::{Linear, Place};
+use super::system::{Bound, Element, Rule, System, Word, is_subword};
+use crate::limits::{Limits, Stop};
+
+#[derive(Clone, Debug)]
+pub struct Certificate {
+    pub basis: Vec<Element>,
+    pub bounds: Vec<Bound>,
+}
+
+/// Why a certificate is not accepted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Objection {
+    #[error("a bound does not hold")]
+    Bound,
+    #[error("the basis misses a bad state")]
+    Bad,
+    #[error("the basis is not closed under predecessors")]
+    Predecessor,
+    #[error("an initial state is above the basis")]
+    Initial,
+    #[error(transparent)]
+    Stopped(#[from] Stop),
+}
+
+impl Certificate {
+    /// Fails unless this shows that none of `bad` applies to a reachable state of `system`.
+    pub fn check(&self, system: &System, bad: &[Rule], limits: &Limits) -> Result<(), Objection> {
+        let checker = Checker::new(self, system, limits);
+        let live: Vec<&Rule> = system.steps.iter().filter(|rule| !checker.never_applies(rule)).collect();
+        for bound in &self.bounds {
+            limits.poll(0)?;
+            let holds = bound.excess.terms.iter().all(|&(_, weight)| weight > 0)
+                && system.starts.iter().all(|start| establishes(start, bound))
+                && live.iter().all(|rule| checker.preserves(rule, bound));
+            holds.then_some(()).ok_or(Objection::Bound)?;
+        }
+        for rule in bad {
+            let is_covered = checker.all_before(rule, &system.bottom(), &|state| checker.excludes(state))?;
+            is_covered.then_some(()).ok_or(Objection::Bad)?;
+        }
+        for element in &self.basis {
+            limits.poll(1)?;
+            for start in &system.starts {
+                checker.all_before(start, element, &|_| false)?.then_some(()).ok_or(Objection::Initial)?;
+            }
+            let is_excluded = |state: &Element| element.is_below(state) || checker.excludes(state);
+            for rule in live.iter().filter(|rule| touches(rule, element)) {
+                checker
+                    .all_before(rule, element, &is_excluded)?
+                    .then_some(())
+                    .ok_or(Objection::Predecessor)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// If not, a state that `rule` takes above `element` was above it already.
+fn touches(rule: &Rule, element: &Element) -> bool {
+    rule.updates.iter().any(|&(place, _)| element.count(place) > 0)
+        || rule.exchanges.iter().any(|exchange| !element.words[exchange.channel].is_empty())
+}
+
+/// Whether `bound` holds after `start`, whatever the state before.
+fn establishes(start: &Rule, bound: &Bound) -> bool {
+    let value = |place| start.after(place).as_constant();
+    bound.excess.places().all(|place| value(place).is_some())
+        && bound.excess.value(|place| value(place).unwrap_or(0)) <= 0
+}
+
+struct Checker<'a> {
+    system: &'a System,
+    limits: &'a Limits,
+    bounds: Vec<Bound>,
+    /// By place: the bounds that weigh it.
+    bounds_of: Vec<Vec<usize>>,
+    /// The basis, each element with its [`signature`].
+    basis: Vec<(u128, &'a Element)>,
+}
+
+/// A set of bits that grows with the element.
+fn signature(element: &Element) -> u128 {
+    let bits = |&(place, count): &(Place, i64)| (if count > 1 { 3 } else { 1 }) << (place.0 % 64 * 2);
+    element.counts.iter().map(bits).fold(0, |all: u128, bits: u128| all | bits)
+}
+
+impl<'a> Checker<'a> {
+    fn new(certificate: &'a Certificate, system: &'a System, limits: &'a Limits) -> Self {
+        let bounds: Vec<Bound> = system.given_bounds().chain(certificate.bounds.iter().cloned()).collect();
+        let mut bounds_of = vec![Vec::new(); system.place_count];
+        for (position, bound) in bounds.iter().enumerate() {
+            bound.excess.places().for_each(|place| bounds_of[place.index()].push(position));
+        }
+        let basis = certificate.basis.iter().map(|element| (signature(element), element)).collect();
+        Self { system, limits, bounds, bounds_of, basis }
+    }
+
+    fn excludes(&self, state: &Element) -> bool {
+        let missing = !signature(state);
+        self.basis.iter().any(|(bits, element)| bits & missing == 0 && element.is_below(state))
+            || self.breaks_a_bound(state)
+    }
+
+    fn breaks_a_bound(&self, state: &Element) -> bool {
+        let positions = state.counts.iter().flat_map(|(place, _)| &self.bounds_of[place.index()]);
+        positions.map(|&position| &self.bounds[position].excess).any(|excess| {
+            let weigh =
+                |&(place, count): &(Place, i64)| i128::from(excess.coefficient(place)) * i128::from(count);
+            state.counts.iter().map(weigh).sum::<i128>() + i128::from(excess.constant) > 0
+        })
+    }
+
+    /// Whether the bounds leave no room for `place`.
+    fn is_empty(&self, place: Place) -> bool {
+        self.breaks_a_bound(&Element::new([(place, 1)], Vec::new()))
+    }
+
+    fn never_applies(&self, rule: &Rule) -> bool {
+        rule.guards.iter().any(|guard| guard.constant < 0 && guard.places().all(|place| self.is_empty(place)))
+    }
+
+    /// Whether `rule` never raises the sum of `bound`, from a state within the bounds.
+    fn preserves(&self, rule: &Rule, bound: &Bound) -> bool {
+        let (mut slopes, mut change) = (BTreeMap::<Place, i128>::new(), 0);
+        for (place, after) in &rule.updates {
+            let weight = i128::from(bound.excess.coefficient(*place));
+            if weight != 0 {
+                change += weight * (after.value(|place| rule.least(place)) - i128::from(rule.least(*place)));
+                for &(source, coefficient) in after.terms.iter().chain([&(*place, -1)]) {
+                    *slopes.entry(source).or_default() += weight * i128::from(coefficient);
+                }
+            }
+        }
+        change <= 0 && slopes.iter().all(|(&place, &slope)| slope <= 0 || self.is_empty(place))
+    }
+
+    /// Whether every state that `rule` takes above `goal` passes `test`, which is upward closed.
+    fn all_before(&self, rule: &Rule, goal: &Element, test: &dyn Fn(&Element) -> bool) -> Result<bool, Stop> {
+        let (mut words, mut reads) = (goal.words.clone(), vec![0; goal.words.len()]);
+        for exchange in &rule.exchanges {
+            let word = &goal.words[exchange.channel];
+            let in_front = |&length: &usize| is_subword(&word[..length], &exchange.front);
+            let from = (0..=word.len()).take_while(in_front).last().unwrap_or(0);
+            let to =
+                (from..word.len()).find(|&to| is_subword(&word[to..], &exchange.back)).unwrap_or(word.len());
+            if from < to && !exchange.keeps_rest {
+                return Ok(true);
+            }
+            words[exchange.channel] = exchange.read.iter().chain(&word[from..to]).copied().collect::<Word>();
+            reads[exchange.channel] = exchange.read.len();
+        }
+        let counts = goal.counts.iter().filter(|&&(place, _)| self.system.channel_of(place).is_none());
+        let mut needs: Vec<Linear> = counts.map(|&(place, count)| rule.after(place).plus(-count)).collect();
+        needs.extend(rule.guards.iter().cloned());
+        needs.sort_by_key(|need| need.terms.len());
+
+        // A state above `state` that meets a need which `state` does not has more of one of the need's places.
+        let (mut pending, mut seen) = (vec![Element::new([], words)], foldhash::HashSet::default());
+        while let Some(mut state) = pending.pop() {
+            let value = |need: &Linear| need.value(|place| state.count(place));
+            let Some(need) = needs.iter().find(|need| value(need) < 0) else {
+                if test(&state) {
+                    continue;
+                }
+                return Ok(false);
+            };
+            if let [(place, 1)] = need.terms[..]
+                && self.system.channel_of(place).is_none()
+            {
+                state.add(place, -value(need) as i64);
+                pending.push(state);
+                continue;
+            }
+            self.limits.poll(0)?;
+            for place in need.places() {
+                pending.extend(
+                    self.with_one_more(&state, place, &reads).filter(|more| seen.insert(more.clone())),
+                );
+            }
+        }
+        Ok(true)
+    }
+
+    /// `state` with one more of `place`. A letter can be anywhere after those that the rule `reads`.
+    fn with_one_more(&self, state: &Element, place: Place, reads: &[usize]) -> impl Iterator<Item = Element> {
+        let channel = self.system.channel_of(place);
+        channel.map_or(0..=0, |channel| reads[channel]..=state.words[channel].len()).map(move |position| {
+            let mut more = state.clone();
+            more.add(place, 1);
+            channel.into_iter().for_each(|channel| more.words[channel].insert(position, place));
+            more
+        })
+    }
+}

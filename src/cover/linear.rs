@@ -1,0 +1,90 @@
+//! Sums of places with integer coefficients.
+
+use crate::index::index_type;
+
+index_type! {
+    /// Something that a state has a number of: a counter, a value in a bag, a letter in a channel, or a value of
+    /// a finite variable, which counts 1 if the variable has it.
+    pub struct Place;
+}
+
+/// No coefficient or constant is larger than this, so that products of them cannot overflow.
+pub const MAX_MAGNITUDE: i64 = u32::MAX as i64;
+
+/// `constant + coefficient * place + ...`
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Linear {
+    /// In the order of the places, without zeros.
+    pub terms: Vec<(Place, i64)>,
+    pub constant: i64,
+}
+
+impl Linear {
+    pub fn constant(constant: i64) -> Self {
+        Self { terms: Vec::new(), constant }
+    }
+
+    /// `place + constant`
+    pub fn place(place: Place, constant: i64) -> Self {
+        Self { terms: vec![(place, 1)], constant }
+    }
+
+    /// The sum of `places`, which come in order, and `constant`.
+    pub fn sum(places: impl IntoIterator<Item = Place>, constant: i64) -> Self {
+        Self { terms: places.into_iter().map(|place| (place, 1)).collect(), constant }
+    }
+
+    /// The total of each of `parts` times its factor, unless that is past [`MAX_MAGNITUDE`].
+    pub fn combination<'a>(parts: impl IntoIterator<Item = (i64, &'a Self)>) -> Option<Self> {
+        let (mut products, mut constant) = (Vec::new(), 0);
+        for (factor, part) in parts {
+            let scaled = |number: i64| i128::from(factor) * i128::from(number);
+            products.extend(part.terms.iter().map(|&(place, coefficient)| (place, scaled(coefficient))));
+            constant += scaled(part.constant);
+        }
+        products.sort_by_key(|&(place, _)| place);
+        let small = |number: i128| (number.abs() <= MAX_MAGNITUDE.into()).then_some(number as i64);
+        let mut terms = Vec::with_capacity(products.len());
+        for same in products.chunk_by(|a, b| a.0 == b.0) {
+            match small(same.iter().map(|&(_, product)| product).sum())? {
+                0 => {}
+                coefficient => terms.push((same[0].0, coefficient)),
+            }
+        }
+        Some(Self { terms, constant: small(constant)? })
+    }
+
+    pub fn plus(mut self, constant: i64) -> Self {
+        self.constant += constant;
+        self
+    }
+
+    /// What is at least 0 exactly when this is not.
+    pub fn opposite(&self) -> Self {
+        let terms = self.terms.iter().map(|&(place, coefficient)| (place, -coefficient)).collect();
+        Self { terms, constant: -self.constant - 1 }
+    }
+
+    pub fn as_constant(&self) -> Option<i64> {
+        self.terms.is_empty().then_some(self.constant)
+    }
+
+    pub fn coefficient(&self, place: Place) -> i64 {
+        lookup(&self.terms, place).copied().unwrap_or(0)
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = Place> {
+        self.terms.iter().map(|&(place, _)| place)
+    }
+
+    pub fn value(&self, count: impl Fn(Place) -> i64) -> i128 {
+        let products =
+            self.terms.iter().map(|&(place, factor)| i128::from(factor) * i128::from(count(place)));
+        products.sum::<i128>() + i128::from(self.constant)
+    }
+}
+
+/// The entry for `place` in a list that is in the order of the places.
+pub fn lookup<T>(entries: &[(Place, T)], place: Place) -> Option<&T> {
+    entries.binary_search_by_key(&place, |entry| entry.0).ok().map(|position| &entries[position].1)
+}

@@ -1,0 +1,58 @@
+//! A confirmed certificate in the model's own terms.
+
+use super::certificate::Certificate;
+use super::linear::Place;
+use super::system::{Element, System};
+use super::translate::Family;
+use crate::data::Value;
+
+/// Why no bad state is reachable.
+#[derive(Clone, Debug)]
+pub struct Proof {
+    /// Each parameter with its value, or without one if the proof is for all that the model allows.
+    pub parameters: Vec<(String, Option<Value>)>,
+    /// Conditions that no reachable state meets. Each bad state meets one, or breaks a bound.
+    pub basis: Vec<String>,
+    /// Conditions that every reachable state meets.
+    pub bounds: Vec<String>,
+}
+
+impl Proof {
+    pub(super) fn new(family: &Family, system: &System, certificate: &Certificate) -> Self {
+        let layout = &family.translation.layout;
+        let mut names = layout.names();
+        names
+            .extend((0..system.place_count - names.len()).map(|state| (format!("property = {state}"), true)));
+        let at_least = |&(place, count): &(Place, i64)| match &names[place.index()] {
+            (condition, true) => condition.clone(),
+            (number, false) => format!("{number} >= {count}"),
+        };
+        let condition = |element: &Element| {
+            let counts = element.counts.iter().filter(|&&(place, _)| system.channel_of(place).is_none());
+            let words = layout.channels.iter().zip(&element.words).filter(|(_, word)| !word.is_empty());
+            let words = words.map(|(channel, word)| {
+                let letters = word.iter().map(|&letter| channel.letters.value(letter).clone());
+                format!("{} has {}", channel.letters.name, Value::Seq(letters.collect()))
+            });
+            let conjuncts: Vec<_> = counts.map(at_least).chain(words).collect();
+            if conjuncts.is_empty() { "true".to_owned() } else { conjuncts.join(" and ") }
+        };
+        let term = |&(place, weight): &(Place, i64)| {
+            let (name, is_condition) = &names[place.index()];
+            let factor = if weight == 1 { String::new() } else { format!("{weight} * ") };
+            if *is_condition { format!("{factor}({name})") } else { format!("{factor}{name}") }
+        };
+        let bounds = certificate.bounds.iter().map(|bound| {
+            let terms: Vec<_> = bound.excess.terms.iter().map(term).collect();
+            format!("{} <= {}", terms.join(" + "), -bound.excess.constant)
+        });
+        let parameters = family.model.parameters.iter().zip(family.model.parameter_names());
+        let parameters =
+            parameters.map(|(parameter, name)| (name.to_owned(), family.value(parameter.variable).cloned()));
+        Self {
+            parameters: parameters.collect(),
+            basis: certificate.basis.iter().map(condition).collect(),
+            bounds: bounds.collect(),
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! The check of a `FALSE`: a path of the system is followed on the model, by the reference interpreter.
+
+use super::linear::Place;
+use super::search::Path;
+use super::system::{Element, Rule};
+use super::translate::Family;
+use crate::automaton::{Event, Instance};
+use crate::data::{Evaluator, Expr, ExprKind, Value};
+use crate::diagnostic::{Diagnostic, Ending, Point, Trace};
+use crate::limits::Limits;
+use crate::lts::{LabelId, Labels, Lts, StateId, Transition};
+use crate::message::{Error, Location, Message, Result};
+
+/// A path of one instance of a model, as a model of its own. Its states are numbered from 0.
+pub struct Run {
+    instance: Instance,
+    states: Vec<Vec<Value>>,
+    steps: Vec<Transition>,
+    labels: Labels,
+}
+
+impl Run {
+    /// The labels of the steps.
+    pub fn actions(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().map(|step| self.labels.get(step.label).text())
+    }
+
+    /// The values of the model's variables in each state.
+    pub fn states(&self) -> &[Vec<Value>] {
+        &self.states
+    }
+
+    /// The parameters, and the first values of the variables that the model gives none.
+    pub fn choices(&self) -> Vec<(String, Value)> {
+        let (model, slots) = (self.instance.model(), self.instance.slots(&self.states[0]));
+        let free = model
+            .state
+            .iter()
+            .filter(|declared| declared.initial.is_none())
+            .map(|declared| declared.variable);
+        let variables = model.parameters.iter().map(|parameter| parameter.variable).chain(free);
+        variables
+            .filter_map(|variable| {
+                Some((
+                    model.definitions.variable(variable).name.clone(),
+                    slots[variable.index()].clone().ok()?,
+                ))
+            })
+            .collect()
+    }
+
+    /// The whole run, as evidence that is settled at `place`.
+    pub(super) fn diagnostic(&self, place: Location) -> Diagnostic {
+        let point = |state| Point { state, valuation: 0 };
+        let steps = self.steps.iter().map(|step| (step.label, point(step.target))).collect();
+        let transitions =
+            (0..).zip(&self.steps).map(|(source, step)| (StateId(source), step.label, step.target));
+        let trace = Trace {
+            start: point(StateId(0)),
+            steps,
+            ending: Ending::Settled,
+            place,
+            valuations: vec![Vec::new()],
+            measurement: None,
+        };
+        Diagnostic { trace, transitions: transitions.collect() }
+    }
+
+    pub(super) fn last(&self) -> (&Instance, &[Value]) {
+        (&self.instance, &self.states[self.states.len() - 1])
+    }
+
+    fn push(&mut self, label: &str, state: Vec<Value>) {
+        let (label, target): (LabelId, _) = (self.labels.intern(label), StateId::new(self.states.len()));
+        self.steps.push(Transition { label, target });
+        self.states.push(state);
+    }
+}
+
+impl Lts for Run {
+    fn initial_states(&self) -> Result<Vec<StateId>> {
+        Ok(vec![StateId(0)])
+    }
+
+    fn successors<'a>(&'a self, state: StateId, _: &'a mut Vec<Transition>) -> Result<&'a [Transition]> {
+        Ok(self.steps.get(state.index()..=state.index()).unwrap_or_default())
+    }
+
+    fn labels(&self) -> &Labels {
+        &self.labels
+    }
+
+    fn state_count(&self) -> Option<usize> {
+        Some(self.states.len())
+    }
+
+    fn instance(&self) -> Option<&Instance> {
+        Some(&self.instance)
+    }
+
+    fn values(&self, state: StateId) -> Vec<Value> {
+        self.states[state.index()].clone()
+    }
+}
+
+/// How a replay ends.
+pub enum Replayed {
+    /// At the end of the path, in a bad state.
+    Bad(Run),
+    /// In a state where the model fails.
+    Failed(Run, Box<Message>),
+    /// The model cannot follow, for this reason.
+    Spurious(Message),
+}
+
+pub struct Replay<'a> {
+    pub family: &'a Family,
+    pub limits: &'a Limits,
+}
+
+impl Replay<'_> {
+    /// Follows `path` to a run that `is_bad`. Messages are lost only where the next step needs it.
+    pub fn follow(&self, path: &Path<'_>, is_bad: &dyn Fn(&Run) -> Result<bool>) -> Result<Replayed> {
+        let start = |(rule, least): &(&Rule, Element)| {
+            let run = self.start(least).filter(|run| self.covers(run, run.last().1, &path.steps[0].1))?;
+            Some((rule.origin, run))
+        };
+        let Some((origin, mut run)) = path.starts.iter().find_map(start) else {
+            return Ok(Replayed::Spurious(
+                self.blame(path.starts.iter().map(|(rule, _)| rule.origin.approximation)),
+            ));
+        };
+        for (position, (rule, here)) in path.steps.iter().enumerate() {
+            let next = path.steps.get(position + 1).map(|(_, next)| next);
+            match self.advance(&mut run, rule, here, next, is_bad) {
+                Ok(true) => {}
+                Ok(false) => {
+                    let so_far =
+                        path.steps[..=position].iter().rev().map(|(rule, _)| rule.origin).chain([origin]);
+                    let reason = self.blame_channel(&run, here);
+                    return Ok(Replayed::Spurious(
+                        reason.unwrap_or_else(|| self.blame(so_far.map(|origin| origin.approximation))),
+                    ));
+                }
+                Err(Error::Input(error)) => return Ok(Replayed::Failed(run, error)),
+                Err(stop) => return Err(stop),
+            }
+        }
+        Ok(Replayed::Bad(run))
+    }
+
+    /// The initial state in which all that the model leaves open is as in `least`, if that is one.
+    fn start(&self, least: &Element) -> Option<Run> {
+        let (translation, mut model) = (&self.family.translation, self.family.model.clone());
+        let decode = |variable| {
+            translation.layout.decode(
+                &translation.definitions,
+                translation.layout.storage_of(variable)?,
+                least,
+            )
+        };
+        for parameter in &mut model.parameters {
+            if translation.layout.storage_of(parameter.variable).is_some() {
+                parameter.default = Some(Expr {
+                    kind: ExprKind::Constant(decode(parameter.variable)?),
+                    span: parameter.span,
+                });
+            }
+        }
+        let instance = Instance::new(model).ok()?;
+        let (model, mut slots, mut state) = (instance.model(), instance.constants().to_vec(), Vec::new());
+        for declared in &model.state {
+            let ty = model.definitions.variable(declared.variable).ty;
+            let value = match &declared.initial {
+                Some(initial) => Evaluator::new(&model.definitions, &slots).value_in(initial, ty).ok()?,
+                None => decode(declared.variable)?,
+            };
+            slots[declared.variable.index()] = Ok(value.clone());
+            state.push(value);
+        }
+        let mut evaluator = Evaluator::new(&model.definitions, &slots);
+        let is_initial = model.initially.iter().all(|condition| evaluator.truth(condition) == Ok(true));
+        is_initial.then(|| Run {
+            instance,
+            states: vec![state],
+            steps: Vec::new(),
+            labels: Labels::default(),
+        })
+    }
+
+    /// Takes `run`, which is above `here`, by a step of `rule` above `next`, or else to where it `is_bad`.
+    fn advance(
+        &self,
+        run: &mut Run,
+        rule: &Rule,
+        here: &Element,
+        next: Option<&Element>,
+        is_bad: &dyn Fn(&Run) -> Result<bool>,
+    ) -> Result<bool> {
+        let label = next.map(|_| self.family.translation.labels.get(rule.origin.label).text());
+        loop {
+            self.limits.poll(0)?;
+            if next.is_none() && is_bad(run)? {
+                return Ok(true);
+            }
+            let ((instance, state), mut step, mut loss) = (run.last(), None, None);
+            instance.successors(state, &mut |event, target| {
+                if step.is_none()
+                    && label.is_some_and(|label| instance.label(event) == label)
+                    && next.is_some_and(|next| self.covers(run, target, next))
+                {
+                    step = Some(target.to_vec());
+                } else if loss.is_none() && event == Event::Loss && self.covers(run, target, here) {
+                    loss = Some((instance.label(event), target.to_vec()));
+                }
+            })?;
+            match (label.zip(step), loss) {
+                (Some((label, target)), _) => {
+                    run.push(label, target);
+                    return Ok(true);
+                }
+                (_, Some((label, target))) => run.push(&label, target),
+                _ => return Ok(false),
+            }
+        }
+    }
+
+    fn encode(&self, run: &Run, state: &[Value]) -> Element {
+        let slots = run.instance.slots(state);
+        let value = |variable: crate::data::VariableId| {
+            slots[variable.index()].as_ref().expect("a state is complete")
+        };
+        self.family.translation.layout.encode(value)
+    }
+
+    /// Whether `state` is above `element`, leaving aside the places of a monitor.
+    fn covers(&self, run: &Run, state: &[Value], element: &Element) -> bool {
+        let end = Place::new(self.family.translation.layout.place_count);
+        let counts = element.counts.iter().copied().take_while(|&(place, _)| place < end).collect();
+        Element { counts, words: element.words.clone() }.is_below(&self.encode(run, state))
+    }
+
+    /// The complaint, if a perfect channel holds more than `here` wants.
+    fn blame_channel(&self, run: &Run, here: &Element) -> Option<Message> {
+        let (channels, words) =
+            (&self.family.translation.layout.channels, self.encode(run, run.last().1).words);
+        let (channel, _) =
+            channels.iter().zip(words.iter().zip(&here.words)).find(|(_, (held, wanted))| held != wanted)?;
+        let title = format!("the path that was found needs `{}` to lose a message", channel.letters.name);
+        Some(Message::warning("spurious", title).at(self.family.model.sources.locate(channel.span)).help(
+            "safety is undecidable for perfect channels, so `cover` takes each as lossy, and then replays",
+        ))
+    }
+
+    fn blame(&self, mut approximations: impl Iterator<Item = Option<crate::source::Span>>) -> Message {
+        match approximations.find_map(|approximation| approximation) {
+            Some(span) => Message::warning("spurious", "the path that was found is not real, because this is not monotone")
+                .at(self.family.model.sources.locate(span))
+                .help("`cover` is exact if more processes or messages never disable a step, nor mend a bad state")
+                .help("count what is free, and test that it is at least 1, instead of testing that nothing is taken"),
+            None => Message::warning("spurious", "the path that was found is not real")
+                .help("messages are lost in `i` steps: a property must allow any number of them between its actions"),
+        }
+    }
+}

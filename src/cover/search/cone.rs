@@ -1,0 +1,115 @@
+//! Linear programming over a cone, exactly: the simplex method on constraints without constants.
+//!
+//! The origin is the only vertex, so an objective is either at most 0 or grows along some ray. The constraints
+//! never change, and each question starts from the basis in which the last one ended.
+
+use foldhash::HashMap;
+
+use crate::cover::linear::{Linear, Place};
+use crate::limits::{Limits, Stop};
+
+/// The most pivots for one question. To give up loses some pruning, and no more.
+const MAX_PIVOTS: usize = 10_000;
+
+/// A slope below this is a rounding error. Only the choice of a pivot rests on floating point.
+const FLAT: f64 = 1e-9;
+
+/// The vectors without negative entries on which no constraint is positive.
+pub struct Cone {
+    /// The variables below this are the entries of the vectors; each later one is the slack of a constraint.
+    dimension: usize,
+    /// By variable, for those in the basis.
+    rows: Vec<Option<Row>>,
+}
+
+/// `scale * variable = sum`, over the variables outside the basis.
+struct Row {
+    scale: i64,
+    sum: Linear,
+}
+
+impl Cone {
+    pub fn new(dimension: usize, constraints: impl IntoIterator<Item = Linear>) -> Self {
+        let slack = |constraint: Linear| Some(Row { scale: 1, sum: constraint.opposite().plus(1) });
+        Self {
+            dimension,
+            rows: (0..dimension).map(|_| None).chain(constraints.into_iter().map(slack)).collect(),
+        }
+    }
+
+    /// A vector of the cone on which `objective` is positive, if one is found.
+    pub fn ray(&mut self, objective: &[(Place, i64)], limits: &Limits) -> Result<Option<Linear>, Stop> {
+        for _ in 0..MAX_PIVOTS {
+            // Bland's rule: to take the first variable in both choices rules out cycles.
+            let Some(entering) = self.first_ascent(objective) else { break };
+            let blocks =
+                |row: &Option<Row>| row.as_ref().is_some_and(|row| row.sum.coefficient(entering) < 0);
+            let Some(leaving) = self.rows.iter().position(blocks) else {
+                return Ok(self.direction(entering));
+            };
+            if self.pivot(entering, Place::new(leaving)).is_none() {
+                break;
+            }
+            limits.poll(0)?;
+        }
+        Ok(None)
+    }
+
+    fn first_ascent(&self, objective: &[(Place, i64)]) -> Option<Place> {
+        let mut slopes: HashMap<Place, f64> = HashMap::default();
+        for &(variable, factor) in objective {
+            let (scale, terms) = match &self.rows[variable.index()] {
+                Some(row) => (row.scale, &row.sum.terms[..]),
+                None => (1, &[(variable, 1)][..]),
+            };
+            for &(other, coefficient) in terms {
+                *slopes.entry(other).or_default() += factor as f64 * coefficient as f64 / scale as f64;
+            }
+        }
+        slopes.into_iter().filter(|&(_, slope)| slope > FLAT).map(|(variable, _)| variable).min()
+    }
+
+    /// Where the vector goes as `free` grows, in whole numbers.
+    fn direction(&self, free: Place) -> Option<Linear> {
+        let rate = |variable: usize| match &self.rows[variable] {
+            Some(row) => (row.sum.coefficient(free), row.scale),
+            None => (i64::from(variable == free.index()), 1),
+        };
+        let moving =
+            || (0..self.dimension).map(|variable| (variable, rate(variable))).filter(|(_, rate)| rate.0 != 0);
+        let multiple = moving().try_fold(1_i64, |multiple, (_, (_, scale))| {
+            multiple.checked_mul(scale / gcd(multiple, scale))
+        })?;
+        let term = |(variable, (rate, scale)): (usize, (i64, i64))| {
+            Some((Place::new(variable), rate.checked_mul(multiple / scale)?))
+        };
+        Linear::combination([(1, &Linear { terms: moving().map(term).collect::<Option<_>>()?, constant: 0 })])
+    }
+
+    /// Changes nothing if the numbers would grow too large.
+    fn pivot(&mut self, entering: Place, leaving: Place) -> Option<()> {
+        let Row { scale, sum } = self.rows[leaving.index()].as_ref()?;
+        let zero = Linear::combination([(1, sum), (-scale, &Linear::place(leaving, 0))])?;
+        let pivot = -sum.coefficient(entering);
+        let solved = Linear::combination([(1, &zero), (pivot, &Linear::place(entering, 0))])?;
+        let mut changes =
+            vec![(leaving.index(), None), (entering.index(), Some(Row { scale: pivot, sum: solved }))];
+        for (variable, row) in
+            self.rows.iter().enumerate().filter(|&(variable, _)| variable != leaving.index())
+        {
+            let Some(row) = row.as_ref().filter(|row| row.sum.coefficient(entering) != 0) else { continue };
+            let mut sum = Linear::combination([(pivot, &row.sum), (row.sum.coefficient(entering), &zero)])?;
+            let scale = row.scale.checked_mul(pivot)?;
+            let divisor =
+                sum.terms.iter().fold(scale, |divisor, &(_, coefficient)| gcd(coefficient.abs(), divisor));
+            sum.terms.iter_mut().for_each(|(_, coefficient)| *coefficient /= divisor);
+            changes.push((variable, Some(Row { scale: scale / divisor, sum })));
+        }
+        changes.into_iter().for_each(|(variable, row)| self.rows[variable] = row);
+        Some(())
+    }
+}
+
+fn gcd(a: i64, b: i64) -> i64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}

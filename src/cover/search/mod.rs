@@ -1,0 +1,112 @@
+//! The backward search on a [`System`]. Nothing here is trusted: other code checks what it finds.
+
+mod antichain;
+mod backward;
+mod cone;
+mod predecessors;
+mod pruning;
+
+use super::certificate::Certificate;
+use super::linear::Place;
+use super::system::{Element, Rule, System, is_subword};
+use crate::limits::{Limits, Stop};
+use antichain::Ordered;
+use backward::{Backwards, Found};
+use predecessors::predecessors;
+use pruning::Pruning;
+
+/// A way from an initial state to a bad one.
+pub struct Path<'a> {
+    /// Each start that leads above the first of `steps`, with the least state from which it does.
+    pub starts: Vec<(&'a Rule, Element)>,
+    /// Above each element, its rule leads above the next. The last rule is a set of bad states.
+    pub steps: Vec<(&'a Rule, Element)>,
+}
+
+/// Shows that none of `bad` applies to a reachable state, or finds how one comes to.
+pub fn explore<'a>(
+    system: &'a System,
+    bad: &'a [Rule],
+    limits: &'a Limits,
+) -> Result<Result<Certificate, Path<'a>>, Stop> {
+    let pruning = Pruning::new(system, limits)?;
+    let mut raisers = vec![Vec::new(); system.place_count];
+    for (position, rule) in pruning.live.iter().enumerate() {
+        raised_places(rule).for_each(|place| raisers[place.index()].push(position));
+    }
+    let mut space = Space { system, pruning, raisers, limits };
+    let targets = space.before(bad, &system.bottom())?;
+    Ok(match backward::search(&mut space, targets, limits)? {
+        Found::Basis(basis) => Ok(Certificate { basis, bounds: space.pruning.found }),
+        Found::Path(steps) => Err(Path { starts: space.before(&system.starts, &steps[0].1)?, steps }),
+    })
+}
+
+/// The places that `rule` may add to. Before any other rule, an element needs all that it needs after.
+fn raised_places(rule: &Rule) -> impl Iterator<Item = Place> {
+    let raised = rule
+        .updates
+        .iter()
+        .filter(|(place, after)| after.constant > 0 || after.terms.iter().any(|&term| term != (*place, 1)));
+    let written = rule.exchanges.iter().flat_map(|exchange| exchange.front.iter().chain(&exchange.back));
+    raised.map(|&(place, _)| place).chain(written.copied())
+}
+
+struct Space<'a> {
+    system: &'a System,
+    pruning: Pruning<'a>,
+    /// By place: the positions of the live rules that may add to it.
+    raisers: Vec<Vec<usize>>,
+    limits: &'a Limits,
+}
+
+impl<'a> Space<'a> {
+    fn before(
+        &self,
+        rules: impl IntoIterator<Item = &'a Rule>,
+        goal: &Element,
+    ) -> Result<Vec<(&'a Rule, Element)>, Stop> {
+        let mut all = Vec::new();
+        for rule in rules {
+            let elements = predecessors(self.system, rule, goal, self.limits)?;
+            all.extend(elements.into_iter().map(|element| (rule, element)));
+        }
+        Ok(all)
+    }
+}
+
+impl<'a> Backwards for Space<'a> {
+    type Element = Element;
+    type Step = &'a Rule;
+
+    fn predecessors(&self, element: &Element) -> Result<Vec<(&'a Rule, Element)>, Stop> {
+        let mut useful: Vec<_> =
+            element.counts.iter().flat_map(|(place, _)| &self.raisers[place.index()]).collect();
+        useful.sort_unstable();
+        useful.dedup();
+        let mut found =
+            self.before(useful.into_iter().map(|&position| self.pruning.live[position]), element)?;
+        found.retain(|(_, before)| !element.is_below(before) && !self.pruning.is_known_to_exclude(before));
+        // Of two rules that do the same, a path should have the one that approximates nothing.
+        found.sort_by_key(|(rule, _)| rule.origin.approximation.is_some());
+        Ok(found)
+    }
+
+    fn is_initial(&self, element: &Element) -> Result<bool, Stop> {
+        Ok(!self.before(&self.system.starts, element)?.is_empty())
+    }
+
+    fn prunes(&mut self, element: &Element) -> Result<bool, Stop> {
+        self.pruning.excludes(element, self.limits)
+    }
+}
+
+impl Ordered for Element {
+    fn profile(&self) -> &[(Place, i64)] {
+        &self.counts
+    }
+
+    fn embeds_in(&self, other: &Self) -> bool {
+        self.words.iter().zip(&other.words).all(|(short, long)| is_subword(short, long))
+    }
+}

@@ -1,0 +1,107 @@
+//! The least states from which a rule leads above an element.
+
+use crate::cover::linear::{Linear, Place, lookup};
+use crate::cover::system::{Element, Exchange, Rule, System, Word};
+use crate::limits::{Limits, Stop};
+
+/// Elements above which `rule` leads above `goal`, among them all minimal ones.
+pub fn predecessors(
+    system: &System,
+    rule: &Rule,
+    goal: &Element,
+    limits: &Limits,
+) -> Result<Vec<Element>, Stop> {
+    let mut words = goal.words.clone();
+    for exchange in &rule.exchanges {
+        let Some(word) = word_before(exchange, &words[exchange.channel]) else { return Ok(Vec::new()) };
+        words[exchange.channel] = word;
+    }
+    let counts = || goal.counts.iter().filter(|&&(place, _)| system.channel_of(place).is_none());
+    let unchanged = counts().filter(|&&(place, _)| lookup(&rule.updates, place).is_none());
+    let changed = counts().filter_map(|&(place, count)| Some((lookup(&rule.updates, place)?, count)));
+    let needs = || changed.clone().chain(rule.guards.iter().map(|guard| (guard, 0)));
+    if needs().any(|(sum, need)| sum.as_constant().is_some_and(|constant| constant < need)) {
+        return Ok(Vec::new());
+    }
+
+    // What leaves no choice comes first, and may settle the rest.
+    let is_forced =
+        |sum: &Linear| matches!(sum.terms[..], [(place, _)] if system.channel_of(place).is_none());
+    let mut least = Element::new(unchanged.copied(), words);
+    for (sum, need) in needs().filter(|(sum, _)| is_forced(sum)) {
+        let (place, coefficient) = sum.terms[0];
+        least.add(place, enough(shortfall(sum, need, &least), coefficient));
+    }
+    let mut elements = vec![least];
+    for (sum, need) in needs().filter(|(sum, _)| !is_forced(sum)) {
+        let mut growth = Growth { system, rule, limits, results: Vec::new() };
+        for element in elements {
+            growth.share(shortfall(sum, need, &element), &sum.terms, element)?;
+        }
+        elements = growth.results;
+    }
+    Ok(elements)
+}
+
+/// The least word that `exchange` turns into one above `goal`.
+fn word_before(exchange: &Exchange, goal: &[Place]) -> Option<Word> {
+    let mut rest = goal;
+    for letter in &exchange.front {
+        rest = rest.strip_prefix(&[*letter]).unwrap_or(rest);
+    }
+    for letter in exchange.back.iter().rev() {
+        rest = rest.strip_suffix(&[*letter]).unwrap_or(rest);
+    }
+    (exchange.keeps_rest || rest.is_empty()).then(|| [&exchange.read, rest].concat())
+}
+
+/// By how much `sum` is below `need` in `element`.
+fn shortfall(sum: &Linear, need: i64, element: &Element) -> i64 {
+    (i128::from(need) - sum.value(|place| element.count(place))).max(0) as i64
+}
+
+/// How many times `coefficient` it takes to make up for `missing`.
+fn enough(missing: i64, coefficient: i64) -> i64 {
+    (missing + coefficient - 1) / coefficient
+}
+
+/// The ways to add to an element what a sum lacks.
+struct Growth<'a> {
+    system: &'a System,
+    rule: &'a Rule,
+    limits: &'a Limits,
+    results: Vec<Element>,
+}
+
+impl Growth<'_> {
+    /// Shares out `missing` among `terms`.
+    fn share(&mut self, missing: i64, terms: &[(Place, i64)], element: Element) -> Result<(), Stop> {
+        let mut pending = vec![(missing, terms, element)];
+        while let Some((missing, terms, element)) = pending.pop() {
+            if missing <= 0 {
+                self.results.push(element);
+                continue;
+            }
+            self.limits.poll(0)?;
+            let [(place, coefficient), others @ ..] = terms else { continue };
+            let mut grown = element.clone();
+            if let Some(channel) = self.system.channel_of(*place) {
+                grown.add(*place, 1);
+                let exchange = self.rule.exchanges.iter().find(|exchange| exchange.channel == channel);
+                let (first, word) =
+                    (exchange.map_or(0, |exchange| exchange.read.len()), &element.words[channel]);
+                for position in (first..=word.len()).filter(|&position| word.get(position) != Some(place)) {
+                    let mut longer = grown.clone();
+                    longer.words[channel].insert(position, *place);
+                    pending.push((missing - coefficient, terms, longer));
+                }
+            } else {
+                let more = if others.is_empty() { enough(missing, *coefficient) } else { 1 };
+                grown.add(*place, more);
+                pending.push((missing - more * coefficient, terms, grown));
+            }
+            pending.push((missing, others, element));
+        }
+        Ok(())
+    }
+}

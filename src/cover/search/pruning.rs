@@ -1,0 +1,160 @@
+//! Bounds on the reachable states, which spare the search the elements that break them.
+//!
+//! A weighted sum of places that no step raises is bounded by its initial value. There are too many such sums to
+//! list, so each element is put to a linear program, which finds one that it breaks if there is one. For a plain
+//! Petri net, that is the dual of the state inequation.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bit_set::BitSet;
+
+use super::cone::Cone;
+use crate::cover::linear::{Linear, Place};
+use crate::cover::system::{Bound, Element, Rule, System};
+use crate::limits::{Limits, Stop};
+
+pub struct Pruning<'a> {
+    /// The steps that are not known never to apply.
+    pub live: Vec<&'a Rule>,
+    /// Those that were found, as opposed to given.
+    pub found: Vec<Bound>,
+    /// By place: the bounds that weigh it, as positions in `allowances`, and its weight.
+    weights: Vec<Vec<(usize, i64)>>,
+    allowances: Vec<i64>,
+    /// The weights of the places, and then the allowance, that make a bound.
+    cone: Cone,
+}
+
+impl<'a> Pruning<'a> {
+    pub fn new(system: &'a System, limits: &Limits) -> Result<Self, Stop> {
+        let marked = markable_places(system, limits)?;
+        let live: Vec<_> = system.steps.iter().filter(|rule| may_apply(rule, &marked)).collect();
+        let (all, allowance) = (|| (0..system.place_count).map(Place::new), Place::new(system.place_count));
+        let mut constraints = BTreeSet::new();
+        for rule in &live {
+            limits.poll(0)?;
+            let change = |(place, after): &(Place, Linear)| {
+                let mut change = after.clone();
+                change.terms.push((*place, -1));
+                (*place, change)
+            };
+            let changes = rule.updates.iter().map(change);
+            constraints.extend(never_positive(changes, |place| rule.least(place), &marked));
+        }
+        for rule in &system.starts {
+            limits.poll(0)?;
+            let values =
+                all().map(|place| (place, rule.after(place))).chain([(allowance, Linear::constant(-1))]);
+            constraints.extend(never_positive(values, |_| 0, &all().map(Place::index).collect()));
+        }
+        constraints
+            .retain(|constraint: &Linear| constraint.terms.iter().any(|&(_, coefficient)| coefficient > 0));
+        let mut pruning = Self {
+            live,
+            found: Vec::new(),
+            weights: vec![Vec::new(); system.place_count],
+            allowances: Vec::new(),
+            cone: Cone::new(system.place_count + 1, constraints),
+        };
+        system.given_bounds().for_each(|bound| pruning.index(&bound));
+        let empty = Linear::sum(all().filter(|place| !marked.contains(place.index())), 0);
+        if !empty.terms.is_empty() {
+            pruning.learn(Bound { excess: empty });
+        }
+        Ok(pruning)
+    }
+
+    /// Whether `element` breaks one of the bounds so far.
+    pub fn is_known_to_exclude(&self, element: &Element) -> bool {
+        let mut totals = vec![0_i128; self.allowances.len()];
+        for &(place, count) in &element.counts {
+            for &(bound, weight) in &self.weights[place.index()] {
+                totals[bound] += i128::from(weight) * i128::from(count);
+                if totals[bound] > self.allowances[bound].into() {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    /// Whether `element` breaks a bound, be it a new one.
+    pub fn excludes(&mut self, element: &Element, limits: &Limits) -> Result<bool, Stop> {
+        if self.is_known_to_exclude(element) {
+            return Ok(true);
+        }
+        let allowance = Place::new(self.weights.len());
+        let objective = [&element.counts[..], &[(allowance, -1)]].concat();
+        let Some(mut excess) = self.cone.ray(&objective, limits)? else { return Ok(false) };
+        excess.constant =
+            excess.terms.pop_if(|(place, _)| *place == allowance).map_or(0, |(_, value)| -value);
+        let is_broken = excess.value(|place| element.count(place)) > 0;
+        if is_broken {
+            self.learn(Bound { excess });
+        }
+        Ok(is_broken)
+    }
+
+    fn learn(&mut self, bound: Bound) {
+        self.index(&bound);
+        self.found.push(bound);
+    }
+
+    fn index(&mut self, bound: &Bound) {
+        for &(place, weight) in &bound.excess.terms {
+            self.weights[place.index()].push((self.allowances.len(), weight));
+        }
+        self.allowances.push(-bound.excess.constant);
+    }
+}
+
+/// What weights must meet, so that the weighted sum of `parts` is positive in no state that has at least `least`
+/// of each place, and none but `marked` ones: it grows with no place, and is not positive at the least state.
+fn never_positive(
+    parts: impl Iterator<Item = (Place, Linear)>,
+    least: impl Fn(Place) -> i64,
+    marked: &BitSet,
+) -> Vec<Linear> {
+    let (mut slopes, mut at_least) = (BTreeMap::<Place, BTreeMap<Place, i64>>::new(), BTreeMap::new());
+    for (weight, part) in parts {
+        at_least.insert(weight, part.value(&least).clamp(-i128::from(i64::MAX), i64::MAX.into()) as i64);
+        for &(place, coefficient) in part.terms.iter().filter(|(place, _)| marked.contains(place.index())) {
+            *slopes.entry(place).or_default().entry(weight).or_default() += coefficient;
+        }
+    }
+    let constraint = |terms: BTreeMap<Place, i64>| Linear {
+        terms: terms.into_iter().filter(|&(_, coefficient)| coefficient != 0).collect(),
+        constant: 0,
+    };
+    slopes.into_values().chain([at_least]).map(constraint).collect()
+}
+
+/// All places but some that stay at 0 for ever.
+fn markable_places(system: &System, limits: &Limits) -> Result<BitSet, Stop> {
+    let may_start =
+        |&place: &usize| system.starts.iter().any(|rule| rule.after(Place::new(place)) != Linear::default());
+    let mut marked: BitSet = (0..system.place_count).filter(may_start).collect();
+    loop {
+        limits.poll(0)?;
+        let mut has_grown = false;
+        for rule in &system.steps {
+            if may_apply(rule, &marked) {
+                for (place, after) in &rule.updates {
+                    has_grown |=
+                        (after.constant > 0 || has_marked(after, &marked)) && marked.insert(place.index());
+                }
+            }
+        }
+        if !has_grown {
+            return Ok(marked);
+        }
+    }
+}
+
+fn may_apply(rule: &Rule, marked: &BitSet) -> bool {
+    rule.guards.iter().all(|guard| guard.constant >= 0 || has_marked(guard, marked))
+}
+
+fn has_marked(sum: &Linear, marked: &BitSet) -> bool {
+    sum.places().any(|place| marked.contains(place.index()))
+}

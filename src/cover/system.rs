@@ -1,0 +1,143 @@
+//! Monotone systems of counters and lossy channels: what every model is translated into.
+//!
+//! One state is below another if it has no more of any place (Dickson), and each of its channels holds a subword
+//! of the other's (Higman). This is a well-quasi-order, and a rule that applies to a state applies to all above.
+
+use std::ops::Range;
+
+use super::linear::{Linear, Place, lookup};
+use crate::lts::LabelId;
+use crate::source::Span;
+
+/// The contents of a channel, head first. Each letter is the place that counts it in that channel.
+pub type Word = Vec<Place>;
+
+/// A state, or all the states above it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Element {
+    /// In the order of the places, without zeros. Those of letters agree with `words`.
+    pub counts: Vec<(Place, i64)>,
+    /// By channel.
+    pub words: Vec<Word>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct System {
+    pub place_count: usize,
+    /// The letters of each channel, in order.
+    pub channels: Vec<Range<Place>>,
+    /// The values of each finite variable: no state has more than one of them.
+    pub exclusive: Vec<Range<Place>>,
+    /// The initial states are what these make of any state.
+    pub starts: Vec<Rule>,
+    pub steps: Vec<Rule>,
+}
+
+/// A guarded update. A set of bad states is a rule too: the states to which it applies.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Rule {
+    /// Each must be at least 0. No coefficient is negative.
+    pub guards: Vec<Linear>,
+    /// The new counts of the places that change, in their order. No coefficient is negative.
+    pub updates: Vec<(Place, Linear)>,
+    /// The guards and the updates of letters agree with these.
+    pub exchanges: Vec<Exchange>,
+    pub origin: Origin,
+}
+
+/// A channel that holds `read` and then some rest comes to hold `front`, the rest if it is kept, and `back`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Exchange {
+    pub channel: usize,
+    pub read: Word,
+    pub front: Word,
+    pub keeps_rest: bool,
+    pub back: Word,
+}
+
+/// What a rule stands for in the model.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Origin {
+    /// That of a step.
+    pub label: LabelId,
+    /// The action, the invariant, or the operation that fails.
+    pub span: Span,
+    /// A construct that is not monotone, because of which the rule allows more than the model does.
+    pub approximation: Option<Span>,
+}
+
+/// The claim that in every reachable state, `excess` is at most 0. No coefficient is negative.
+#[derive(Clone, Debug)]
+pub struct Bound {
+    pub excess: Linear,
+}
+
+/// The places of a range.
+pub fn places(range: &Range<Place>) -> impl Iterator<Item = Place> + use<> {
+    (range.start.0..range.end.0).map(Place)
+}
+
+pub fn is_subword(short: &[Place], long: &[Place]) -> bool {
+    let mut rest = long.iter();
+    short.iter().all(|letter| rest.any(|other| other == letter))
+}
+
+impl Element {
+    /// The element with these words, and with `counts` of the places that are not letters.
+    pub fn new(counts: impl IntoIterator<Item = (Place, i64)>, words: Vec<Word>) -> Self {
+        let mut element = Self { counts: Vec::new(), words: Vec::new() };
+        for (place, count) in counts.into_iter().chain(words.iter().flatten().map(|&letter| (letter, 1))) {
+            element.add(place, count);
+        }
+        Self { words, ..element }
+    }
+
+    pub fn count(&self, place: Place) -> i64 {
+        lookup(&self.counts, place).copied().unwrap_or(0)
+    }
+
+    /// Raises the count of `place`.
+    pub fn add(&mut self, place: Place, more: i64) {
+        match self.counts.binary_search_by_key(&place, |entry| entry.0) {
+            Ok(position) => self.counts[position].1 += more,
+            Err(position) if more > 0 => self.counts.insert(position, (place, more)),
+            Err(_) => {}
+        }
+    }
+
+    pub fn is_below(&self, other: &Self) -> bool {
+        self.counts.iter().all(|&(place, count)| count <= other.count(place))
+            && self.words.iter().zip(&other.words).all(|(short, long)| is_subword(short, long))
+    }
+}
+
+impl Rule {
+    /// The count of `place` after the rule, in terms of the counts before.
+    pub fn after(&self, place: Place) -> Linear {
+        lookup(&self.updates, place).cloned().unwrap_or_else(|| Linear::place(place, 0))
+    }
+
+    /// How much `place` has at least wherever the rule applies, as far as one guard says so.
+    pub fn least(&self, place: Place) -> i64 {
+        let alone = self.guards.iter().filter(|guard| guard.terms == [(place, 1)]);
+        alone.map(|guard| -guard.constant).fold(0, i64::max)
+    }
+}
+
+impl System {
+    /// The element that is below all others.
+    pub fn bottom(&self) -> Element {
+        Element::new([], vec![Word::new(); self.channels.len()])
+    }
+
+    /// The channel of which `place` is a letter.
+    pub fn channel_of(&self, place: Place) -> Option<usize> {
+        let channel = self.channels.partition_point(|letters| letters.end <= place);
+        self.channels.get(channel).filter(|letters| letters.contains(&place)).map(|_| channel)
+    }
+
+    /// The bounds that hold by construction.
+    pub fn given_bounds(&self) -> impl Iterator<Item = Bound> {
+        self.exclusive.iter().map(|values| Bound { excess: Linear::sum(places(values), -1) })
+    }
+}

@@ -1,0 +1,251 @@
+//! One way through a piece of the model, and what it assumes of the state at its start.
+//!
+//! Code that meets an unknown calls [`Branch::choose`] and goes on with one answer. It is run again and again,
+//! until every sequence of answers has had its turn.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::layout::Layout;
+use super::{Flow, Halt};
+use crate::cover::linear::{Linear, MAX_MAGNITUDE, Place};
+use crate::cover::system::{Word, places};
+use crate::source::Span;
+
+/// An upper bound is split into the exact counts that meet it, if there are at most so many.
+const MAX_CASES: i128 = 256;
+
+/// What is known of a channel.
+#[derive(Clone, Default)]
+pub struct Peek {
+    /// Its first letters.
+    pub letters: Word,
+    /// Whether there are no more.
+    pub is_whole: bool,
+}
+
+pub struct Branch<'a> {
+    layout: &'a Layout,
+    /// Each answer so far, and the number of possible ones.
+    script: Vec<(usize, usize)>,
+    answered: usize,
+    /// The values of the finite variables that were read.
+    pub cells: BTreeMap<usize, Place>,
+    pub peeks: BTreeMap<usize, Peek>,
+    /// Lower bounds.
+    least: BTreeMap<Place, i64>,
+    /// The places that have exactly their lower bound.
+    pub pinned: BTreeSet<Place>,
+    /// Each is at least 0.
+    tests: Vec<Linear>,
+    /// The first construct that is not monotone.
+    pub approximation: Option<Span>,
+}
+
+/// [`Linear::combination`] for the construct at `span`.
+pub fn combine<'l>(parts: impl IntoIterator<Item = (i64, &'l Linear)>, span: Span) -> Flow<Linear> {
+    Linear::combination(parts).ok_or_else(|| too_large(span))
+}
+
+pub fn too_large(span: Span) -> Halt {
+    Halt::outside(span, format!("a number above {MAX_MAGNITUDE} beside a counter"))
+}
+
+impl<'a> Branch<'a> {
+    pub fn new(layout: &'a Layout) -> Self {
+        Self {
+            layout,
+            script: Vec::new(),
+            answered: 0,
+            cells: BTreeMap::new(),
+            peeks: BTreeMap::new(),
+            least: BTreeMap::new(),
+            pinned: BTreeSet::new(),
+            tests: Vec::new(),
+            approximation: None,
+        }
+    }
+
+    /// Forgets all assumptions, and turns to the next sequence of answers. False if there is none.
+    pub fn advance(&mut self) -> bool {
+        let mut script = std::mem::take(&mut self.script);
+        while script.pop_if(|(answer, count)| *answer + 1 == *count).is_some() {}
+        let has_more = script.last_mut().map(|(answer, _)| *answer += 1).is_some();
+        *self = Self { script, ..Self::new(self.layout) };
+        has_more
+    }
+
+    /// A number below `count`.
+    pub fn choose(&mut self, count: usize) -> Flow<usize> {
+        if count == 0 {
+            return Err(Halt::Impossible);
+        }
+        if self.answered == self.script.len() {
+            self.script.push((0, count));
+        }
+        self.answered += 1;
+        Ok(self.script[self.answered - 1].0)
+    }
+
+    /// The place of the value of a finite variable.
+    pub fn read(&mut self, cell: usize) -> Flow<Place> {
+        if let Some(&place) = self.cells.get(&cell) {
+            return Ok(place);
+        }
+        let block = &self.layout.cells[cell];
+        let place = Place::new(block.places.start.index() + self.choose(block.values.len())?);
+        self.cells.insert(cell, place);
+        self.raise(place, 1);
+        Ok(place)
+    }
+
+    /// The letter of a channel at `position`, if it is that long. All earlier ones have been seen.
+    pub fn peek(&mut self, channel: usize, position: usize) -> Flow<Option<Place>> {
+        let mut peek = self.peeks.remove(&channel).unwrap_or_default();
+        let alphabet = &self.layout.channels[channel].letters;
+        if position == peek.letters.len() && !peek.is_whole {
+            let occurrences =
+                |word: &Word, letter| word.iter().filter(|&&other| other == letter).count() as i64;
+            if let Some(offset) = self.choose(alphabet.values.len() + 1)?.checked_sub(1) {
+                let letter = Place::new(alphabet.places.start.index() + offset);
+                peek.letters.push(letter);
+                self.raise(letter, occurrences(&peek.letters, letter));
+            } else {
+                peek.is_whole = true;
+                places(&alphabet.places)
+                    .try_for_each(|letter| self.pin(letter, occurrences(&peek.letters, letter)))?;
+            }
+        }
+        let letter = peek.letters.get(position).copied();
+        self.peeks.insert(channel, peek);
+        Ok(letter)
+    }
+
+    /// Whether `sum` is at least 0.
+    pub fn is_natural(&mut self, sum: &Linear, span: Span) -> Flow<bool> {
+        let opposite = sum.opposite();
+        let answer = self.refutes(&opposite) || (!self.refutes(sum) && self.choose(2)? == 0);
+        self.require(if answer { sum } else { &opposite }, span)?;
+        Ok(answer)
+    }
+
+    /// Assumes that `sum` is at least 0.
+    pub fn require(&mut self, sum: &Linear, span: Span) -> Flow<()> {
+        let sum = self.exact(sum, span)?;
+        if self.refutes(&sum) {
+            return Err(Halt::Impossible);
+        }
+        if self.refutes(&sum.opposite()) {
+            return Ok(());
+        }
+        if sum.terms.iter().any(|&(_, coefficient)| coefficient < 0) {
+            self.approximation.get_or_insert(span);
+        }
+        match sum.terms[..] {
+            [(place, coefficient @ 1..)] => self.raise(place, (coefficient - 1 - sum.constant) / coefficient),
+            _ if sum.terms.iter().all(|&(_, coefficient)| coefficient < 0) => self.split(&sum)?,
+            _ => {}
+        }
+        self.tests.push(sum);
+        Ok(())
+    }
+
+    /// Pins the places of `room`, which falls with each of them, if there are few ways to.
+    ///
+    /// A rule keeps no upper bound. But where it knows a count it can set it, and then acts as if the surplus
+    /// had been lost, which is far closer to the model than to ignore the test.
+    fn split(&mut self, room: &Linear) -> Flow<()> {
+        let slack = self.at_least(room);
+        let ways = (1..=room.terms.len() as i128)
+            .try_fold(1, |ways, n| Some(ways * (slack + n) / n).filter(|&ways| ways <= MAX_CASES));
+        let channels = &self.layout.channels;
+        for (channel, alphabet) in channels.iter().map(|channel| &channel.letters).enumerate() {
+            let words = (alphabet.values.len() as i128 + 1).saturating_pow(slack.min(MAX_CASES) as u32);
+            if words <= MAX_CASES && places(&alphabet.places).all(|letter| room.coefficient(letter) != 0) {
+                let mut length = 0;
+                while self.at_least(room) >= 0 && self.peek(channel, length)?.is_some() {
+                    length += 1;
+                }
+            }
+        }
+        let is_letter = |place| channels.iter().any(|channel| channel.letters.places.contains(&place));
+        for &(place, coefficient) in
+            room.terms.iter().filter(|&&(place, _)| ways.is_some() && !is_letter(place))
+        {
+            let options = self.at_least(room).div_euclid((-coefficient).into()) + 1;
+            let more = self.choose(options.max(0) as usize)?;
+            self.pin(place, self.least(place) + more as i64)?;
+        }
+        if self.at_least(room) < 0 { Err(Halt::Impossible) } else { Ok(()) }
+    }
+
+    /// Whether `sum` is surely negative, alone or when added to a test.
+    fn refutes(&self, sum: &Linear) -> bool {
+        let is_negative = |sum: &Linear| {
+            sum.terms.iter().all(|(place, coefficient)| *coefficient < 0 || self.pinned.contains(place))
+                && self.at_least(sum) < 0
+        };
+        let related = self.tests.iter().filter(|test| test.terms.len() > 1 || sum.terms.len() == 1);
+        is_negative(sum)
+            || related
+                .filter_map(|test| Linear::combination([(1, test), (1, sum)]))
+                .any(|sum| is_negative(&sum))
+    }
+
+    fn least(&self, place: Place) -> i64 {
+        self.least.get(&place).copied().unwrap_or(0)
+    }
+
+    fn at_least(&self, sum: &Linear) -> i128 {
+        sum.value(|place| self.least(place))
+    }
+
+    fn raise(&mut self, place: Place, count: i64) {
+        self.least.insert(place, count.max(self.least(place)));
+    }
+
+    fn pin(&mut self, place: Place, count: i64) -> Flow<()> {
+        if count < self.least(place) {
+            return Err(Halt::Impossible);
+        }
+        self.raise(place, count);
+        self.pinned.insert(place);
+        Ok(())
+    }
+
+    /// `sum`, with the lower bounds in the place of the terms that are `chosen`.
+    fn lowered(&self, sum: &Linear, chosen: impl Fn(Place, i64) -> bool, span: Span) -> Flow<Linear> {
+        let (replaced, terms) =
+            sum.terms.iter().partition(|&&(place, coefficient)| chosen(place, coefficient));
+        let constant = self.at_least(&Linear { terms: replaced, constant: sum.constant });
+        combine([(1, &Linear { terms, constant: constant.try_into().map_err(|_| too_large(span))? })], span)
+    }
+
+    /// `sum` without the places whose counts are known.
+    pub fn exact(&self, sum: &Linear, span: Span) -> Flow<Linear> {
+        self.lowered(sum, |place, _| self.pinned.contains(&place), span)
+    }
+
+    /// The least sum without negative coefficients that is at least `sum` on this branch.
+    pub fn monotone(&mut self, sum: &Linear, span: Span) -> Flow<Linear> {
+        let sum = self.exact(sum, span)?;
+        if sum.terms.iter().any(|&(_, coefficient)| coefficient < 0) {
+            self.approximation.get_or_insert(span);
+        }
+        self.lowered(&sum, |_, coefficient| coefficient < 0, span)
+    }
+
+    /// Guards that every state meets from which this branch can be taken.
+    pub fn guards(&mut self, span: Span) -> Flow<Vec<Linear>> {
+        let bounded = self.least.iter().filter(|&(_, &count)| count > 0);
+        let mut guards: Vec<_> = bounded.map(|(&place, &count)| Linear::place(place, -count)).collect();
+        for test in self.tests.clone() {
+            let guard = self.monotone(&test, span)?;
+            match self.at_least(&guard) {
+                0.. => {}
+                _ if guard.terms.is_empty() => return Err(Halt::Impossible),
+                _ => guards.push(guard),
+            }
+        }
+        Ok(guards)
+    }
+}

@@ -1,0 +1,299 @@
+//! Conditions, as assumptions on a branch.
+//!
+//! A disjunction is a choice of one operand, and says nothing of the others: to assume that the earlier ones
+//! are false would turn their lower bounds into upper bounds.
+
+use super::branch::combine;
+use super::machine::{Item, Machine};
+use super::symbolic::{Counts, Symbolic};
+use super::{Flow, Halt};
+use crate::cover::linear::Linear;
+use crate::data::{Binder, Expr, ExprKind, Function, Pattern, Quantifier, Value};
+use crate::source::Span;
+use crate::stack::with_room;
+
+/// Whether [`Machine::assume`] takes `function` apart itself.
+pub fn is_test(function: Function) -> bool {
+    use Function::{
+        And, Distinct, Equal, Greater, GreaterOrEqual, Implies, IsEmpty, IsIn, Less, LessOrEqual, Not,
+        NotEqual, Or,
+    };
+    matches!(function, Not | And | Or | Implies | Equal | NotEqual | IsIn | IsEmpty | Distinct)
+        || matches!(function, Less | LessOrEqual | Greater | GreaterOrEqual)
+}
+
+fn ensure(holds: bool) -> Flow<()> {
+    if holds { Ok(()) } else { Err(Halt::Impossible) }
+}
+
+/// A conjunction: each sum is at least 0.
+type Tests = Vec<Linear>;
+
+fn tests_for(holds: bool) -> Tests {
+    if holds { Vec::new() } else { vec![Linear::constant(-1)] }
+}
+
+impl Machine<'_> {
+    pub fn truth(&mut self, expr: &Expr) -> Flow<bool> {
+        if let Some(value) = self.known(expr) {
+            return Ok(value == Value::Bool(true));
+        }
+        let truth = self.branch.choose(2)? == 0;
+        self.assume(expr, truth).map(|()| truth)
+    }
+
+    /// Goes on where `expr` has the `wanted` value, and fails where it fails.
+    pub fn assume(&mut self, expr: &Expr, wanted: bool) -> Flow<()> {
+        if let Some(value) = self.known(expr) {
+            return ensure(value == Value::Bool(wanted));
+        }
+        with_room(|| match &expr.kind {
+            ExprKind::Apply(Function::Not, operands) => self.assume(&operands[0], !wanted),
+            ExprKind::Apply(function @ (Function::And | Function::Or | Function::Implies), operands) => {
+                let decisive =
+                    |position| *function == Function::Or || (*function == Function::Implies && position > 0);
+                self.junction(
+                    operands.len(),
+                    wanted == (*function != Function::And),
+                    |position| binds(&operands[position]),
+                    |this, position, decides| this.assume(&operands[position], decides == decisive(position)),
+                )
+            }
+            ExprKind::Apply(function, operands) if is_test(*function) => {
+                let operands = operands.iter().map(|operand| self.operand(operand)).collect::<Flow<_>>()?;
+                self.relation(*function, operands, wanted, expr.span)
+            }
+            ExprKind::Quantify(quantifier, binder, body) => {
+                self.quantifier(binder, body, *quantifier == Quantifier::Exists, wanted)
+            }
+            ExprKind::If(_) | ExprKind::Let(..) | ExprKind::Call(..) => {
+                self.inside(expr, |this, body| this.assume(body, wanted))
+            }
+            ExprKind::Is(subject, pattern) => {
+                let matched = self.value(subject).and_then(|value| self.matches(value, pattern, expr.span));
+                if let Err(halt) = &matched {
+                    pattern.for_each_leaf(&mut |leaf| {
+                        if let Pattern::Bind(variable) = leaf {
+                            self.bind(*variable, Err(halt.clone()));
+                        }
+                    });
+                }
+                ensure(matched? == wanted)
+            }
+            _ => ensure(self.finite(expr)? == Value::Bool(wanted)),
+        })
+    }
+
+    /// Assumes the conjunction of `conditions`.
+    pub fn assume_all(&mut self, conditions: &[Expr]) -> Flow<()> {
+        self.junction(
+            conditions.len(),
+            false,
+            |_| false,
+            |this, position, _| this.assume(&conditions[position], true),
+        )
+    }
+
+    /// Assumes that one of `count` operands decides the junction, or that none does. A fault in an operand
+    /// counts only if no other decides.
+    fn junction(
+        &mut self,
+        count: usize,
+        is_decided: bool,
+        binds: impl Fn(usize) -> bool,
+        mut operand: impl FnMut(&mut Self, usize, bool) -> Flow<()>,
+    ) -> Flow<()> {
+        let mut assume = |this: &mut Self, position, decides| match operand(this, position, decides) {
+            Err(Halt::Fault(fault)) => Ok(Some(fault)),
+            other => other.map(|()| None),
+        };
+        let (mut fault, mut rest): (_, Vec<usize>) = (None, (0..count).collect());
+        if is_decided {
+            let chosen = self.branch.choose(count)?;
+            for earlier in (0..chosen).filter(|&earlier| binds(earlier)) {
+                assume(self, earlier, false)?;
+            }
+            fault = assume(self, chosen, true)?;
+            rest.retain(|&other| fault.is_some() && (other > chosen || (other < chosen && !binds(other))));
+        }
+        for position in rest {
+            fault = fault.or(assume(self, position, false)?);
+        }
+        fault.map_or(Ok(()), |fault| Err(fault.into()))
+    }
+
+    /// One instance of the body with the value `decisive` gives the quantifier that value.
+    fn quantifier(&mut self, binder: &Binder, body: &Expr, decisive: bool, wanted: bool) -> Flow<()> {
+        let (items, span) = (self.items(binder, Some((body, decisive)))?, binder.span);
+        let instance = |this: &mut Self, position: usize, decides: bool| {
+            let Item { value, times } = &items[position];
+            let occurs = times.clone().plus(-1);
+            this.bind(binder.variable, value.clone());
+            if decides || occurs == Linear::default() {
+                this.branch.require(&occurs, span)?;
+                return this.assume(body, decides == decisive);
+            }
+            match this.truth(body) {
+                Ok(truth) if truth == decisive => this.branch.require(&occurs.opposite(), body.span),
+                Ok(_) => Ok(()),
+                Err(halt) => this.unless_absent(times, halt, span),
+            }
+        };
+        self.junction(items.len(), wanted == decisive, |_| false, instance)
+    }
+
+    fn relation(
+        &mut self,
+        function: Function,
+        mut operands: Vec<Symbolic>,
+        wanted: bool,
+        span: Span,
+    ) -> Flow<()> {
+        use Function::{
+            Distinct, Equal, Greater, GreaterOrEqual, IsEmpty, IsIn, Less, LessOrEqual, NotEqual,
+        };
+        let is_known = operands.iter().all(|operand| matches!(operand, Symbolic::Known(_)));
+        let (is_ordered, is_sequence) =
+            (operands[0].is_number() || operands[0].is_bag(), operands[0].is_sequence());
+        let mut next = || operands.remove(0);
+        let tests = match function {
+            Equal if !is_known => self.equal(next(), next(), span)?,
+            NotEqual if !is_known => return self.relation(Equal, operands, !wanted, span),
+            Less | LessOrEqual | Greater | GreaterOrEqual if !is_known && is_ordered => {
+                let (first, second) = (next(), next());
+                let mut surpluses = match function {
+                    Less | LessOrEqual => self.surpluses(second, first, span)?,
+                    _ => self.surpluses(first, second, span)?,
+                };
+                if matches!(function, Less | Greater) {
+                    let total = combine(surpluses.iter().map(|surplus| (1, surplus)), span)?;
+                    surpluses.retain(|surplus| *surplus != total);
+                    surpluses.push(total.plus(-1));
+                }
+                surpluses
+            }
+            IsIn if !is_known => {
+                let value = self.force(next(), span)?;
+                vec![self.counts(next(), span)?.remove(&value).unwrap_or_default().plus(-1)]
+            }
+            IsEmpty if is_sequence => {
+                let mut queue = self.queue(next(), span)?;
+                tests_for(self.pop(&mut queue)?.is_none())
+            }
+            IsEmpty if !is_known => vec![self.size(next(), span)?.plus(-1).opposite()],
+            Distinct if !is_known => {
+                self.counts(next(), span)?.into_values().map(|count| count.plus(-2).opposite()).collect()
+            }
+            _ => tests_for(self.apply_to_finite(function, operands, span)? == Value::Bool(true)),
+        };
+        self.assume_tests(&tests, wanted, span)
+    }
+
+    fn assume_tests(&mut self, tests: &[Linear], wanted: bool, span: Span) -> Flow<()> {
+        if wanted {
+            return tests.iter().try_for_each(|test| self.branch.require(test, span));
+        }
+        let failing = self.branch.choose(tests.len())?;
+        self.branch.require(&tests[failing].opposite(), span)
+    }
+
+    /// By how much one number is above another, or one bag above another in each value.
+    fn surpluses(&mut self, large: Symbolic, small: Symbolic, span: Span) -> Flow<Vec<Linear>> {
+        if large.is_number() {
+            return Ok(vec![combine(
+                [(1, &self.number(large, span)?), (-1, &self.number(small, span)?)],
+                span,
+            )?]);
+        }
+        let mut surpluses: Counts = self.counts(large, span)?;
+        for (value, count) in self.counts(small, span)? {
+            super::symbolic::add(&mut surpluses, value, &combine([(-1, &count)], span)?, span)?;
+        }
+        Ok(surpluses.into_values().collect())
+    }
+
+    fn equal(&mut self, left: Symbolic, right: Symbolic, span: Span) -> Flow<Tests> {
+        match (self.resolved(left)?, self.resolved(right)?) {
+            (Symbolic::Known(left), Symbolic::Known(right)) => Ok(tests_for(left == right)),
+            (left, right) if left.is_number() || left.is_bag() => {
+                let surpluses = self.surpluses(left, right, span)?;
+                let reverse: Tests = surpluses.iter().map(|surplus| surplus.opposite().plus(1)).collect();
+                Ok([surpluses, reverse].concat())
+            }
+            (Symbolic::Queue(mut queue), other) | (other, Symbolic::Queue(mut queue)) => {
+                let other = self.force(other, span)?;
+                for expected in other.elements().iter().map(Some).chain([None]) {
+                    if self.pop(&mut queue)?.as_ref() != expected {
+                        return Ok(tests_for(false));
+                    }
+                }
+                Ok(tests_for(true))
+            }
+            (left, right) => {
+                let ((tag, left), (other_tag, right)) = (self.parts(left, span)?, self.parts(right, span)?);
+                let mut tests = tests_for(tag == other_tag && left.len() == right.len());
+                for (left, right) in left.into_iter().zip(right) {
+                    if tests.iter().any(|test| test.as_constant().is_some_and(|constant| constant < 0)) {
+                        break;
+                    }
+                    tests.extend(self.equal(left, right, span)?);
+                }
+                Ok(tests)
+            }
+        }
+    }
+
+    /// Whether `value` matches, in which case the variables of `pattern` are bound.
+    fn matches(&mut self, value: Symbolic, pattern: &Pattern, span: Span) -> Flow<bool> {
+        match pattern {
+            Pattern::Any => {}
+            Pattern::Bind(variable) => self.bind(*variable, Ok(value)),
+            Pattern::Equal(expr) => {
+                let tests = self.value(expr).and_then(|other| self.equal(value, other, span))?;
+                let is_equal = self.branch.choose(2)? == 0;
+                return self.assume_tests(&tests, is_equal, span).map(|()| is_equal);
+            }
+            Pattern::Construct(_, tag, fields) => {
+                let (actual, parts) = self.parts(value, span)?;
+                return Ok(actual == *tag && self.all_match(parts, fields, span)?);
+            }
+            Pattern::Seq(first, rest) => {
+                let (mut queue, mut heads) = (self.queue(value, span)?, Vec::new());
+                for _ in first {
+                    let Some(head) = self.pop(&mut queue)? else { return Ok(false) };
+                    heads.push(Symbolic::Known(head));
+                }
+                return Ok(match rest {
+                    None => self.pop(&mut queue)?.is_none() && self.all_match(heads, first, span)?,
+                    Some(rest) => {
+                        self.all_match(heads, first, span)?
+                            && self.matches(Symbolic::Queue(queue), rest, span)?
+                    }
+                });
+            }
+        }
+        Ok(true)
+    }
+
+    fn all_match(&mut self, values: Vec<Symbolic>, patterns: &[Pattern], span: Span) -> Flow<bool> {
+        for (value, pattern) in values.into_iter().zip(patterns) {
+            if !self.matches(value, pattern, span)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// Whether `expr`, where it is true, has bound variables for what follows it.
+fn binds(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Is(_, pattern) => {
+            let mut found = false;
+            pattern.for_each_leaf(&mut |leaf| found |= matches!(leaf, Pattern::Bind(_)));
+            found
+        }
+        ExprKind::Apply(Function::And, operands) => operands.iter().any(binds),
+        _ => false,
+    }
+}

@@ -1,0 +1,191 @@
+//! Statements, and the rule that sums up a branch.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::expression::whole;
+use super::layout::Storage;
+use super::machine::Machine;
+use super::symbolic::{Queue, Symbolic};
+use super::{Flow, Halt};
+use crate::automaton::Statement;
+use crate::cover::linear::{Linear, Place};
+use crate::cover::system::{Exchange, Origin, Rule, places};
+use crate::data::{Expr, ExprKind, VariableId};
+use crate::source::Span;
+use crate::stack::with_room;
+
+/// Finite variables that are written without being read are read all the same, as long as that makes at most so
+/// many rules of one. A rule that knows the old value moves a token, which linear bounds can follow.
+const MAX_IDLE_READS: usize = 16;
+
+/// The changes of a rule that is being put together.
+struct Changes {
+    updates: BTreeMap<Place, Linear>,
+    exchanges: BTreeMap<usize, Queue>,
+    /// The old and the new values of a start have nothing to do with each other.
+    is_start: bool,
+    idle_reads: usize,
+    span: Span,
+}
+
+impl Machine<'_> {
+    pub fn run(&mut self, block: &[Statement]) -> Flow<()> {
+        block.iter().try_for_each(|statement| with_room(|| self.execute(statement)))
+    }
+
+    fn execute(&mut self, statement: &Statement) -> Flow<()> {
+        match statement {
+            Statement::Assign { target, value } => {
+                self.value(value).and_then(|result| self.assign(target, result, value.span))
+            }
+            Statement::Let(binding) => {
+                self.value(&binding.value).map(|value| self.bind(binding.variable, Ok(value)))
+            }
+            Statement::If { condition, then, otherwise } => {
+                self.truth(condition).and_then(|truth| self.run(if truth { then } else { otherwise }))
+            }
+            Statement::For { binder, body } => self.items(binder, None)?.into_iter().try_for_each(|item| {
+                item.require_order(binder.span)?;
+                self.bind(binder.variable, item.value);
+                self.run(body)
+            }),
+            Statement::Choose { binder, condition } => {
+                self.pick(binder, condition).and_then(|()| self.assume(condition, true))
+            }
+            Statement::Either(blocks) => {
+                self.branch.choose(blocks.len()).and_then(|chosen| self.run(&blocks[chosen]))
+            }
+        }
+    }
+
+    fn assign(&mut self, target: &Expr, value: Symbolic, span: Span) -> Flow<()> {
+        if let ExprKind::Variable(variable) = target.kind {
+            return self.store(variable, value, span);
+        }
+        let ((tag, mut parts, position), (ty, whole)) = (self.select(target)?, whole(target));
+        parts[position] = value;
+        self.assign(whole, Symbolic::Parts(ty, tag, parts), span)
+    }
+
+    pub fn store(&mut self, variable: VariableId, value: Symbolic, span: Span) -> Flow<()> {
+        let value = self.conform(value, self.definitions.variable(variable).ty, span)?;
+        self.bind(variable, Ok(value));
+        Ok(())
+    }
+
+    /// The rule that applies where this branch is taken, and changes nothing.
+    pub fn guard(&mut self, span: Span) -> Flow<Rule> {
+        self.finish(BTreeSet::new(), false, span)
+    }
+
+    /// The rule that does what this branch did.
+    pub fn step(&mut self, span: Span) -> Flow<Rule> {
+        self.finish(self.bound().collect(), false, span)
+    }
+
+    /// The rule that makes the state at the end of this branch out of any other.
+    pub fn start(&mut self, span: Span) -> Flow<Rule> {
+        self.finish(self.layout.variables.iter().map(|entry| entry.0).collect(), true, span)
+    }
+
+    fn finish(&mut self, changed: BTreeSet<VariableId>, is_start: bool, span: Span) -> Flow<Rule> {
+        let layout = self.layout;
+        let mut changes =
+            Changes { updates: BTreeMap::new(), exchanges: BTreeMap::new(), is_start, idle_reads: 1, span };
+        for (variable, storage) in
+            changed.into_iter().filter_map(|variable| Some((variable, layout.storage_of(variable)?)))
+        {
+            self.write(storage, self.get(variable, span)?, &mut changes)?;
+        }
+        let Changes { mut updates, mut exchanges, .. } = changes;
+        for &place in &self.branch.pinned {
+            updates.entry(place).or_insert_with(|| Linear::place(place, 0));
+        }
+        for &channel in self.branch.peeks.keys() {
+            exchanges.entry(channel).or_insert_with(|| Queue::of_channel(channel));
+        }
+        let exchanges =
+            exchanges.into_iter().map(|(channel, queue)| self.exchange(channel, queue, &mut updates, span));
+        let exchanges = exchanges.collect::<Flow<Vec<_>>>()?;
+        let mut rule = Rule { exchanges, guards: self.branch.guards(span)?, ..Rule::default() };
+        for (place, after) in updates {
+            let after = self.branch.monotone(&after, span)?;
+            if after != Linear::place(place, 0) {
+                rule.updates.push((place, after));
+            }
+        }
+        Ok(Rule {
+            origin: Origin { span, approximation: self.branch.approximation, ..Origin::default() },
+            ..rule
+        })
+    }
+
+    fn write(&mut self, storage: &Storage, value: Symbolic, changes: &mut Changes) -> Flow<()> {
+        let span = changes.span;
+        match storage {
+            Storage::Cell(cell) => self.write_cell(*cell, value, changes)?,
+            Storage::Counter(_, place) => drop(changes.updates.insert(*place, self.number(value, span)?)),
+            Storage::Bag(block) => {
+                let mut counts = self.counts(value, span)?;
+                changes.updates.extend(
+                    block.entries().map(|(place, value)| (place, counts.remove(value).unwrap_or_default())),
+                );
+            }
+            Storage::Channel(channel) => drop(changes.exchanges.insert(*channel, self.queue(value, span)?)),
+            Storage::Parts(_, storages) => {
+                for (storage, part) in storages.iter().zip(self.parts(value, span)?.1) {
+                    self.write(storage, part, changes)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn write_cell(&mut self, cell: usize, value: Symbolic, changes: &mut Changes) -> Flow<()> {
+        if !changes.is_start && matches!(value, Symbolic::Cell(same) if same == cell) {
+            return Ok(());
+        }
+        let block = &self.layout.cells[cell];
+        let new = block.place(&self.force(value, changes.span)?);
+        let idle_reads =
+            changes.idle_reads * if self.branch.cells.contains_key(&cell) { 1 } else { block.values.len() };
+        if changes.is_start || idle_reads > MAX_IDLE_READS {
+            changes
+                .updates
+                .extend(places(&block.places).map(|place| (place, Linear::constant((place == new).into()))));
+            return Ok(());
+        }
+        changes.idle_reads = idle_reads;
+        let old = self.branch.read(cell)?;
+        if old != new {
+            changes.updates.extend([(old, Linear::place(old, -1)), (new, Linear::place(new, 1))]);
+        }
+        Ok(())
+    }
+
+    /// How `channel` comes to hold `queue`. Its letters get their `updates`.
+    fn exchange(
+        &mut self,
+        channel: usize,
+        queue: Queue,
+        updates: &mut BTreeMap<Place, Linear>,
+        span: Span,
+    ) -> Flow<Exchange> {
+        let (letters, queue) = (&self.layout.channels[channel].letters, self.unfolded(queue));
+        if queue.middle.is_some_and(|(source, _)| source != channel) {
+            return Err(Halt::outside(span, "a copy of the whole of one channel into another"));
+        }
+        let exchange = Exchange {
+            channel,
+            read: self.branch.peeks.get(&channel).map(|peek| peek.letters.clone()).unwrap_or_default(),
+            front: letters.word(&queue.front),
+            keeps_rest: queue.middle.is_some(),
+            back: letters.word(&queue.back),
+        };
+        let mut counts = self.counts(Symbolic::Queue(queue), span)?;
+        updates.extend(
+            letters.entries().map(|(place, value)| (place, counts.remove(value).unwrap_or_default())),
+        );
+        Ok(exchange)
+    }
+}

@@ -1,0 +1,233 @@
+//! Where the variables of a model live among the places of a system.
+
+use std::ops::Range;
+
+use super::{Flow, Halt};
+use crate::cover::linear::Place;
+use crate::cover::system::{Element, Word, places};
+use crate::data::{Definitions, MAX_ELEMENTS, Shape, Type, Value, VariableId};
+use crate::source::Span;
+
+/// The most places that the variables of a model may take.
+pub const MAX_PLACES: usize = 1 << 20;
+
+/// A place for each value of a finite type.
+#[derive(Debug)]
+pub struct Block {
+    pub name: String,
+    pub ty: Type,
+    /// In increasing order.
+    pub values: Vec<Value>,
+    pub places: Range<Place>,
+}
+
+/// How a variable, or a part of one, is held.
+#[derive(Debug)]
+pub enum Storage {
+    /// A finite variable, by its position in [`Layout::cells`].
+    Cell(usize),
+    Counter(String, Place),
+    Bag(Block),
+    /// By its position in [`Layout::channels`].
+    Channel(usize),
+    /// An array or a record.
+    Parts(Type, Vec<Storage>),
+}
+
+#[derive(Debug)]
+pub struct Channel {
+    pub letters: Block,
+    pub is_lossy: bool,
+    /// The place of the variable.
+    pub span: Span,
+}
+
+#[derive(Debug, Default)]
+pub struct Layout {
+    pub variables: Vec<(VariableId, Storage)>,
+    pub cells: Vec<Block>,
+    pub channels: Vec<Channel>,
+    pub place_count: usize,
+}
+
+impl Block {
+    /// The place of a value of the block's type.
+    pub fn place(&self, value: &Value) -> Place {
+        let position = self.values.binary_search(value).expect("a stored value is in its type");
+        Place::new(self.places.start.index() + position)
+    }
+
+    pub fn value(&self, place: Place) -> &Value {
+        &self.values[place.index() - self.places.start.index()]
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (Place, &Value)> {
+        places(&self.places).zip(&self.values)
+    }
+
+    pub fn word<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> Word {
+        values.into_iter().map(|value| self.place(value)).collect()
+    }
+
+    /// The values of which `element` has some, each with its count.
+    fn counted(&self, element: &Element) -> impl Iterator<Item = (&Value, i64)> {
+        let own = element.counts.iter().filter(|(place, _)| self.places.contains(place));
+        own.map(|&(place, count)| (self.value(place), count))
+    }
+}
+
+impl Layout {
+    /// Makes room for `variable`, which is declared at `span`.
+    pub fn add(&mut self, definitions: &Definitions, variable: VariableId, span: Span) -> Flow<()> {
+        let declared = definitions.variable(variable);
+        let storage = self.storage(definitions, declared.name.clone(), declared.ty, span)?;
+        self.variables.push((variable, storage));
+        Ok(())
+    }
+
+    /// Where `variable` is. The variables are added in order.
+    pub fn storage_of(&self, variable: VariableId) -> Option<&Storage> {
+        let position = self.variables.binary_search_by_key(&variable, |entry| entry.0).ok()?;
+        Some(&self.variables[position].1)
+    }
+
+    fn storage(&mut self, definitions: &Definitions, name: String, ty: Type, span: Span) -> Flow<Storage> {
+        let parts: Vec<(String, Type)> = match definitions.shape(ty) {
+            None if ty == Type::Nat => return Ok(Storage::Counter(name, self.allocate(1, span)?.start)),
+            Some(&Shape::Bag(element)) => {
+                return self.block(definitions, name, element, span).map(Storage::Bag);
+            }
+            Some(&Shape::Seq { element, lossy }) => {
+                let letters = self.block(definitions, name, element, span)?;
+                self.channels.push(Channel { letters, is_lossy: lossy, span });
+                return Ok(Storage::Channel(self.channels.len() - 1));
+            }
+            Some(&Shape::Array { index, element }) => {
+                let indices = listed(definitions, index, span)?;
+                indices.iter().map(|index| (format!("{name}[{index}]"), element)).collect()
+            }
+            Some(Shape::Variant(forms)) if forms.len() == 1 => (forms[0].fields.iter().enumerate())
+                .map(|(position, field)| {
+                    (
+                        format!("{name}.{}", field.name.clone().unwrap_or_else(|| position.to_string())),
+                        field.ty,
+                    )
+                })
+                .collect(),
+            _ => {
+                let cell = self.block(definitions, name, ty, span)?;
+                self.cells.push(cell);
+                return Ok(Storage::Cell(self.cells.len() - 1));
+            }
+        };
+        let parts = parts.into_iter().map(|(name, ty)| self.storage(definitions, name, ty, span));
+        Ok(Storage::Parts(ty, parts.collect::<Flow<_>>()?))
+    }
+
+    fn block(&mut self, definitions: &Definitions, name: String, ty: Type, span: Span) -> Flow<Block> {
+        let values = listed(definitions, ty, span)?;
+        Ok(Block { name, ty, places: self.allocate(values.len(), span)?, values })
+    }
+
+    fn allocate(&mut self, count: usize, span: Span) -> Flow<Range<Place>> {
+        let first = self.place_count;
+        self.place_count += count;
+        if self.place_count > MAX_PLACES {
+            return Err(Halt::outside(span, format!("variables with more than {MAX_PLACES} values in all")));
+        }
+        Ok(Place::new(first)..Place::new(self.place_count))
+    }
+
+    /// The state in which each variable has the value that `value_of` gives.
+    pub fn encode<'v>(&self, value_of: impl Fn(VariableId) -> &'v Value) -> Element {
+        let (mut counts, mut words) = (Vec::new(), vec![Word::new(); self.channels.len()]);
+        let mut pending: Vec<_> =
+            self.variables.iter().rev().map(|(variable, storage)| (storage, value_of(*variable))).collect();
+        while let Some((storage, value)) = pending.pop() {
+            match storage {
+                Storage::Cell(cell) => counts.push((self.cells[*cell].place(value), 1)),
+                Storage::Counter(_, place) => {
+                    counts.push((*place, value.number().and_then(|n| n.try_into().ok()).unwrap_or(i64::MAX)));
+                }
+                Storage::Bag(block) => {
+                    counts.extend(value.elements().iter().map(|value| (block.place(value), 1)))
+                }
+                Storage::Channel(channel) => {
+                    words[*channel] = self.channels[*channel].letters.word(value.elements())
+                }
+                Storage::Parts(_, parts) => pending.extend(parts.iter().zip(value.elements()).rev()),
+            }
+        }
+        Element::new(counts, words)
+    }
+
+    /// The least value of `storage` in the states above `element`. `None` if there is none, or it is too large.
+    pub fn decode(&self, definitions: &Definitions, storage: &Storage, element: &Element) -> Option<Value> {
+        Some(match storage {
+            Storage::Cell(cell) => {
+                let cell = &self.cells[*cell];
+                cell.counted(element).map(|(value, _)| value).chain(&cell.values).next()?.clone()
+            }
+            Storage::Counter(_, place) => Value::Nat(element.count(*place).unsigned_abs()),
+            Storage::Bag(block) if block.counted(element).any(|(_, count)| count > MAX_ELEMENTS as i64) => {
+                return None;
+            }
+            Storage::Bag(block) => Value::Bag(
+                block.counted(element).flat_map(|(value, count)| (0..count).map(|_| value.clone())).collect(),
+            ),
+            Storage::Channel(channel) => {
+                let letters = &self.channels[*channel].letters;
+                Value::Seq(
+                    element.words[*channel].iter().map(|&place| letters.value(place).clone()).collect(),
+                )
+            }
+            Storage::Parts(ty, parts) => {
+                let parts = parts.iter().map(|part| self.decode(definitions, part, element));
+                assemble(definitions, *ty, 0, parts.collect::<Option<_>>()?)
+            }
+        })
+    }
+
+    /// By place: what it counts, as an expression, and whether that is a condition rather than a number.
+    pub fn names(&self) -> Vec<(String, bool)> {
+        let mut names = Vec::with_capacity(self.place_count);
+        let mut pending: Vec<_> = self.variables.iter().rev().map(|(_, storage)| storage).collect();
+        while let Some(storage) = pending.pop() {
+            let counts = |block: &Block| -> Vec<_> {
+                block.values.iter().map(|value| (format!("count ({value}, {})", block.name), false)).collect()
+            };
+            match storage {
+                Storage::Cell(cell) => {
+                    let Block { name, values, .. } = &self.cells[*cell];
+                    names.extend(values.iter().map(|value| (format!("{name} = {value}"), true)));
+                }
+                Storage::Counter(name, _) => names.push((name.clone(), false)),
+                Storage::Bag(block) => names.extend(counts(block)),
+                Storage::Channel(channel) => names.extend(counts(&self.channels[*channel].letters)),
+                Storage::Parts(_, parts) => pending.extend(parts.iter().rev()),
+            }
+        }
+        names
+    }
+}
+
+/// The array with these elements, or what the constructor at `tag` makes of these fields.
+pub fn assemble(definitions: &Definitions, ty: Type, tag: u32, parts: Vec<Value>) -> Value {
+    match definitions.shape(ty) {
+        Some(Shape::Variant(_)) => definitions.construct(ty, tag, parts),
+        _ => definitions.collect(ty, parts),
+    }
+}
+
+fn listed(definitions: &Definitions, ty: Type, span: Span) -> Flow<Vec<Value>> {
+    definitions.values(ty).map(Iterator::collect).ok_or_else(|| {
+        let name = definitions.show_type(ty);
+        match (definitions.is_finite(ty), definitions.cardinality(ty)) {
+            (false, _) => {
+                Halt::outside(span, format!("a variable that holds values of the infinite type `{name}`"))
+            }
+            (true, None) => Halt::outside(span, format!("a variable that depends on the size of `{name}`")),
+            (true, Some(count)) => Halt::outside(span, format!("the {count} values of `{name}`")),
+        }
+    })
+}

@@ -1,0 +1,216 @@
+//! From a typed model to a [`System`], by running each action on an unknown state.
+//!
+//! Whatever step the model takes from a state, some rule takes from it to a state at least as large. Where the
+//! model is monotone the converse holds too, up to the loss of messages.
+
+mod branch;
+mod condition;
+mod effect;
+mod expression;
+mod layout;
+mod machine;
+mod parameters;
+mod symbolic;
+
+use foldhash::HashSet;
+
+use super::linear::Linear;
+use super::system::{Origin, Rule, System, places};
+use crate::automaton::{Action, Invariant, Model};
+use crate::data::{Definitions, Fault, FaultKind, Shape, Value, VariableId};
+use crate::limits::Limits;
+use crate::lts::Labels;
+use crate::message::{Error, Message, Result};
+use crate::source::Span;
+use machine::Machine;
+
+pub use layout::{Layout, MAX_PLACES};
+pub use parameters::{Family, translate};
+
+/// The most branches that one action or one condition may have.
+pub const MAX_BRANCHES: usize = 1 << 20;
+
+/// Why a branch ends early.
+#[derive(Clone, Debug)]
+pub enum Halt {
+    /// No state takes it.
+    Impossible,
+    /// The model fails on it.
+    Fault(Fault),
+    /// It meets a construct that has no translation.
+    Outside(Span, String),
+}
+
+type Flow<T> = std::result::Result<T, Halt>;
+
+impl Halt {
+    fn outside(span: Span, construct: impl Into<String>) -> Self {
+        Self::Outside(span, construct.into())
+    }
+
+    fn explain(self, model: &Model) -> Error {
+        match self {
+            Self::Impossible => Message::error("the model has no initial state")
+                .help("check the values of the parameters against `where`, and the conditions on the initial states"),
+            Self::Fault(fault) => model.explain(fault),
+            Self::Outside(span, construct) => Message::error(format!("`cover` cannot follow {construct}"))
+                .at(model.sources.locate(span))
+                .help("it decides finite variables, `nat` counters, and bags and lossy sequences of finite values")
+                .help("`evaluator MODEL` checks one instance, and `evaluator prove` takes any data"),
+        }
+        .into()
+    }
+}
+
+impl From<Fault> for Halt {
+    fn from(fault: Fault) -> Self {
+        match fault.kind {
+            FaultKind::Undetermined => Self::outside(fault.span, "a value whose type has no fixed size"),
+            _ => Self::Fault(fault),
+        }
+    }
+}
+
+/// A model as a system.
+pub struct Translation {
+    /// The model's, with constant bounds in the types that read no open parameter.
+    pub definitions: Definitions,
+    pub layout: Layout,
+    pub system: System,
+    pub labels: Labels,
+    /// The states in which one of the invariants is false.
+    pub violations: Vec<Rule>,
+    /// The states in which an action or one of the invariants fails.
+    pub faults: Vec<Rule>,
+}
+
+impl Translation {
+    /// The parameters that are not `fixed` are variables that never change.
+    fn new(
+        model: &Model,
+        definitions: Definitions,
+        fixed: &[(VariableId, Value)],
+        invariants: &[Invariant],
+        limits: &Limits,
+    ) -> Result<Self> {
+        let open = model
+            .parameters
+            .iter()
+            .filter(|parameter| fixed.iter().all(|entry| entry.0 != parameter.variable));
+        let mut stored: Vec<_> = open.map(|parameter| (parameter.variable, parameter.span)).collect();
+        stored.extend(model.state.iter().map(|declared| (declared.variable, declared.span)));
+        stored.sort();
+        let mut layout = Layout::default();
+        for (variable, span) in stored {
+            layout.add(&definitions, variable, span).map_err(|halt| halt.explain(model))?;
+        }
+
+        let labels = Labels::default();
+        let machine = Machine::new(&definitions, &layout, fixed);
+        let mut translator = Translator { model, machine, limits, faults: Vec::new() };
+        let starts = translator.starts()?;
+        let (mut steps, mut violations) = (Vec::new(), Vec::new());
+        for action in &model.actions {
+            steps.extend(translator.rules(action.span, |machine| step(machine, action, &labels))?);
+        }
+        for Invariant { condition, span, .. } in invariants {
+            violations.extend(translator.rules(*span, |machine| {
+                machine.assume(condition, false).and_then(|()| machine.guard(condition.span))
+            })?);
+        }
+        let system = System {
+            place_count: layout.place_count,
+            channels: layout.channels.iter().map(|channel| channel.letters.places.clone()).collect(),
+            exclusive: layout.cells.iter().map(|cell| cell.places.clone()).collect(),
+            starts,
+            steps,
+        };
+        let faults = translator.faults.into_iter().map(|(_, rule)| rule).collect();
+        Ok(Self { definitions, layout, system, labels, violations, faults })
+    }
+
+    /// Rules that apply wherever a message can be lost. They lose nothing, which is the larger outcome.
+    pub fn losses(&self) -> impl Iterator<Item = Rule> {
+        self.layout.channels.iter().filter(|channel| channel.is_lossy).map(|channel| Rule {
+            guards: vec![Linear::sum(places(&channel.letters.places), -1)],
+            origin: Origin { label: self.labels.intern("i"), span: channel.span, approximation: None },
+            ..Rule::default()
+        })
+    }
+}
+
+struct Translator<'a> {
+    model: &'a Model,
+    machine: Machine<'a>,
+    limits: &'a Limits,
+    /// Each fault, with the states in which it happens.
+    faults: Vec<(Fault, Rule)>,
+}
+
+impl Translator<'_> {
+    /// The distinct rules that `run` yields on its branches. `span` is what it runs.
+    fn rules(
+        &mut self,
+        span: Span,
+        mut run: impl FnMut(&mut Machine<'_>) -> Flow<Rule>,
+    ) -> Result<Vec<Rule>> {
+        let (mut rules, mut seen) = (Vec::new(), HashSet::default());
+        for _ in 0..MAX_BRANCHES {
+            self.limits.poll(0)?;
+            let (fault, outcome) = match run(&mut self.machine) {
+                Err(Halt::Fault(fault)) => (Some(fault), self.machine.guard(fault.span)),
+                outcome => (None, outcome),
+            };
+            match (fault, outcome) {
+                (_, Err(Halt::Impossible)) => {}
+                (_, Err(halt)) => return Err(halt.explain(self.model)),
+                (Some(fault), Ok(rule)) => self.faults.push((fault, rule)),
+                (None, Ok(rule)) => rules.extend(seen.insert(rule.clone()).then_some(rule)),
+            }
+            if !self.machine.advance() {
+                return Ok(rules);
+            }
+        }
+        Err(Halt::outside(span, format!("more than {MAX_BRANCHES} cases of finite data")).explain(self.model))
+    }
+
+    fn starts(&mut self) -> Result<Vec<Rule>> {
+        let model = self.model;
+        let span = model.state.first().map_or(Span::default(), |declared| declared.span);
+        let starts = self.rules(span, |machine| {
+            for shape in &machine.definitions.types {
+                if let Shape::Opaque { size } = shape {
+                    machine.sum(size).and_then(|count| machine.branch.require(&count.plus(-1), size.span))?;
+                }
+            }
+            model.constraint.iter().try_for_each(|constraint| machine.assume(constraint, true))?;
+            for declared in &model.state {
+                let Some(initial) = &declared.initial else { continue };
+                machine
+                    .value(initial)
+                    .and_then(|value| machine.store(declared.variable, value, initial.span))?;
+            }
+            machine.assume_all(&model.initially)?;
+            machine.start(span)
+        })?;
+        match self.faults.pop() {
+            Some((fault, _)) => Err(Halt::Fault(fault).explain(model)),
+            None if starts.is_empty() => Err(Halt::Impossible.explain(model)),
+            None => Ok(starts),
+        }
+    }
+}
+
+fn step(machine: &mut Machine<'_>, action: &Action, labels: &Labels) -> Flow<Rule> {
+    action.parameters.iter().try_for_each(|parameter| machine.pick(parameter, &action.precondition))?;
+    machine.assume(&action.precondition, true)?;
+    machine.run(&action.effect)?;
+    let mut arguments = Vec::new();
+    for parameter in &action.parameters {
+        let argument = machine.get(parameter.variable, parameter.span)?;
+        arguments.push(machine.force(argument, parameter.span)?);
+    }
+    let mut rule = machine.step(action.span)?;
+    rule.origin.label = labels.intern(&action.label(&arguments));
+    Ok(rule)
+}

@@ -1,0 +1,128 @@
+//! Which parameters of a model stay open, so that the answer is about all their values.
+
+use super::{Halt, Translation};
+use crate::automaton::{Invariant, Model, Parameter, fix_bounds};
+use crate::data::{Evaluator, FaultKind, Type, Value, VariableId};
+use crate::limits::Limits;
+use crate::message::{Error, Message, Result};
+
+/// The instances of a model that a translation stands for.
+pub struct Family {
+    /// With the values that were given as the defaults of its parameters.
+    pub model: Model,
+    /// The parameters that are not open.
+    fixed: Vec<(VariableId, Value)>,
+    /// The numbers that have their default only because they cannot stay open, each with the reason.
+    narrowed: Vec<(VariableId, Box<Message>)>,
+    pub translation: Translation,
+}
+
+impl Family {
+    /// The value of a parameter that is not open.
+    pub fn value(&self, parameter: VariableId) -> Option<&Value> {
+        self.fixed.iter().find(|entry| entry.0 == parameter).map(|entry| &entry.1)
+    }
+
+    /// Why a proof for this family says less than was asked, if it does.
+    pub fn doubt(&self) -> Option<Box<Message>> {
+        let (_, reason) = self.narrowed.first()?;
+        let settings = |format: fn(&str, &Value) -> String| -> Vec<String> {
+            let name = |parameter| &self.model.definitions.variable(parameter).name;
+            let narrowed = self.narrowed.iter().map(|&(parameter, _)| parameter);
+            narrowed.filter_map(|parameter| Some(format(name(parameter), self.value(parameter)?))).collect()
+        };
+        let values = settings(|name, value| format!("{name} = {value}")).join(", ");
+        let options = settings(|name, value| format!("-D {name}={value}")).join(" ");
+        let doubt = Message::warning(
+            "fixed-parameter",
+            format!("this holds for {values}, and other values are not covered"),
+        )
+        .help(format!("for any value, {}", reason.title))
+        .help(format!("`{options}` asks about this size alone"));
+        Some(Box::new(Message { location: reason.location.clone(), ..doubt }))
+    }
+}
+
+/// Translates `model` and `invariants`. The parameters that `constants` names have those values. Of the others,
+/// numbers stay open if they can, and the rest have their defaults.
+pub fn translate(
+    model: &Model,
+    constants: &[(String, String)],
+    invariants: &[Invariant],
+    limits: &Limits,
+) -> Result<Family> {
+    let model = model.with_defaults(constants)?;
+    let is_number = |parameter: &Parameter| {
+        let declared = model.definitions.variable(parameter.variable);
+        matches!(model.definitions.base(declared.ty), Type::Nat | Type::Int)
+            && constants.iter().all(|(name, _)| *name != declared.name)
+    };
+    let (mut open, mut optional) = (Vec::new(), Vec::new());
+    for parameter in &model.parameters {
+        match parameter.default {
+            None => open.push(parameter.variable),
+            Some(_) if is_number(parameter) => optional.push(parameter.variable),
+            Some(_) => {}
+        }
+    }
+    let attempt = |open: &[VariableId]| attempt(&model, open, invariants, limits);
+    let mut narrowed = Vec::new();
+    let (fixed, translation) = match attempt(&[&open[..], &optional].concat()) {
+        Err(Error::Input(_)) if !optional.is_empty() => {
+            let mut best = attempt(&open).map_err(|error| suggest_values(error, &model, &open))?;
+            for parameter in optional {
+                match attempt(&[&open[..], &[parameter]].concat()) {
+                    Ok(better) => {
+                        best = better;
+                        open.push(parameter);
+                    }
+                    Err(Error::Input(reason)) => narrowed.push((parameter, reason)),
+                    Err(stop) => return Err(stop),
+                }
+            }
+            best
+        }
+        outcome => outcome.map_err(|error| suggest_values(error, &model, &open))?,
+    };
+    Ok(Family { model, fixed, narrowed, translation })
+}
+
+fn attempt(
+    model: &Model,
+    open: &[VariableId],
+    invariants: &[Invariant],
+    limits: &Limits,
+) -> Result<(Vec<(VariableId, Value)>, Translation)> {
+    let (mut definitions, mut fixed) = (model.definitions.clone(), Vec::new());
+    let mut slots = vec![Err(FaultKind::Undetermined.at(Default::default())); definitions.variables.len()];
+    for Parameter { variable, default, span } in &model.parameters {
+        let Some(default) = default.as_ref().filter(|_| !open.contains(variable)) else { continue };
+        // The bounds that read an open parameter, or a later one, stay as they are.
+        let _ = fix_bounds(&mut definitions, &slots);
+        let value =
+            Evaluator::new(&definitions, &slots).value_in(default, definitions.variable(*variable).ty);
+        let value = value.map_err(|fault| match fault.kind {
+            FaultKind::Undetermined => Halt::outside(*span, "a parameter that depends on an open one"),
+            _ => Halt::Fault(fault),
+        });
+        let value = value.map_err(|halt| halt.explain(model))?;
+        slots[variable.index()] = Ok(value.clone());
+        fixed.push((*variable, value));
+    }
+    let _ = fix_bounds(&mut definitions, &slots);
+    if open.is_empty() {
+        // The instance has the best words for values that do not fit.
+        model.instantiate(&[])?;
+    }
+    Translation::new(model, definitions, &fixed, invariants, limits).map(|translation| (fixed, translation))
+}
+
+/// Adds to an error that the parameters without a default may be its cause.
+fn suggest_values(error: Error, model: &Model, open: &[VariableId]) -> Error {
+    let Error::Input(mut message) = error else { return error };
+    let names = open.iter().map(|&parameter| &model.definitions.variable(parameter).name);
+    message
+        .help
+        .extend(names.map(|name| format!("`{name}` stands for any value; `-D {name}=VALUE` fixes it")));
+    Error::Input(message)
+}

@@ -1,0 +1,279 @@
+//! Values in terms of the state at the start of a branch.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::branch::{combine, too_large};
+use super::layout::{Storage, assemble};
+use super::machine::Machine;
+use super::{Flow, Halt};
+use crate::cover::linear::Linear;
+use crate::data::{FaultKind, Shape, Type, Value};
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub enum Symbolic {
+    Known(Value),
+    /// What a finite variable held. It is read only if its value matters.
+    Cell(usize),
+    /// A `nat` or an `int`.
+    Number(Type, Linear),
+    Bag(Counts),
+    Queue(Queue),
+    /// An array, or the fields of the constructor at some position of a variant.
+    Parts(Type, u32, Vec<Symbolic>),
+}
+
+/// How often each value occurs.
+pub type Counts = BTreeMap<Value, Linear>;
+
+/// A sequence: known values around what is left of a channel.
+#[derive(Clone, Debug, Default)]
+pub struct Queue {
+    pub front: VecDeque<Value>,
+    /// The channel, and how many of its letters are gone. Without it, `back` is empty.
+    pub middle: Option<(usize, usize)>,
+    pub back: Vec<Value>,
+}
+
+impl Queue {
+    pub fn of_channel(channel: usize) -> Self {
+        Self { middle: Some((channel, 0)), ..Self::default() }
+    }
+
+    pub fn append(mut self, mut other: Self, span: Span) -> Flow<Self> {
+        match (self.middle, other.middle) {
+            (None, _) => {
+                self.front.append(&mut other.front);
+                Ok(Self { front: self.front, ..other })
+            }
+            (_, None) => {
+                self.back.extend(other.front);
+                Ok(self)
+            }
+            _ => Err(Halt::outside(span, "the concatenation of two channels")),
+        }
+    }
+}
+
+impl Symbolic {
+    /// What `storage` holds at the start of a branch.
+    pub fn of(storage: &Storage) -> Self {
+        match storage {
+            Storage::Cell(cell) => Self::Cell(*cell),
+            Storage::Counter(_, place) => Self::Number(Type::Nat, Linear::place(*place, 0)),
+            Storage::Bag(block) => Self::Bag(
+                block.entries().map(|(place, value)| (value.clone(), Linear::place(place, 0))).collect(),
+            ),
+            Storage::Channel(channel) => Self::Queue(Queue::of_channel(*channel)),
+            Storage::Parts(ty, parts) => Self::Parts(*ty, 0, parts.iter().map(Self::of).collect()),
+        }
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Number(..) | Self::Known(Value::Nat(_) | Value::Int(_)))
+    }
+
+    pub fn is_bag(&self) -> bool {
+        matches!(self, Self::Bag(_) | Self::Known(Value::Bag(_)))
+    }
+
+    pub fn is_sequence(&self) -> bool {
+        matches!(self, Self::Queue(_) | Self::Known(Value::Seq(_)))
+    }
+}
+
+/// Adds `more` to the count of `value`.
+pub fn add(counts: &mut Counts, value: Value, more: &Linear, span: Span) -> Flow<()> {
+    let count = counts.entry(value).or_default();
+    *count = combine([(1, &*count), (1, more)], span)?;
+    Ok(())
+}
+
+impl Machine<'_> {
+    /// The value, if the assumptions so far determine it.
+    pub fn settled(&self, symbolic: &Symbolic) -> Option<Value> {
+        let constant = |sum| self.branch.exact(sum, Span::default()).ok()?.as_constant();
+        Some(match symbolic {
+            Symbolic::Known(value) => value.clone(),
+            Symbolic::Cell(cell) => self.layout.cells[*cell].value(*self.branch.cells.get(cell)?).clone(),
+            Symbolic::Number(Type::Int, sum) => Value::Int(constant(sum)?),
+            Symbolic::Number(_, sum) => Value::Nat(constant(sum)?.try_into().ok()?),
+            Symbolic::Bag(counts) => {
+                let mut elements = Vec::new();
+                for (value, count) in counts {
+                    let count = usize::try_from(constant(count)?)
+                        .ok()
+                        .filter(|&count| count <= crate::data::MAX_ELEMENTS)?;
+                    elements.extend(std::iter::repeat_n(value, count).cloned());
+                }
+                Value::Bag(elements.into())
+            }
+            Symbolic::Queue(queue) => {
+                let Queue { front, middle: None, .. } = self.unfolded(queue.clone()) else { return None };
+                Value::Seq(front.into_iter().collect())
+            }
+            Symbolic::Parts(ty, tag, parts) => {
+                let parts = parts.iter().map(|part| self.settled(part));
+                assemble(self.definitions, *ty, *tag, parts.collect::<Option<_>>()?)
+            }
+        })
+    }
+
+    /// The same queue, with all that has been seen of its channel in front.
+    pub fn unfolded(&self, mut queue: Queue) -> Queue {
+        let Some((channel, gone)) = queue.middle else { return queue };
+        let Some(peek) = self.branch.peeks.get(&channel) else { return queue };
+        let letters = &self.layout.channels[channel].letters;
+        queue.front.extend(peek.letters[gone..].iter().map(|&letter| letters.value(letter).clone()));
+        queue.middle = (!peek.is_whole).then_some((channel, peek.letters.len()));
+        if peek.is_whole {
+            queue.front.extend(queue.back.drain(..));
+        }
+        queue
+    }
+
+    /// The same value, which is no cell, and is known if it can be.
+    pub fn resolved(&mut self, symbolic: Symbolic) -> Flow<Symbolic> {
+        if let Symbolic::Cell(cell) = symbolic {
+            self.branch.read(cell)?;
+        }
+        Ok(self.settled(&symbolic).map_or(symbolic, Symbolic::Known))
+    }
+
+    /// The value, for which all the finite variables in it are read.
+    pub fn force(&mut self, symbolic: Symbolic, span: Span) -> Flow<Value> {
+        match self.resolved(symbolic)? {
+            Symbolic::Known(value) => Ok(value),
+            Symbolic::Parts(ty, tag, parts) => {
+                let parts = parts.into_iter().map(|part| self.force(part, span)).collect::<Flow<_>>()?;
+                Ok(assemble(self.definitions, ty, tag, parts))
+            }
+            Symbolic::Number(..) => Err(Halt::outside(span, "this use of the exact value of a counter")),
+            Symbolic::Bag(_) => Err(Halt::outside(span, "this use of the whole of an unbounded bag")),
+            _ => Err(Halt::outside(span, "this use of the whole of a channel")),
+        }
+    }
+
+    pub fn number(&mut self, symbolic: Symbolic, span: Span) -> Flow<Linear> {
+        if let Symbolic::Number(_, sum) = symbolic {
+            return Ok(sum);
+        }
+        let number = self.force(symbolic, span)?.number().and_then(|number| number.try_into().ok());
+        combine([(1, &Linear::constant(number.ok_or_else(|| too_large(span))?))], span)
+    }
+
+    /// The elements of any collection.
+    pub fn counts(&mut self, symbolic: Symbolic, span: Span) -> Flow<Counts> {
+        let (mut counts, known): (Counts, Vec<Value>) = match symbolic {
+            Symbolic::Bag(counts) => return Ok(counts),
+            Symbolic::Queue(Queue { front, middle: Some((channel, gone)), back }) => {
+                let gone = self.branch.peeks.get(&channel).map_or(&[][..], |peek| &peek.letters[..gone]);
+                let left = self.layout.channels[channel].letters.entries().map(|(place, value)| {
+                    (
+                        value.clone(),
+                        Linear::place(
+                            place,
+                            -(gone.iter().filter(|&&letter| letter == place).count() as i64),
+                        ),
+                    )
+                });
+                (left.collect(), front.into_iter().chain(back).collect())
+            }
+            other => (Counts::new(), self.force(other, span)?.elements().to_vec()),
+        };
+        known.into_iter().try_for_each(|value| add(&mut counts, value, &Linear::constant(1), span))?;
+        Ok(counts)
+    }
+
+    pub fn queue(&mut self, symbolic: Symbolic, span: Span) -> Flow<Queue> {
+        if let Symbolic::Queue(queue) = symbolic {
+            return Ok(queue);
+        }
+        Ok(Queue {
+            front: self.force(symbolic, span)?.elements().iter().cloned().collect(),
+            ..Queue::default()
+        })
+    }
+
+    /// Takes the head off `queue`, if it has one.
+    pub fn pop(&mut self, queue: &mut Queue) -> Flow<Option<Value>> {
+        if let Some((channel, gone)) = queue.middle.filter(|_| queue.front.is_empty()) {
+            self.branch.peek(channel, gone)?;
+            *queue = self.unfolded(std::mem::take(queue));
+        }
+        Ok(queue.front.pop_front())
+    }
+
+    /// The position of the constructor and its fields, or 0 and the elements of an array.
+    pub fn parts(&mut self, symbolic: Symbolic, span: Span) -> Flow<(u32, Vec<Symbolic>)> {
+        if let Symbolic::Parts(_, tag, parts) = symbolic {
+            return Ok((tag, parts));
+        }
+        let value = self.force(symbolic, span)?;
+        let tag = if let Value::Constructed(constructed) = &value { constructed.tag } else { 0 };
+        Ok((tag, value.elements().iter().cloned().map(Symbolic::Known).collect()))
+    }
+
+    /// The same value, on the branches where it respects the bounds of `ty`. The others fail.
+    pub fn conform(&mut self, symbolic: Symbolic, ty: Type, span: Span) -> Flow<Symbolic> {
+        let definitions = self.definitions;
+        let check =
+            |ty, value: &Value| definitions.check(ty, value).map_err(|kind| Halt::from(kind.at(span)));
+        match (symbolic, definitions.shape(ty)) {
+            (symbolic, None) => Ok(symbolic),
+            (Symbolic::Cell(cell), _) if self.layout.cells[cell].ty == ty => Ok(Symbolic::Cell(cell)),
+            (Symbolic::Bag(counts), Some(&Shape::Bag(element))) => {
+                let mut kept = Counts::new();
+                for (value, count) in counts {
+                    match check(element, &value) {
+                        Ok(()) => drop(kept.insert(value, count)),
+                        Err(halt) => self.unless_absent(&count, halt, span)?,
+                    }
+                }
+                Ok(Symbolic::Bag(kept))
+            }
+            (Symbolic::Queue(queue), Some(&Shape::Seq { element, .. })) => {
+                queue.front.iter().chain(&queue.back).try_for_each(|value| check(element, value))?;
+                let mut letters = queue
+                    .middle
+                    .iter()
+                    .flat_map(|&(channel, _)| &self.layout.channels[channel].letters.values);
+                if letters.any(|letter| check(element, letter).is_err()) {
+                    return Err(Halt::outside(span, "a channel as a sequence of a narrower type"));
+                }
+                Ok(Symbolic::Queue(queue))
+            }
+            (Symbolic::Parts(_, tag, parts), Some(shape)) => {
+                let types: Vec<Type> = match *shape {
+                    Shape::Array { index, element } => {
+                        let length =
+                            definitions.cardinality(index).ok_or(FaultKind::Undetermined.at(span))?;
+                        (length == parts.len() as u64)
+                            .then_some(())
+                            .ok_or(FaultKind::WrongLength.at(span))?;
+                        vec![element; parts.len()]
+                    }
+                    _ => definitions.constructors(ty)[tag as usize]
+                        .fields
+                        .iter()
+                        .map(|field| field.ty)
+                        .collect(),
+                };
+                let parts = parts.into_iter().zip(types).map(|(part, ty)| self.conform(part, ty, span));
+                Ok(Symbolic::Parts(ty, tag, parts.collect::<Flow<_>>()?))
+            }
+            (other, _) => {
+                let value = self.force(other, span)?;
+                check(ty, &value).map(|()| Symbolic::Known(value))
+            }
+        }
+    }
+
+    /// Passes on what stopped the work on a value that occurs `count` times. A fault needs the value to occur.
+    pub fn unless_absent(&mut self, count: &Linear, halt: Halt, span: Span) -> Flow<()> {
+        match halt {
+            Halt::Fault(_) if !self.branch.is_natural(&count.clone().plus(-1), span)? => Ok(()),
+            halt => Err(halt),
+        }
+    }
+}

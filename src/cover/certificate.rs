@@ -157,8 +157,8 @@ impl<'a> Checker<'a> {
             words[exchange.channel] = exchange.read.iter().chain(&word[from..to]).copied().collect::<Word>();
             reads[exchange.channel] = exchange.read.len();
         }
-        let counts = goal.counts.iter().filter(|&&(place, _)| self.system.channel_of(place).is_none());
-        let mut needs: Vec<Linear> = counts.map(|&(place, count)| rule.after(place).plus(-count)).collect();
+        let counts = self.system.counters(goal);
+        let mut needs: Vec<Linear> = counts.map(|(place, count)| rule.after(place).plus(-count)).collect();
         needs.extend(rule.guards.iter().cloned());
         needs.sort_by_key(|need| need.terms.len());
 

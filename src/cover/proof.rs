@@ -23,12 +23,12 @@ impl Proof {
         let mut names = layout.names();
         names
             .extend((0..system.place_count - names.len()).map(|state| (format!("property = {state}"), true)));
-        let at_least = |&(place, count): &(Place, i64)| match &names[place.index()] {
+        let at_least = |(place, count): (Place, i64)| match &names[place.index()] {
             (condition, true) => condition.clone(),
             (number, false) => format!("{number} >= {count}"),
         };
         let condition = |element: &Element| {
-            let counts = element.counts.iter().filter(|&&(place, _)| system.channel_of(place).is_none());
+            let counts = system.counters(element);
             let words = layout.channels.iter().zip(&element.words).filter(|(_, word)| !word.is_empty());
             let words = words.map(|(channel, word)| {
                 let letters = word.iter().map(|&letter| channel.letters.value(letter).clone());

@@ -136,6 +136,11 @@ impl System {
         self.channels.get(channel).filter(|letters| letters.contains(&place)).map(|_| channel)
     }
 
+    /// The counts in `element` of the places that are not letters.
+    pub fn counters(&self, element: &Element) -> impl Iterator<Item = (Place, i64)> + Clone {
+        element.counts.iter().copied().filter(|&(place, _)| self.channel_of(place).is_none())
+    }
+
     /// The bounds that hold by construction.
     pub fn given_bounds(&self) -> impl Iterator<Item = Bound> {
         self.exclusive.iter().map(|values| Bound { excess: Linear::sum(places(values), -1) })

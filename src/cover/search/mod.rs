@@ -3,8 +3,10 @@
 mod antichain;
 mod backward;
 mod cone;
+mod distances;
 mod predecessors;
 mod pruning;
+mod sample;
 
 use super::certificate::Certificate;
 use super::linear::Place;
@@ -12,8 +14,16 @@ use super::system::{Element, Rule, System, is_subword};
 use crate::limits::{Limits, Stop};
 use antichain::Ordered;
 use backward::{Backwards, Found};
+use distances::Distances;
 use predecessors::predecessors;
 use pruning::Pruning;
+use sample::Sample;
+
+/// How many elements each search may find in its first turn.
+const FIRST_ALLOWANCE: usize = 2000;
+
+/// How many states the sample gains in a turn, for each element that the search may find. States cost less.
+const STATES_PER_ELEMENT: usize = 4;
 
 /// A way from an initial state to a bad one.
 pub struct Path<'a> {
@@ -29,17 +39,36 @@ pub fn explore<'a>(
     bad: &'a [Rule],
     limits: &'a Limits,
 ) -> Result<Result<Certificate, Path<'a>>, Stop> {
-    let pruning = Pruning::new(system, limits)?;
+    let distances = Distances::new(system, limits)?;
+    let pruning = Pruning::new(system, &distances, limits)?;
     let mut raisers = vec![Vec::new(); system.place_count];
     for (position, rule) in pruning.live.iter().enumerate() {
         raised_places(rule).for_each(|place| raisers[place.index()].push(position));
     }
-    let mut space = Space { system, pruning, raisers, limits };
+    let mut space = Space { system, distances, pruning, raisers, sample: None, limits };
     let targets = space.before(bad, &system.bottom())?;
-    Ok(match backward::search(&mut space, targets, limits)? {
-        Found::Basis(basis) => Ok(Certificate { basis, bounds: space.pruning.found }),
-        Found::Path(steps) => Err(Path { starts: space.before(&system.starts, &steps[0].1)?, steps }),
-    })
+    // Guessing wins on most safe systems and wastes time on unsafe ones, so the two searches take turns.
+    let (mut spare, mut allowance) = (None, FIRST_ALLOWANCE);
+    let mut budget = allowance;
+    loop {
+        match backward::search(&mut space, targets.clone(), &mut budget, limits)? {
+            Found::Basis(basis) => return Ok(Ok(Certificate { basis, bounds: space.pruning.found })),
+            Found::Path(steps) => return space.path(steps).map(Err),
+            Found::WrongGuess(steps) => {
+                let path = space.path(steps)?;
+                space.sample.iter_mut().for_each(|sample| sample.learn(&path));
+            }
+            Found::Nothing if space.sample.is_some() => {
+                allowance = allowance.saturating_mul(4);
+                (spare, budget) = (space.sample.take(), allowance);
+            }
+            Found::Nothing => {
+                let sample = space.sample.insert(spare.take().unwrap_or_else(|| Sample::new(system)));
+                sample.grow(&space.pruning.live, allowance.saturating_mul(STATES_PER_ELEMENT), limits)?;
+                budget = allowance;
+            }
+        }
+    }
 }
 
 /// The places that `rule` may add to. Before any other rule, an element needs all that it needs after.
@@ -54,13 +83,20 @@ fn raised_places(rule: &Rule) -> impl Iterator<Item = Place> {
 
 struct Space<'a> {
     system: &'a System,
+    distances: Distances,
     pruning: Pruning<'a>,
     /// By place: the positions of the live rules that may add to it.
     raisers: Vec<Vec<usize>>,
+    /// While elements are widened.
+    sample: Option<Sample<'a>>,
     limits: &'a Limits,
 }
 
 impl<'a> Space<'a> {
+    fn path(&self, steps: Vec<(&'a Rule, Element)>) -> Result<Path<'a>, Stop> {
+        Ok(Path { starts: self.before(&self.system.starts, &steps[0].1)?, steps })
+    }
+
     fn before(
         &self,
         rules: impl IntoIterator<Item = &'a Rule>,
@@ -94,6 +130,14 @@ impl<'a> Backwards for Space<'a> {
 
     fn is_initial(&self, element: &Element) -> Result<bool, Stop> {
         Ok(!self.before(&self.system.starts, element)?.is_empty())
+    }
+
+    fn distance(&self, element: &Element) -> i64 {
+        self.distances.to_cover(element)
+    }
+
+    fn widen(&self, element: &Element) -> Option<Element> {
+        self.sample.as_ref()?.widen(element)
     }
 
     fn prunes(&mut self, element: &Element) -> Result<bool, Stop> {

@@ -16,9 +16,9 @@ pub fn predecessors(
         let Some(word) = word_before(exchange, &words[exchange.channel]) else { return Ok(Vec::new()) };
         words[exchange.channel] = word;
     }
-    let counts = || goal.counts.iter().filter(|&&(place, _)| system.channel_of(place).is_none());
-    let unchanged = counts().filter(|&&(place, _)| lookup(&rule.updates, place).is_none());
-    let changed = counts().filter_map(|&(place, count)| Some((lookup(&rule.updates, place)?, count)));
+    let counts = || system.counters(goal);
+    let unchanged = counts().filter(|&(place, _)| lookup(&rule.updates, place).is_none());
+    let changed = counts().filter_map(|(place, count)| Some((lookup(&rule.updates, place)?, count)));
     let needs = || changed.clone().chain(rule.guards.iter().map(|guard| (guard, 0)));
     if needs().any(|(sum, need)| sum.as_constant().is_some_and(|constant| constant < need)) {
         return Ok(Vec::new());
@@ -27,7 +27,7 @@ pub fn predecessors(
     // What leaves no choice comes first, and may settle the rest.
     let is_forced =
         |sum: &Linear| matches!(sum.terms[..], [(place, _)] if system.channel_of(place).is_none());
-    let mut least = Element::new(unchanged.copied(), words);
+    let mut least = Element::new(unchanged, words);
     for (sum, need) in needs().filter(|(sum, _)| is_forced(sum)) {
         let (place, coefficient) = sum.terms[0];
         least.add(place, enough(shortfall(sum, need, &least), coefficient));

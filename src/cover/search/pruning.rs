@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bit_set::BitSet;
 
 use super::cone::Cone;
+use super::distances::Distances;
 use crate::cover::linear::{Linear, Place};
 use crate::cover::system::{Bound, Element, Rule, System};
 use crate::limits::{Limits, Stop};
@@ -26,9 +27,9 @@ pub struct Pruning<'a> {
 }
 
 impl<'a> Pruning<'a> {
-    pub fn new(system: &'a System, limits: &Limits) -> Result<Self, Stop> {
-        let marked = markable_places(system, limits)?;
-        let live: Vec<_> = system.steps.iter().filter(|rule| may_apply(rule, &marked)).collect();
+    pub fn new(system: &'a System, distances: &Distances, limits: &Limits) -> Result<Self, Stop> {
+        let marked = distances.markable();
+        let live: Vec<_> = system.steps.iter().filter(|rule| distances.to_enable(rule).is_some()).collect();
         let (all, allowance) = (|| (0..system.place_count).map(Place::new), Place::new(system.place_count));
         let mut constraints = BTreeSet::new();
         for rule in &live {
@@ -127,34 +128,4 @@ fn never_positive(
         constant: 0,
     };
     slopes.into_values().chain([at_least]).map(constraint).collect()
-}
-
-/// All places but some that stay at 0 for ever.
-fn markable_places(system: &System, limits: &Limits) -> Result<BitSet, Stop> {
-    let may_start =
-        |&place: &usize| system.starts.iter().any(|rule| rule.after(Place::new(place)) != Linear::default());
-    let mut marked: BitSet = (0..system.place_count).filter(may_start).collect();
-    loop {
-        limits.poll(0)?;
-        let mut has_grown = false;
-        for rule in &system.steps {
-            if may_apply(rule, &marked) {
-                for (place, after) in &rule.updates {
-                    has_grown |=
-                        (after.constant > 0 || has_marked(after, &marked)) && marked.insert(place.index());
-                }
-            }
-        }
-        if !has_grown {
-            return Ok(marked);
-        }
-    }
-}
-
-fn may_apply(rule: &Rule, marked: &BitSet) -> bool {
-    rule.guards.iter().all(|guard| guard.constant >= 0 || has_marked(guard, marked))
-}
-
-fn has_marked(sum: &Linear, marked: &BitSet) -> bool {
-    sum.places().any(|place| marked.contains(place.index()))
 }

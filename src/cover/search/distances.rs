@@ -1,0 +1,53 @@
+//! How far each place is from the initial states, if nothing were ever used up.
+
+use bit_set::BitSet;
+
+use crate::cover::linear::{Linear, Place};
+use crate::cover::system::{Element, Rule, System};
+use crate::limits::{Limits, Stop};
+
+/// By place: a guess at the steps that it takes to raise it, or `None` if it surely stays at 0.
+pub struct Distances(Vec<Option<i64>>);
+
+impl Distances {
+    pub fn new(system: &System, limits: &Limits) -> Result<Self, Stop> {
+        let at_start =
+            |place| system.starts.iter().any(|rule| rule.after(place) != Linear::default()).then_some(0);
+        let mut distances = Self((0..system.place_count).map(Place::new).map(at_start).collect());
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            limits.poll(0)?;
+            for rule in &system.steps {
+                let Some(enabled) = distances.to_enable(rule) else { continue };
+                for (place, after) in &rule.updates {
+                    let fed = if after.constant > 0 { Some(0) } else { distances.nearest(after) };
+                    if let (Some(fed), None) = (fed, distances.0[place.index()]) {
+                        distances.0[place.index()] = Some(enabled.max(fed).saturating_add(1));
+                        has_changed = true;
+                    }
+                }
+            }
+        }
+        Ok(distances)
+    }
+
+    /// The places that may be above 0 some time.
+    pub fn markable(&self) -> BitSet {
+        (0..self.0.len()).filter(|&place| self.0[place].is_some()).collect()
+    }
+
+    /// `None` if `rule` never applies.
+    pub fn to_enable(&self, rule: &Rule) -> Option<i64> {
+        let mut needs = rule.guards.iter().filter(|guard| guard.constant < 0);
+        needs.try_fold(0, |total: i64, guard| Some(total.saturating_add(self.nearest(guard)?)))
+    }
+
+    pub fn to_cover(&self, element: &Element) -> i64 {
+        let each = |&(place, count): &(Place, i64)| self.0[place.index()].unwrap_or(0).saturating_mul(count);
+        element.counts.iter().map(each).fold(0, i64::saturating_add)
+    }
+
+    fn nearest(&self, sum: &Linear) -> Option<i64> {
+        sum.places().filter_map(|place| self.0[place.index()]).min()
+    }
+}

@@ -1,0 +1,150 @@
+//! Some reachable states, by which to guess how small an unreachable element can be made.
+//!
+//! Most of what an element says has no part in making it unreachable. To drop all that the sample does not show
+//! to matter replaces thousands of elements by one. A wrong guess leads back to an initial state, and the
+//! sample then learns that path.
+
+use std::collections::VecDeque;
+
+use super::Path;
+use crate::cover::linear::{Place, lookup};
+use crate::cover::system::{Element, Rule, System};
+use crate::limits::{Limits, Stop};
+
+/// Counts stop here, far above any that an element has.
+const PLENTY: i128 = 1 << 48;
+
+pub struct Sample<'a> {
+    system: &'a System,
+    /// None is below an earlier one.
+    states: Vec<Element>,
+    /// For each 64 states, and by place: which of them have some of it.
+    holders: Vec<Vec<u64>>,
+    /// The states whose successors have not been taken.
+    frontier: VecDeque<usize>,
+}
+
+impl<'a> Sample<'a> {
+    /// The initial states with a little more than the least of all that is left open.
+    pub fn new(system: &'a System) -> Self {
+        let mut sample = Self { system, states: Vec::new(), holders: Vec::new(), frontier: VecDeque::new() };
+        let counters =
+            (0..system.place_count).map(Place::new).filter(|&place| system.channel_of(place).is_none());
+        for start in &system.starts {
+            let before = Element::new(
+                counters.clone().map(|place| (place, start.least(place) + 1)),
+                system.bottom().words,
+            );
+            sample.apply(start, &before).into_iter().for_each(|state| sample.add(state));
+        }
+        sample
+    }
+
+    /// Takes the successors of so many more states.
+    pub fn grow(&mut self, rules: &[&Rule], count: usize, limits: &Limits) -> Result<(), Stop> {
+        for _ in 0..count {
+            limits.poll(0)?;
+            let Some(source) = self.frontier.pop_front() else { break };
+            for rule in rules {
+                self.apply(rule, &self.states[source]).into_iter().for_each(|state| self.add(state));
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the states along `path`, whose last rule is not taken.
+    pub fn learn(&mut self, Path { starts, steps }: &Path<'_>) {
+        let mut state = starts.first().and_then(|(start, before)| self.apply(start, before));
+        for (rule, element) in steps {
+            let here = state.filter(|state| element.is_below(state)).unwrap_or_else(|| element.clone());
+            state = self.apply(rule, &here);
+            self.add(here);
+        }
+    }
+
+    /// An element strictly below `element` that no state of the sample is above, if there is one.
+    pub fn widen(&self, element: &Element) -> Option<Element> {
+        let mut wide = element.clone();
+        let accepts = |wide: &mut Element, smaller: Element| {
+            !self.covers(&smaller) && {
+                *wide = smaller;
+                true
+            }
+        };
+        for (place, _) in self.system.counters(element) {
+            let mut step = wide.count(place);
+            while step > 0 {
+                let smaller = self.changed(&wide, |counts, _| {
+                    counts.iter_mut().filter(|entry| entry.0 == place).for_each(|entry| entry.1 -= step)
+                });
+                step = if accepts(&mut wide, smaller) { step.min(wide.count(place)) } else { step / 2 };
+            }
+        }
+        for (channel, word) in element.words.iter().enumerate() {
+            for position in (0..word.len()).rev() {
+                let smaller = self.changed(&wide, |_, words| _ = words[channel].remove(position));
+                accepts(&mut wide, smaller);
+            }
+        }
+        (wide != *element).then_some(wide)
+    }
+
+    /// `element`, after `change` to the counts of its counters and to its words.
+    fn changed(
+        &self,
+        element: &Element,
+        change: impl FnOnce(&mut Vec<(Place, i64)>, &mut Vec<Vec<Place>>),
+    ) -> Element {
+        let (mut counts, mut words) = (self.system.counters(element).collect(), element.words.clone());
+        change(&mut counts, &mut words);
+        Element::new(counts, words)
+    }
+
+    fn covers(&self, element: &Element) -> bool {
+        self.holders.iter().zip(self.states.chunks(64)).any(|(holders, states)| {
+            let all = u64::MAX >> (64 - states.len());
+            let common = |common: u64, (place, _): &(Place, i64)| {
+                Some(common & holders[place.index()]).filter(|&bits| bits != 0)
+            };
+            let bits = std::iter::successors(element.counts.iter().try_fold(all, common), |bits| {
+                Some(bits & (bits - 1)).filter(|&bits| bits != 0)
+            });
+            bits.map(|bits| &states[bits.trailing_zeros() as usize]).any(|state| element.is_below(state))
+        })
+    }
+
+    fn add(&mut self, state: Element) {
+        if self.covers(&state) {
+            return;
+        }
+        let position = self.states.len();
+        self.holders.resize_with(position / 64 + 1, || vec![0; self.system.place_count]);
+        state
+            .counts
+            .iter()
+            .for_each(|(place, _)| self.holders[position / 64][place.index()] |= 1 << (position % 64));
+        self.states.push(state);
+        self.frontier.push_back(position);
+    }
+
+    /// What `rule` makes of `state`, after the fewest losses.
+    fn apply(&self, rule: &Rule, state: &Element) -> Option<Element> {
+        let count = |place| state.count(place);
+        if rule.guards.iter().any(|guard| guard.value(count) < 0) {
+            return None;
+        }
+        let mut words = state.words.clone();
+        for exchange in &rule.exchanges {
+            let mut rest = state.words[exchange.channel].iter();
+            exchange.read.iter().all(|letter| rest.any(|other| other == letter)).then_some(())?;
+            let rest = if exchange.keeps_rest { rest.as_slice() } else { &[] };
+            words[exchange.channel] = [&exchange.front, rest, &exchange.back].concat();
+        }
+        let kept = self.system.counters(state).filter(|&(place, _)| lookup(&rule.updates, place).is_none());
+        let updated = rule.updates.iter().filter(|&&(place, _)| self.system.channel_of(place).is_none());
+        Some(Element::new(
+            kept.chain(updated.map(|(place, after)| (*place, after.value(count).clamp(0, PLENTY) as i64))),
+            words,
+        ))
+    }
+}

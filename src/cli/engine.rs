@@ -41,6 +41,12 @@ impl Assignment<'_> {
         }
     }
 
+    /// Gives `answer` the `warnings` that the job does not allow, and fails if it has any that are denied.
+    pub fn warn(&self, warnings: Vec<Message>, answer: &mut Answer) -> Result<()> {
+        answer.warnings.extend(self.job.property.warnings.filter(warnings));
+        self.job.property.warnings.tolerate(&answer.warnings)
+    }
+
     /// Writes the files of `--diag`, and gives `answer` the trace to show.
     pub fn explain(
         &self,

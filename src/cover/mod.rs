@@ -6,6 +6,7 @@
 //!                 .plts -+                       +-> replay -> counterexample
 //! ```
 
+mod alphabet;
 mod certificate;
 mod import;
 mod linear;
@@ -14,6 +15,8 @@ mod proof;
 mod replay;
 mod search;
 mod system;
+#[cfg(test)]
+mod tests;
 mod translate;
 
 use crate::automaton::{Invariant, Model};
@@ -25,7 +28,7 @@ use crate::limits::Limits;
 use crate::mcl::Property;
 use crate::message::{Error, Message, Result};
 use crate::pbes::{Monitor, Pbes};
-use certificate::Objection;
+use certificate::{Certificate, Objection};
 use replay::{Replay, Replayed};
 use search::Path;
 use system::{Rule, System};
@@ -73,25 +76,15 @@ pub fn cover(
     let invariants = if let Claim::Invariants(invariants) = claim { invariants } else { &[] };
     let family = translate::translate(model, constants, invariants, limits)?;
     let (decision, translation) = (Decision { family: &family, claim, limits }, &family.translation);
-    let watched = if let Claim::Property(property) = claim { Some(decision.watch(property)?) } else { None };
-    let (system, bad) = match &watched {
-        Some((product, violated)) => (product, std::slice::from_ref(violated)),
-        None => (&translation.system, &translation.violations[..]),
+    let Claim::Property(property) = claim else {
+        return decision.decide(&translation.system, &translation.violations, Vec::new());
     };
-    let mut certificate = match decision.explore(system, bad)? {
-        Ok(certificate) => certificate,
-        Err(verdict) => return Ok(verdict),
-    };
-    // Faults come second, so that one which is not real cannot hide a counterexample.
-    if !translation.faults.is_empty() {
-        certificate = match decision.explore(system, &[bad, &translation.faults].concat())? {
-            Ok(certificate) => certificate,
-            Err(verdict) => return Ok(verdict),
-        };
-    }
-    Ok(family
-        .doubt()
-        .map_or_else(|| Verdict::True(Proof::new(&family, system, &certificate)), Verdict::Unknown))
+    let losses: Vec<_> = translation.losses().collect();
+    let pbes = Pbes::new(hmlr::System::new(&property.formula, &property.variables));
+    let monitor = Monitor::new(&pbes, &property.sources, &translation.labels, limits)?;
+    let (system, violated) = product::product(&translation.system, &losses, &monitor, limits)?;
+    let warnings = alphabet::mistyped_actions(property, &pbes.system.actions, &translation.labels, limits)?;
+    decision.decide(&system, &[violated], warnings)
 }
 
 struct Decision<'a> {
@@ -101,17 +94,23 @@ struct Decision<'a> {
 }
 
 impl Decision<'_> {
-    /// The product of the system with the monitor of `property`, and its bad states.
-    fn watch(&self, property: &Property) -> Result<(System, Rule)> {
-        let (translation, limits) = (&self.family.translation, self.limits);
-        let losses: Vec<_> = translation.losses().collect();
-        let pbes = Pbes::new(hmlr::System::new(&property.formula, &property.variables));
-        let monitor = Monitor::new(&pbes, &property.sources, &translation.labels, limits)?;
-        Ok(product::product(&translation.system, &losses, &monitor, limits)?)
+    /// Whether `system` stays clear of `bad` and of all faults. A proof comes with `warnings`.
+    fn decide(&self, system: &System, bad: &[Rule], warnings: Vec<Message>) -> Result<Verdict> {
+        let faults = &self.family.translation.faults;
+        let mut outcome = self.explore(system, bad)?;
+        // Faults come second, so that one which is not real cannot hide a counterexample.
+        if outcome.is_ok() && !faults.is_empty() {
+            outcome = self.explore(system, &[bad, faults].concat())?;
+        }
+        Ok(match (outcome, self.family.doubt()) {
+            (Err(verdict), _) => verdict,
+            (Ok(_), Some(doubt)) => Verdict::Unknown(doubt),
+            (Ok(certificate), None) => Verdict::True(Proof::new(self.family, system, &certificate, warnings)),
+        })
     }
 
     /// A certificate that has been checked, or else what comes of the replay of a path.
-    fn explore(&self, system: &System, bad: &[Rule]) -> Result<Result<certificate::Certificate, Verdict>> {
+    fn explore(&self, system: &System, bad: &[Rule]) -> Result<Result<Certificate, Verdict>> {
         let certificate = match search::explore(system, bad, self.limits)? {
             Ok(certificate) => certificate,
             Err(path) => return self.replay(&path).map(Err),
@@ -127,6 +126,7 @@ impl Decision<'_> {
 
     fn replay(&self, path: &Path<'_>) -> Result<Verdict> {
         let replay = Replay { family: self.family, limits: self.limits };
+        let (goal, _) = path.steps[path.steps.len() - 1];
         Ok(match replay.follow(path, &|run| Ok(self.refutation(run)?.is_some()))? {
             Replayed::Bad(run) => {
                 let diagnostic = self.refutation(&run)?.expect("the run is bad");
@@ -135,6 +135,13 @@ impl Decision<'_> {
             Replayed::Failed(run, error) => {
                 let Some(place) = error.location.clone() else { return Err(Error::Input(error)) };
                 Verdict::Undefined(error, Box::new(Counterexample { diagnostic: run.diagnostic(place), run }))
+            }
+            Replayed::Spurious(_) if self.family.translation.faults.contains(goal) => {
+                let doubt =
+                    Message::warning("spurious", "no bad state is reachable, unless this operation can fail")
+                        .at(self.family.model.sources.locate(goal.origin.span))
+                        .help("`cover` cannot rule that out; guard it in the precondition, as with `x >= 1`");
+                Verdict::Unknown(Box::new(doubt))
             }
             Replayed::Spurious(reason) => Verdict::Unknown(Box::new(reason)),
         })

@@ -5,6 +5,7 @@ use super::linear::Place;
 use super::system::{Element, System};
 use super::translate::Family;
 use crate::data::Value;
+use crate::message::Message;
 
 /// Why no bad state is reachable.
 #[derive(Clone, Debug)]
@@ -15,10 +16,17 @@ pub struct Proof {
     pub basis: Vec<String>,
     /// Conditions that every reachable state meets.
     pub bounds: Vec<String>,
+    /// What suggests that the claim holds only through a slip.
+    pub warnings: Vec<Message>,
 }
 
 impl Proof {
-    pub(super) fn new(family: &Family, system: &System, certificate: &Certificate) -> Self {
+    pub(super) fn new(
+        family: &Family,
+        system: &System,
+        certificate: &Certificate,
+        warnings: Vec<Message>,
+    ) -> Self {
         let layout = &family.translation.layout;
         let mut names = layout.names();
         names
@@ -53,6 +61,7 @@ impl Proof {
             parameters: parameters.collect(),
             basis: certificate.basis.iter().map(condition).collect(),
             bounds: bounds.collect(),
+            warnings,
         }
     }
 }

@@ -4,7 +4,7 @@ use clap::ArgMatches;
 use evaluator::automaton::{self, Model};
 use evaluator::cover::{self, Claim, Counterexample, Format, Imported, Proof, Verdict};
 use evaluator::diagnostic::export::counted;
-use evaluator::{Error, Explain, Message, Result};
+use evaluator::{Error, Explain, Message, Property, Result};
 use serde_json::{Map, Value, json};
 
 use crate::cli::arguments::Cover;
@@ -36,12 +36,11 @@ pub fn cover(options: &Cover, matches: &ArgMatches, session: &Session) -> Result
 
 impl Assignment<'_> {
     /// Decides the job's property, or else its model's invariants, for all sizes.
-    pub fn cover(&self, property: Option<&evaluator::Property>, answer: &mut Answer) -> Result<Finding> {
+    pub fn cover(&self, property: Option<&Property>, answer: &mut Answer) -> Result<Finding> {
         let job = self.job;
         self.session.begin(&format!("reading {}", job.model.name()), Unit::Nothing);
         let Imported { model, warnings } = read(&job.model)?;
-        answer.warnings.extend(job.property.warnings.filter(warnings));
-        job.property.warnings.tolerate(&answer.warnings)?;
+        self.warn(warnings, answer)?;
         if property.is_none() && model.invariants.is_empty() {
             return Err(Message::error(format!(
                 "`{}` has no invariant, and no property is given",
@@ -54,6 +53,7 @@ impl Assignment<'_> {
         self.session.begin(&format!("covering {}", job.name), Unit::Elements);
         match cover::cover(&model, claim, &job.model.parameters(), &self.limits)? {
             Verdict::True(proof) => {
+                self.warn(proof.warnings.clone(), answer)?;
                 describe_proof(&proof, job, answer);
                 Ok(Finding::Verdict(true))
             }
@@ -94,7 +94,7 @@ fn read(source: &ModelSource) -> Result<Imported> {
 }
 
 fn describe_proof(proof: &Proof, job: &Job, answer: &mut Answer) {
-    let Proof { parameters, basis, bounds } = proof;
+    let Proof { parameters, basis, bounds, .. } = proof;
     let value = |value: &Option<_>| value.as_ref().map(ToString::to_string);
     let values: Map<_, _> =
         parameters.iter().map(|(name, fixed)| (name.clone(), json!(value(fixed)))).collect();

@@ -39,6 +39,16 @@ pub fn explore<'a>(
     bad: &'a [Rule],
     limits: &'a Limits,
 ) -> Result<Result<Certificate, Path<'a>>, Stop> {
+    explore_from(system, bad, FIRST_ALLOWANCE, limits)
+}
+
+/// The same, where each search may find `allowance` elements in its first turn.
+pub fn explore_from<'a>(
+    system: &'a System,
+    bad: &'a [Rule],
+    mut allowance: usize,
+    limits: &'a Limits,
+) -> Result<Result<Certificate, Path<'a>>, Stop> {
     let distances = Distances::new(system, limits)?;
     let pruning = Pruning::new(system, &distances, limits)?;
     let mut raisers = vec![Vec::new(); system.place_count];
@@ -48,8 +58,7 @@ pub fn explore<'a>(
     let mut space = Space { system, distances, pruning, raisers, sample: None, limits };
     let targets = space.before(bad, &system.bottom())?;
     // Guessing wins on most safe systems and wastes time on unsafe ones, so the two searches take turns.
-    let (mut spare, mut allowance) = (None, FIRST_ALLOWANCE);
-    let mut budget = allowance;
+    let (mut spare, mut budget) = (None, allowance);
     loop {
         match backward::search(&mut space, targets.clone(), &mut budget, limits)? {
             Found::Basis(basis) => return Ok(Ok(Certificate { basis, bounds: space.pruning.found })),

@@ -6,7 +6,7 @@ use super::symbolic::Symbolic;
 use super::{Flow, Halt};
 use crate::cover::linear::Linear;
 use crate::data::{
-    Among, Binder, Definitions, Evaluator, Expr, ExprKind, FaultKind, Shape, Slot, Value, VariableId,
+    Among, Binder, Definitions, Evaluator, Expr, ExprKind, FaultKind, Shape, Slot, Type, Value, VariableId,
 };
 use crate::source::Span;
 
@@ -57,9 +57,6 @@ impl<'a> Machine<'a> {
         {
             variables[variable.index()] = Some(Ok(value));
         }
-        let is_open = |variable: &crate::data::Variable| {
-            definitions.is_finite(variable.ty) && definitions.cardinality(variable.ty).is_none()
-        };
         Self {
             definitions,
             layout,
@@ -67,7 +64,7 @@ impl<'a> Machine<'a> {
             slots: vec![Err(FaultKind::Undetermined.at(Span::default())); variables.len()],
             variables,
             trail: Vec::new(),
-            has_open_types: definitions.variables.iter().any(is_open),
+            has_open_types: definitions.variables.iter().any(|variable| is_open(definitions, variable.ty)),
             depth: 0,
         }
     }
@@ -137,7 +134,7 @@ impl<'a> Machine<'a> {
     pub fn items(&mut self, binder: &Binder, condition: Option<(&Expr, bool)>) -> Flow<Vec<Item>> {
         let (definitions, span) = (self.definitions, binder.span);
         let ty = definitions.variable(binder.variable).ty;
-        let is_open = definitions.is_finite(ty) && definitions.cardinality(ty).is_none();
+        let is_open = is_open(definitions, ty);
         let among = match (&binder.among, definitions.shape(ty)) {
             (Among::Elements(collection), _) => return self.elements(collection),
             (Among::All, Some(Shape::Range { low, high, .. })) if is_open => {
@@ -199,6 +196,20 @@ impl<'a> Machine<'a> {
         let item = items.swap_remove(self.branch.choose(items.len())?);
         self.bind(binder.variable, item.value);
         self.branch.require(&item.times.plus(-1), binder.span)
+    }
+}
+
+/// Whether some bound in `ty` is not a constant.
+fn is_open(definitions: &Definitions, ty: Type) -> bool {
+    let is_open = |part| is_open(definitions, part);
+    match definitions.shape(ty) {
+        None => false,
+        Some(Shape::Range { .. } | Shape::Opaque { .. }) => definitions.bounds(ty).is_none(),
+        Some(Shape::Variant(forms)) => {
+            forms.iter().flat_map(|form| &form.fields).any(|field| is_open(field.ty))
+        }
+        Some(&Shape::Array { index, element }) => is_open(index) || is_open(element),
+        Some(&(Shape::Bag(element) | Shape::Seq { element, .. })) => is_open(element),
     }
 }
 

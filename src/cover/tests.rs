@@ -1,0 +1,71 @@
+//! The search and the checker of certificates, against each other.
+
+#[path = "../../tests/cover/random.rs"]
+mod random;
+
+use super::certificate::{Certificate, Objection};
+use super::linear::{Linear, Place};
+use super::search::explore_from;
+use super::system::Bound;
+use super::translate::{Translation, translate};
+use crate::automaton::Model;
+use crate::limits::Limits;
+
+fn translation(text: &str) -> Translation {
+    let model = Model::parse("test.plts", text).unwrap();
+    translate(&model, &[], &model.invariants, &Limits::default()).unwrap().translation
+}
+
+fn search(translation: &Translation, allowance: usize) -> Option<Certificate> {
+    explore_from(&translation.system, &translation.violations, allowance, &Limits::default()).unwrap().ok()
+}
+
+fn check(translation: &Translation, certificate: &Certificate) -> Result<(), Objection> {
+    certificate.check(&translation.system, &translation.violations, &Limits::default())
+}
+
+#[test]
+fn guessing_changes_no_verdict() {
+    let mut different = 0;
+    for seed in 0..120 {
+        let mut generator = random::Generator { rng: fastrand::Rng::with_seed(seed), is_monotone: true };
+        let (actions, bad) = (generator.actions(), generator.condition());
+        let translation = translation(&format!("{actions} invariant safe is not ({bad}) end automaton"));
+        let (plain, guessed) = (search(&translation, usize::MAX), search(&translation, 1));
+        assert_eq!(plain.is_some(), guessed.is_some(), "seed {seed}");
+        let (Some(plain), Some(guessed)) = (plain, guessed) else { continue };
+        assert_eq!([check(&translation, &plain), check(&translation, &guessed)], [Ok(()); 2], "seed {seed}");
+        different += usize::from(guessed.basis != plain.basis);
+    }
+    assert!(different > 0);
+}
+
+#[test]
+fn each_kind_of_flaw_in_a_certificate_is_found() {
+    // No linear bound shows this, since both ways in need what the other takes.
+    let translation = translation(
+        "automaton Test is
+           var left, right: nat := 1, first, second: nat := 0
+           action one pre left > 0 and right > 0 eff left -= 1; first += 1
+           action two pre left > 0 and right > 0 eff right -= 1; second += 1
+           invariant apart is not (first > 0 and second > 0)
+         end automaton",
+    );
+    let sound = search(&translation, usize::MAX).unwrap();
+    let flawed = |change: &dyn Fn(&mut Certificate)| {
+        let mut certificate = sound.clone();
+        change(&mut certificate);
+        check(&translation, &certificate)
+    };
+    let bound = |place, constant| Bound { excess: Linear::place(Place(place), constant) };
+    assert_eq!(flawed(&|_| ()), Ok(()));
+    assert_eq!(flawed(&|certificate| certificate.basis.clear()), Err(Objection::Bad));
+    assert_eq!(flawed(&|certificate| certificate.bounds.clear()), Err(Objection::Predecessor));
+    assert_eq!(
+        flawed(&|certificate| certificate.basis.push(translation.system.bottom())),
+        Err(Objection::Initial)
+    );
+    assert_eq!(flawed(&|certificate| certificate.bounds.push(bound(0, 0))), Err(Objection::Bound));
+    assert_eq!(flawed(&|certificate| certificate.bounds.push(bound(2, 0))), Err(Objection::Bound));
+    assert_eq!(flawed(&|certificate| certificate.bounds.push(bound(0, -1))), Ok(()));
+}

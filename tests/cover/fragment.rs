@@ -1,0 +1,186 @@
+//! What is decided, what is approximated and what is refused.
+
+use evaluator::automaton::Model;
+use evaluator::cover::{Claim, Verdict, cover};
+use evaluator::{Error, Limits, Message, ParseOptions, Property, Result};
+
+use crate::decide;
+
+fn model(parameters: &str, body: &str) -> Model {
+    Model::parse("test.plts", &format!("automaton Test {parameters} is {body} end automaton")).unwrap()
+}
+
+/// The verdict in a few words, with the text that its message points at.
+fn summary(verdict: Result<Verdict>) -> String {
+    let place = |message: &Message| {
+        message.location.as_ref().map_or(String::new(), |place| place.excerpt().to_owned())
+    };
+    match verdict {
+        Ok(Verdict::True(_)) => "true".to_owned(),
+        Ok(Verdict::False(counterexample)) => {
+            let sizes =
+                counterexample.run.choices().into_iter().map(|(name, value)| format!(" {name}={value}"));
+            format!(
+                "false{}: {}",
+                sizes.collect::<String>(),
+                counterexample.run.actions().collect::<Vec<_>>().join(", ")
+            )
+        }
+        Ok(Verdict::Undefined(error, path)) => {
+            format!("fails after {} at {}", path.run.actions().count(), place(&error))
+        }
+        Ok(Verdict::Unknown(reason)) => format!("unknown at {}", place(&reason)),
+        Err(Error::Input(error)) => format!("refused at {}", place(&error)),
+        Err(stop) => panic!("{stop}"),
+    }
+}
+
+#[track_caller]
+fn assert_verdict(parameters: &str, body: &str, expected: &str) {
+    assert_eq!(summary(decide(&model(parameters, body), &[])), expected);
+}
+
+#[test]
+fn a_default_says_nothing_of_the_family() {
+    let body = "var idle: nat := n, busy: nat := 0 action go pre idle > 0 eff idle -= 1; busy += 1 invariant few is busy < 4";
+    assert_verdict("(n: nat := 1)", body, "false n=4: go, go, go, go");
+    assert_verdict("(n: nat := 1) where n <= 3", body, "true");
+    assert_verdict("(n: nat) where n >= 7", body, "false n=7: go, go, go, go");
+    assert_verdict("(n: 0 ... 4 := 1)", body, "false n=4: go, go, go, go");
+    assert_eq!(summary(decide(&model("(n: nat := 9)", body), &[("n", "3")])), "true");
+    assert_verdict(
+        "(sort Pid := 1)",
+        "var all: bag of bool := {true for p: Pid} invariant few is size (all) < 3",
+        "false Pid=3: ",
+    );
+}
+
+#[test]
+fn a_parameter_that_sizes_a_type_gives_no_proof_unless_it_is_fixed() {
+    let body =
+        "var on: array 1 ... n of bool := [false for i: 1 ... n] action set (i: 1 ... n) eff on[i] := true
+                invariant few is count (true, on) < 3";
+    assert_verdict("(n: nat := 2)", body, "unknown at on");
+    assert_verdict("(n: nat)", body, "refused at on");
+    assert_eq!(summary(decide(&model("(n: nat)", body), &[("n", "2")])), "true");
+    assert!(summary(decide(&model("(n: nat := 3)", body), &[])).starts_with("false n=3: set"));
+    // The ordinary evaluator would take a range without constant bounds for an empty one.
+    assert_verdict(
+        "(n: nat := 2)",
+        "var x: nat := 0 invariant none is not (exists i: 0 ... n . (i = 5))",
+        "unknown at i",
+    );
+    assert_verdict(
+        "(n: nat := 2)",
+        "var x: nat := 0 invariant none is not (exists s: seq of 0 ... n . (s = [5]))",
+        "unknown at s",
+    );
+}
+
+#[test]
+fn a_model_without_an_initial_state_proves_nothing() {
+    assert_verdict("", "var x: nat initially x > 2 and x < 2 invariant no is false", "refused at ");
+    assert_verdict(
+        "(n: nat := 1) where n > 2 and n < 2",
+        "var x: nat := n invariant no is false",
+        "refused at n > 2",
+    );
+}
+
+#[test]
+fn small_upper_bounds_are_followed() {
+    assert_verdict("", "var x: nat := 0 action up pre x < 3 eff x += 1 invariant low is x <= 3", "true");
+    assert_verdict(
+        "",
+        "var x: nat := 0 action up pre x < 3 eff x += 1 invariant low is x < 3",
+        "false: up, up, up",
+    );
+    assert_verdict(
+        "",
+        "var q: lossy seq of bool := [] action up pre size (q) < 2 eff q := q ++ [true] invariant low is size (q) < 3",
+        "true",
+    );
+}
+
+#[test]
+fn a_path_that_is_not_real_names_its_cause() {
+    let zero_test =
+        "var x: nat := 1, bad: bool := false action go pre x = 0 eff bad := true invariant ok is not bad";
+    assert_verdict("", zero_test, "unknown at x = 0");
+    assert_verdict("", "var x: nat := 1 invariant some is x >= 1", "unknown at x >= 1");
+    let channel = |kind| {
+        format!(
+            "var q: {kind} of bool := [false, true], bad: bool := false
+                 action go pre q is [true, ...] eff bad := true invariant ok is not bad"
+        )
+    };
+    assert_verdict("", &channel("seq"), "unknown at q");
+    assert_verdict("", &channel("lossy seq"), "false: i, go");
+}
+
+#[test]
+fn a_reachable_fault_is_an_error_and_hides_no_counterexample() {
+    assert_verdict(
+        "",
+        "var x: 0 ... 2 := 0 action up eff x += 1 invariant ok is true",
+        "fails after 2 at x += 1",
+    );
+    let doubtful = "var x: nat := 9, y: nat := 0 action go pre y < 5 eff x -= 1; y += 1";
+    assert_verdict("", &format!("{doubtful} invariant ok is y < 2"), "false: go, go");
+    assert_verdict("", &format!("{doubtful} invariant ok is y < 9"), "unknown at x -= 1");
+}
+
+#[test]
+fn what_has_no_translation_is_pointed_at() {
+    for (body, construct) in [
+        ("var x: int := 0", "x"),
+        ("var b: bag of nat := {}", "b"),
+        ("var x: nat := 0 action go eff x := x * x", "x * x"),
+        ("var x: nat := 0 action go pre x % 2 = 0", "x % 2"),
+        ("var x: nat := 0 action go (k: nat) pre k < x", "k"),
+        ("var x: nat := 0 action go eff x += 5000000000", "x += 5000000000"),
+        ("var p, q: lossy seq of bool := [] action go eff p := p ++ q", "p ++ q"),
+        (
+            "var x: nat := 0 function f (k: nat): nat is if k = 0 then 0 else f (k - 1) end if action go eff x := f (x)",
+            "f (k - 1)",
+        ),
+    ] {
+        assert_verdict("", &format!("{body} invariant ok is true"), &format!("refused at {construct}"));
+    }
+}
+
+#[test]
+fn properties_that_forbid_sequences_are_decided() {
+    let queue = model(
+        "",
+        "var q: lossy seq of 0 ... 1 := []
+         action put (d: 0 ... 1) eff q := q ++ [d]
+         action get (d: 0 ... 1) pre q is [d, ...rest] eff q := rest",
+    );
+    for (formula, expected) in [
+        (r#"[ (not "put !1")* . "get !1" ] false"#, "true"),
+        (r#"not < (not { put !1 })* . { get ?d:nat where d > 0 } > true"#, "true"),
+        (r#"forall d:nat among { 0 ... 1 } . [ (not { put !d })* . { get !d } ] false"#, "true"),
+        (
+            r#"[ { put !0 } . (not { get ... })* . { get ?e:nat } ] (e = 0)"#,
+            "false: put !0, put !1, i, get !1",
+        ),
+        (
+            r#"[ { put ... } {3} . true* . { get ... } {2} ] false"#,
+            "false: put !0, put !0, put !0, get !0, get !0",
+        ),
+        (r#"nu X (c:nat := 0) . ([ { put ... } ] (c < 2 and X (c + 1)))"#, "false: put !0, put !0, put !0"),
+        (r#"[ true* . tau ] false"#, "false: put !0, i"),
+        (r#"[ "put !0" . "put !1" . "get !1" ] false"#, "unknown at "),
+        (r#"[ true* ] < true > true"#, "refused at true"),
+        (
+            r#"[ "put !0" ] false or [ "put !1" ] false"#,
+            r#"refused at [ "put !0" ] false or [ "put !1" ] false"#,
+        ),
+        (r#"mu X . [ true ] X"#, "refused at mu X . [ true ] X"),
+    ] {
+        let property = Property::parse("-e", formula, &ParseOptions::default()).unwrap();
+        let found = summary(cover(&queue, Claim::Property(&property), &[], &Limits::default()));
+        assert_eq!(found, expected, "{formula}");
+    }
+}

@@ -3,9 +3,11 @@
 //! ```text
 //! cargo bench                      every case but the huge one
 //! cargo bench -- target --merc     the cases whose name has "target", also with MERC
+//! cargo bench -- --cover FOLDER    only `evaluator cover`, on the published nets and channel systems in FOLDER
 //! ```
 
 mod cases;
+mod cover;
 #[path = "../../examples/generate/families/mod.rs"]
 mod families;
 mod inputs;
@@ -35,6 +37,9 @@ struct Arguments {
     /// Build MERC, and run it on the properties without data
     #[arg(long)]
     merc: bool,
+    /// Instead, time `evaluator cover` on the published nets and channel systems in this folder
+    #[arg(long, value_name = "FOLDER")]
+    cover: Option<PathBuf>,
     /// How many times to run each case. The best time counts
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
@@ -67,6 +72,9 @@ fn main() -> Result<()> {
     }
     if !arguments.bench {
         return Ok(());
+    }
+    if let Some(folder) = &arguments.cover {
+        return cover::report(folder, arguments.runs);
     }
 
     let cases: Vec<_> = CASES.iter().filter(|case| arguments.selects(case)).collect();

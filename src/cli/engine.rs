@@ -1,7 +1,7 @@
 //! The ways to answer a job, and what they have in common.
 
 use evaluator::diagnostic::Diagnostic;
-use evaluator::{Limits, Lts, Message, Result};
+use evaluator::{Limits, Lts, Message, Property, Result};
 use serde::Deserialize;
 
 use super::job::{Answer, Finding, Job};
@@ -32,11 +32,13 @@ pub struct Assignment<'a> {
 
 impl Assignment<'_> {
     /// Runs an engine that reads its own model. Fills in all of `answer` but its finding and its time.
-    pub fn run(&self, answer: &mut Answer) -> Result<Finding> {
+    pub fn run(&self, property: Result<Property>, answer: &mut Answer) -> Result<Finding> {
         self.limits.poll(0)?;
+        let formula = self.job.property.source.is_formula().then_some(property).transpose()?;
+        self.warn(Vec::new(), answer)?;
         match self.job.engine {
             Engine::Check => unreachable!("checks share their model, which the runner loads"),
-            Engine::Cover => self.cover(None, answer),
+            Engine::Cover => self.cover(formula.as_ref(), answer),
             Engine::Prove => Err(Message::error("the engine `prove` is not available").into()),
         }
     }

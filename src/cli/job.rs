@@ -75,6 +75,10 @@ impl PropertySource {
         Self::File(files::completed(path, &["mcl", "ltl"]))
     }
 
+    pub fn is_formula(&self) -> bool {
+        !matches!(self, Self::Invariants)
+    }
+
     pub fn path(&self) -> Option<&Path> {
         if let Self::File(path) = self { Some(path) } else { None }
     }
@@ -125,7 +129,8 @@ impl PropertyRequest {
             for constant in &request.constants {
                 let used = |property: &Property| property.used_constants().contains(&constant.name);
                 *accounted_for.entry(constant.identity()).or_insert(false) |=
-                    property.as_ref().map_or(true, used) || is_parameter(position, constant);
+                    property.as_ref().map_or(request.source.is_formula(), used)
+                        || is_parameter(position, constant);
             }
         }
         let mut parsed = Vec::new();
@@ -142,8 +147,7 @@ impl PropertyRequest {
         parsed
     }
 
-    /// The formula, without a look at its warnings.
-    pub fn parse(&self) -> Result<Property> {
+    fn parse(&self) -> Result<Property> {
         self.source.require()?;
         let mut constants: Vec<(String, String)> = Vec::new();
         for Constant { name, value, .. } in &self.constants {

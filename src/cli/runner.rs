@@ -58,9 +58,8 @@ pub fn run(
         strategy: reporting.algorithm.into(),
         epsilon: reporting.epsilon.unwrap_or_default(),
     };
-    let (checks, others): (Vec<_>, Vec<_>) =
-        (0..report.jobs.len()).partition(|&index| report.jobs[index].engine == Engine::Check);
-    let mut groups = runner.parse(&checks).into_iter().peekable();
+    let (groups, others) = runner.parse();
+    let mut groups = groups.into_iter().peekable();
     while let Some(tasks) = groups.next() {
         let model = runner.check_on_one_model(&tasks);
         if groups.peek().is_none() && others.is_empty() {
@@ -71,26 +70,30 @@ pub fn run(
             session.reclaim_memory();
         }
     }
-    for index in others {
-        report.record(index, runner.answer(Vec::new(), |answer| runner.assignment(index).run(answer)));
+    for (index, Parsed { property, warnings }) in others {
+        report
+            .record(index, runner.answer(warnings, |answer| runner.assignment(index).run(property, answer)));
     }
     Ok(report.finish())
 }
 
 impl Runner<'_> {
-    /// Reports the properties that are at fault, and groups the others by model.
-    fn parse(&self, checks: &[usize]) -> Vec<Vec<Task>> {
+    /// Reports the properties that are at fault, and groups the other checks by model. The jobs of the
+    /// other engines are returned apart, by their positions.
+    fn parse(&self) -> (Vec<Vec<Task>>, Vec<(usize, Parsed)>) {
         self.session.begin("reading the properties", Unit::Nothing);
-        let requests: Vec<_> = checks.iter().map(|&index| &self.report.jobs[index].property).collect();
-        let mut groups: Vec<Vec<Task>> = Vec::new();
+        let requests: Vec<_> = self.report.jobs.iter().map(|job| &job.property).collect();
+        let (mut groups, mut others) = (Vec::<Vec<Task>>::new(), Vec::new());
         let mut group_of_model = HashMap::new();
-        let is_parameter =
-            |position: usize, constant: &_| self.report.jobs[checks[position]].model.uses(constant);
-        for (&index, Parsed { property, warnings }) in
-            checks.iter().zip(PropertyRequest::parse_all(&requests, is_parameter))
+        let is_parameter = |position: usize, constant: &_| self.report.jobs[position].model.uses(constant);
+        for (index, Parsed { property, warnings }) in
+            PropertyRequest::parse_all(&requests, is_parameter).into_iter().enumerate()
         {
             self.report.warn(&warnings);
             match property {
+                _ if self.report.jobs[index].engine != Engine::Check => {
+                    others.push((index, Parsed { property, warnings }))
+                }
                 Err(error) => self.report.record(index, Answer::new(error.into(), warnings)),
                 Ok(property) => {
                     let group =
@@ -102,7 +105,7 @@ impl Runner<'_> {
                 }
             }
         }
-        groups
+        (groups, others)
     }
 
     /// Loads the model that `tasks` share, checks them, and returns it.

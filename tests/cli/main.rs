@@ -3,6 +3,7 @@
 mod cadp;
 mod check;
 mod commands;
+mod cover;
 mod limits;
 mod ltl;
 mod mcrl2;

@@ -170,7 +170,7 @@ fn properties_that_forbid_sequences_are_decided() {
             "false: put !0, put !0, put !0, get !0, get !0",
         ),
         (r#"nu X (c:nat := 0) . ([ { put ... } ] (c < 2 and X (c + 1)))"#, "false: put !0, put !0, put !0"),
-        (r#"[ true* . tau ] false"#, "false: put !0, i"),
+        (r#"[ "put !0" . tau ] false"#, "false: put !0, i"),
         (r#"[ "put !0" . "put !1" . "get !1" ] false"#, "unknown at "),
         (r#"[ true* ] < true > true"#, "refused at true"),
         (

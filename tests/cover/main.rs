@@ -3,6 +3,7 @@
 mod automata;
 mod fragment;
 mod imports;
+mod properties;
 mod random;
 mod twins;
 
@@ -37,7 +38,7 @@ fn reachable<S: Clone + Eq + Hash>(
     states
 }
 
-/// How many random cases to try: `usual`, times the variable `EVALUATOR_EFFORT`.
+/// How many random cases to try: `usual`, times the variable `COVER_EFFORT`.
 fn cases(usual: u64) -> u64 {
-    usual * std::env::var("EVALUATOR_EFFORT").map_or(1, |effort| effort.parse().unwrap())
+    usual * std::env::var("COVER_EFFORT").map_or(1, |effort| effort.parse().unwrap())
 }

@@ -82,6 +82,10 @@ fn diagnose_slips(first: &Path, rest: &[PropertySource]) -> Result<()> {
             .help(advice)
             .into());
     }
+    if evaluator::cover::Format::of(first).is_some() {
+        let message = Message::error(format!("`{name}` has unboundedly many states, and its own bad ones"));
+        return Err(message.help(format!("decide it with `evaluator cover {name}`")).into());
+    }
     if extension == "toml" {
         let message = Message::error(format!("`{name}` is a suite, where the model is expected"));
         return Err(message.help(format!("run it with `evaluator test {name}`")).into());

@@ -27,17 +27,17 @@ fn check(translation: &Translation, certificate: &Certificate) -> Result<(), Obj
 #[test]
 fn guessing_changes_no_verdict() {
     let mut different = 0;
-    for seed in 0..120 {
+    for seed in 0..200 {
         let mut generator = random::Generator { rng: fastrand::Rng::with_seed(seed), is_monotone: true };
         let (actions, bad) = (generator.actions(), generator.condition());
-        let translation = translation(&format!("{actions} invariant safe is not ({bad}) end automaton"));
+        let translation = translation(&format!("{actions} invariant safe is not ({bad} and q is [any, c, ...] and y > 2) end automaton"));
         let (plain, guessed) = (search(&translation, usize::MAX), search(&translation, 1));
         assert_eq!(plain.is_some(), guessed.is_some(), "seed {seed}");
         let (Some(plain), Some(guessed)) = (plain, guessed) else { continue };
         assert_eq!([check(&translation, &plain), check(&translation, &guessed)], [Ok(()); 2], "seed {seed}");
         different += usize::from(guessed.basis != plain.basis);
     }
-    assert!(different > 0);
+    assert!(different > 2, "{different}");
 }
 
 #[test]

@@ -172,7 +172,7 @@ fn properties_that_forbid_sequences_are_decided() {
         (r#"nu X (c:nat := 0) . ([ { put ... } ] (c < 2 and X (c + 1)))"#, "false: put !0, put !0, put !0"),
         (r#"[ "put !0" . tau ] false"#, "false: put !0, i"),
         (r#"[ "put !0" . "put !1" . "get !1" ] false"#, "unknown at "),
-        (r#"[ true* ] < true > true"#, "refused at true"),
+        (r#"[ true* ] < true > true"#, "refused at < true > true"),
         (
             r#"[ "put !0" ] false or [ "put !1" ] false"#,
             r#"refused at [ "put !0" ] false or [ "put !1" ] false"#,

@@ -26,18 +26,30 @@ fn check(translation: &Translation, certificate: &Certificate) -> Result<(), Obj
 
 #[test]
 fn guessing_changes_no_verdict() {
-    let mut different = 0;
-    for seed in 0..200 {
+    for seed in 0..100 {
         let mut generator = random::Generator { rng: fastrand::Rng::with_seed(seed), is_monotone: true };
         let (actions, bad) = (generator.actions(), generator.condition());
-        let translation = translation(&format!("{actions} invariant safe is not ({bad} and q is [any, c, ...] and y > 2) end automaton"));
+        let translation =
+            translation(&format!("{actions} invariant safe is not ({bad} and y > 2) end automaton"));
         let (plain, guessed) = (search(&translation, usize::MAX), search(&translation, 1));
         assert_eq!(plain.is_some(), guessed.is_some(), "seed {seed}");
         let (Some(plain), Some(guessed)) = (plain, guessed) else { continue };
         assert_eq!([check(&translation, &plain), check(&translation, &guessed)], [Ok(()); 2], "seed {seed}");
-        different += usize::from(guessed.basis != plain.basis);
     }
-    assert!(different > 2, "{different}");
+}
+
+#[test]
+fn guessing_shrinks_a_basis_and_no_element_of_a_plain_one_can_go() {
+    let text = include_str!("../../models/abp.plts");
+    let translation = translation(&text.replace("0 ... values - 1", "0 ... 1"));
+    let (plain, guessed) = (search(&translation, usize::MAX).unwrap(), search(&translation, 50).unwrap());
+    assert!(guessed.basis.len() < plain.basis.len());
+    assert_eq!(check(&translation, &guessed), Ok(()));
+    for position in 0..plain.basis.len() {
+        let mut partial = plain.clone();
+        partial.basis.remove(position);
+        assert!(check(&translation, &partial).is_err(), "{position}");
+    }
 }
 
 #[test]

@@ -38,15 +38,30 @@ fn guessing_changes_no_verdict() {
     }
 }
 
+/// No linear bound shows this safe, since both ways in need what the other takes. The clock has no part in it.
+const RIVALS: &str = "automaton Rivals is
+  var left, right: nat := 1, first, second: nat := 0, clock: 0 ... 19 := 0
+  action one pre left > 0 and right > 0 eff left -= 1; first += 1
+  action two pre left > 0 and right > 0 eff right -= 1; second += 1
+  action tick eff clock := (clock + 1) % 20
+  invariant apart is not (first > 0 and second > 0 and clock = 0)
+end automaton";
+
 #[test]
-fn guessing_shrinks_a_basis_and_no_element_of_a_plain_one_can_go() {
-    let text = include_str!("../../models/abp.plts");
-    let translation = translation(&text.replace("0 ... values - 1", "0 ... 1"));
-    let (plain, guessed) = (search(&translation, usize::MAX).unwrap(), search(&translation, 50).unwrap());
-    assert!(guessed.basis.len() < plain.basis.len());
+fn guessing_drops_what_does_not_matter() {
+    let translation = translation(RIVALS);
+    let (plain, guessed) = (search(&translation, usize::MAX).unwrap(), search(&translation, 15).unwrap());
+    assert_eq!([plain.basis.len(), guessed.basis.len()], [20, 1]);
     assert_eq!(check(&translation, &guessed), Ok(()));
-    for position in 0..plain.basis.len() {
-        let mut partial = plain.clone();
+}
+
+#[test]
+fn no_element_of_a_plain_basis_can_go() {
+    let translation = translation(&include_str!("../../models/abp.plts").replace("values - 1", "1"));
+    let whole = search(&translation, usize::MAX).unwrap();
+    assert!(whole.basis.iter().any(|element| element.words.iter().any(|word| word.len() > 1)));
+    for position in 0..whole.basis.len() {
+        let mut partial = whole.clone();
         partial.basis.remove(position);
         assert!(check(&translation, &partial).is_err(), "{position}");
     }
@@ -54,15 +69,7 @@ fn guessing_shrinks_a_basis_and_no_element_of_a_plain_one_can_go() {
 
 #[test]
 fn each_kind_of_flaw_in_a_certificate_is_found() {
-    // No linear bound shows this, since both ways in need what the other takes.
-    let translation = translation(
-        "automaton Test is
-           var left, right: nat := 1, first, second: nat := 0
-           action one pre left > 0 and right > 0 eff left -= 1; first += 1
-           action two pre left > 0 and right > 0 eff right -= 1; second += 1
-           invariant apart is not (first > 0 and second > 0)
-         end automaton",
-    );
+    let translation = translation(RIVALS);
     let sound = search(&translation, usize::MAX).unwrap();
     let flawed = |change: &dyn Fn(&mut Certificate)| {
         let mut certificate = sound.clone();

@@ -8,8 +8,10 @@ use foldhash::HashMap;
 use crate::cover::linear::{Linear, Place};
 use crate::limits::{Limits, Stop};
 
-/// The most pivots for one question. To give up loses some pruning, and no more.
-const MAX_PIVOTS: usize = 10_000;
+/// The work, in terms touched, that is allowed at first, and how much each question adds to that. To give up loses
+/// some pruning and no more, so pivots on long rows must not take much longer than the search that they serve.
+const FIRST_CREDIT: isize = 10_000_000;
+const CREDIT_PER_QUESTION: isize = 5_000;
 
 /// A slope below this is a rounding error. Only the choice of a pivot rests on floating point.
 const FLAT: f64 = 1e-9;
@@ -20,6 +22,7 @@ pub struct Cone {
     dimension: usize,
     /// By variable, for those in the basis.
     rows: Vec<Option<Row>>,
+    credit: isize,
 }
 
 /// `scale * variable = sum`, over the variables outside the basis.
@@ -33,15 +36,18 @@ impl Cone {
         let slack = |constraint: Linear| Some(Row { scale: 1, sum: constraint.opposite().plus(1) });
         Self {
             dimension,
+            credit: FIRST_CREDIT,
             rows: (0..dimension).map(|_| None).chain(constraints.into_iter().map(slack)).collect(),
         }
     }
 
     /// A vector of the cone on which `objective` is positive, if one is found.
     pub fn ray(&mut self, objective: &[(Place, i64)], limits: &Limits) -> Result<Option<Linear>, Stop> {
-        for _ in 0..MAX_PIVOTS {
+        self.credit += CREDIT_PER_QUESTION;
+        while self.credit > 0 {
             // Bland's rule: to take the first variable in both choices rules out cycles.
             let Some(entering) = self.first_ascent(objective) else { break };
+            self.credit -= self.rows.len() as isize;
             let blocks =
                 |row: &Option<Row>| row.as_ref().is_some_and(|row| row.sum.coefficient(entering) < 0);
             let Some(leaving) = self.rows.iter().position(blocks) else {
@@ -55,13 +61,14 @@ impl Cone {
         Ok(None)
     }
 
-    fn first_ascent(&self, objective: &[(Place, i64)]) -> Option<Place> {
+    fn first_ascent(&mut self, objective: &[(Place, i64)]) -> Option<Place> {
         let mut slopes: HashMap<Place, f64> = HashMap::default();
         for &(variable, factor) in objective {
             let (scale, terms) = match &self.rows[variable.index()] {
                 Some(row) => (row.scale, &row.sum.terms[..]),
                 None => (1, &[(variable, 1)][..]),
             };
+            self.credit -= terms.len() as isize;
             for &(other, coefficient) in terms {
                 *slopes.entry(other).or_default() += factor as f64 * coefficient as f64 / scale as f64;
             }
@@ -103,6 +110,7 @@ impl Cone {
             let divisor =
                 sum.terms.iter().fold(scale, |divisor, &(_, coefficient)| gcd(coefficient.abs(), divisor));
             sum.terms.iter_mut().for_each(|(_, coefficient)| *coefficient /= divisor);
+            self.credit -= sum.terms.len() as isize;
             changes.push((variable, Some(Row { scale: scale / divisor, sum })));
         }
         changes.into_iter().for_each(|(variable, row)| self.rows[variable] = row);

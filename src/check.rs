@@ -73,10 +73,16 @@ pub struct Probability {
 
 /// Checks `property` in the initial states of `model`, on the current rayon pool.
 pub fn check(model: &dyn Lts, property: &Property, options: &CheckOptions) -> Result<Outcome> {
-    if let Some(span) = property.relies_on_internal.filter(|_| model.labels().internal_is_ambiguous()) {
-        return Err(ambiguous_internal().at(property.sources.locate(span)).into());
+    let scope = &property.scope;
+    if !scope.constants.is_empty() && !model.instance().is_some_and(|instance| instance.has_scope(scope)) {
+        let error =
+            Message::error("the property was read in the scope of another model, or another instance");
+        return Err(error.help("parse it again, with the scope of this one").into());
     }
-    let pbes = Pbes::new(System::new(&property.formula, &property.variables));
+    if let Some(span) = property.relies_on_internal.filter(|_| model.labels().internal_is_ambiguous()) {
+        return Err(ambiguous_internal().at(property.scope.sources.locate(span)).into());
+    }
+    let pbes = Pbes::new(System::new(&property.formula, &property.scope));
     let new_pass = |reading| Pass::new(&pbes, model, property, options, reading);
     let (mut pessimistic, mut optimistic) = (new_pass(Reading::Pessimistic), new_pass(Reading::Optimistic));
     let mut outcome = Outcome {
@@ -90,7 +96,8 @@ pub fn check(model: &dyn Lts, property: &Property, options: &CheckOptions) -> Re
         Ok(()) => {}
         Err(Error::Stopped(stop)) => {
             let passes = [&optimistic, &pessimistic].into_iter();
-            let growing = passes.filter_map(|pass| pass.solver.graph().growing_parameter(&property.sources));
+            let growing =
+                passes.filter_map(|pass| pass.solver.graph().growing_parameter(&property.scope.sources));
             outcome.verdict = Verdict::Unknown { stop, growing: growing.map(Box::new).next() };
         }
         Err(error) => return Err(error),
@@ -119,11 +126,11 @@ fn warn_of_slips(
     const EFFORT: usize = 20_000;
     let effort = EFFORT + outcome.statistics.iter().map(|block| block.variables as usize).sum::<usize>();
     let mistyped =
-        slips::mistyped_actions(&pbes.system.actions, &property.sources, model, effort, &options.limits);
+        slips::mistyped_actions(&pbes.system.actions, &property.scope, model, effort, &options.limits);
     outcome.warnings.extend(mistyped.unwrap_or_default());
     if matches!(outcome.verdict, Verdict::True) {
         let absent = slips::absent_triggers(property, |probe| {
-            let pbes = Pbes::new(System::new(probe, &property.variables));
+            let pbes = Pbes::new(System::new(probe, &property.scope));
             let mut pass = Pass::new(&pbes, model, property, options, Reading::Pessimistic);
             Ok(pass.first_failure(&model.initial_states()?)?.is_none())
         });
@@ -156,7 +163,7 @@ fn decide<'a>(pessimistic: &mut Pass<'a>, optimistic: &mut Pass<'a>, outcome: &m
     }
     let (fault, trace) = found.map_or((met, None), |(fault, trace)| (fault, Some(Box::new(trace))));
     let error = Message::error(fault.kind.to_string())
-        .at(pessimistic.property.sources.locate(fault.span))
+        .at(pessimistic.property.scope.sources.locate(fault.span))
         .help("the verdict depends on this operation; guard it, as in `(c > 0) and X (c - 1)`");
     outcome.verdict = Verdict::Undefined { error: Box::new(error), trace };
     Ok(())
@@ -178,7 +185,7 @@ impl<'a> Pass<'a> {
         options: &'a CheckOptions,
         reading: Reading,
     ) -> Self {
-        let product = Product::new(pbes, &property.sources, model, options.epsilon, &options.limits);
+        let product = Product::new(pbes, model, options.epsilon, &options.limits);
         Self { solver: Solver::new(product, options.strategy, &options.limits), reading, property, options }
     }
 
@@ -214,7 +221,7 @@ impl<'a> Pass<'a> {
         const MOST: usize = 1000;
         let (product, printed) = (self.solver.graph(), self.solver.printed());
         let probability = |&(Vertex { node, state }, value): &(Vertex, f64)| {
-            let place = self.property.sources.locate(product.span(node).expect("a `prob` has a place"));
+            let place = self.property.scope.sources.locate(product.span(node).expect("a `prob` has a place"));
             Probability { value, state, place }
         };
         outcome.probabilities = printed.iter().take(MOST).map(probability).collect();
@@ -241,7 +248,7 @@ impl<'a> Pass<'a> {
         read(&Projection {
             evidence: &evidence,
             product: self.solver.graph(),
-            sources: &self.property.sources,
+            sources: &self.property.scope.sources,
             limits,
         })
     }
@@ -256,7 +263,7 @@ pub enum Stage {
 
 /// The text of `property` at `stage`.
 pub fn emit(property: &Property, stage: Stage) -> Result<String> {
-    let system = System::new(&property.formula, &property.variables);
+    let system = System::new(&property.formula, &property.scope);
     Ok(match stage {
         Stage::Hmlr => hmlr::print(&system, &Blocks::new(&system), Notation::Modal),
         Stage::Pbes => Pbes::new(system).print(),

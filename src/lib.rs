@@ -54,7 +54,7 @@ mod table;
 pub use check::{CheckOptions, Explain, Outcome, Probability, Stage, Verdict, check, emit};
 pub use limits::{Limits, Stop};
 pub use lts::{Explicit, Lts, ReadOptions};
-pub use mcl::{Logic, ParseOptions, Property, Syntax};
+pub use mcl::{Claim, Logic, ParseOptions, Property, Syntax};
 pub use message::{Error, Location, Message, Result, Severity};
 pub use solve::probability::Epsilon;
 pub use solve::{BlockStatistics, Strategy};

@@ -35,6 +35,12 @@ impl Sources {
         SourceId::new(self.sources.len() - 1)
     }
 
+    /// Whether `other` starts with all of these texts, whatever their names.
+    pub(crate) fn is_prefix_of(&self, other: &Self) -> bool {
+        let count = self.sources.len();
+        self.sources.iter().map(|own| &own.text).eq(other.sources.iter().take(count).map(|other| &other.text))
+    }
+
     /// The whole of one text.
     pub fn text(&self, source: SourceId) -> &str {
         &self.sources[source.index()].text

@@ -208,6 +208,10 @@ pub const CASES: &[Case] = &[
     case("labels/strings", BUFFER, &[
         (r#"[ true* . { log ?v:nat ?text:string } ] (text = concat ("MSG_", string (v)))"#, true),
     ]),
+    case("labels/structures", &["buffer --structured --values 10000", "buffer --structured --values 100000"], &[
+        ("function next (v: nat): nat is v + 1 end function
+            [ true* . { put ?v:nat } ] < { log !v ?MSG (any, CONS (w:nat, NIL)) } > (next (w) > v)", true),
+    ]),
     case("labels/regexps", BUFFER, &[
         (r"[ true* . 'put !.*' . not 'log !\([0-9]*\) !MSG_\1' ] false", true),
     ]),

@@ -20,7 +20,9 @@ pub use instance::Instance;
 pub(crate) use instance::fix_bounds;
 pub use model::{Action, Invariant, Model, Parameter, StateVariable, Statement};
 pub use observe::Observation;
+pub(crate) use parse::Fragment;
 pub use predicate::Predicate;
+pub(crate) use read::STACK_BYTES;
 pub use step::Event;
 
 /// The extension of a model's file.

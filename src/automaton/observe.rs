@@ -1,15 +1,17 @@
 //! Looking at the states of an instance from outside.
 
+use std::sync::Arc;
+
 use super::instance::fix_bounds;
 use super::{Instance, Model};
-use crate::data::{Definitions, Evaluator, Expr, Shape, Slot, Type, Value, VariableId};
+use crate::data::{Definitions, Evaluator, Expr, Scope, Shape, Slot, Type, Value, VariableId};
 use crate::message::Result;
 
 /// An expression in the scope of an [`Instance`], which may read more variables than the model's.
 #[derive(Clone, Debug)]
 pub struct Observation {
     /// The instance's model, with what the expression adds to its sources and definitions.
-    pub model: Model,
+    pub model: Arc<Model>,
     pub parameters: Vec<VariableId>,
     pub expr: Expr,
 }
@@ -25,6 +27,23 @@ impl Observation {
 }
 
 impl Instance {
+    /// What the model declares, for [`ParseOptions::scope`](crate::ParseOptions::scope).
+    pub fn scope(&self) -> Scope {
+        let model = self.model();
+        Scope {
+            sources: model.sources.clone(),
+            definitions: model.definitions.clone(),
+            parameters: model.parameters.iter().map(|parameter| parameter.variable).collect(),
+            constants: self.constants().to_vec(),
+            state: model.state.iter().map(|declared| declared.variable).collect(),
+        }
+    }
+
+    /// Whether `scope` is [that](Self::scope) of this instance, with or without more declarations.
+    pub(crate) fn has_scope(&self, scope: &Scope) -> bool {
+        self.model().sources.is_prefix_of(&scope.sources) && self.constants() == scope.constants
+    }
+
     /// Parses and checks `text`, which messages call `name`, as [`Model::parse_expression`] does.
     pub fn observe(
         &self,
@@ -39,7 +58,7 @@ impl Instance {
         let span = model.add_source(name, text)?;
         let expr = model.parse_expression(span, &parameters, expected)?;
         fix_bounds(&mut model.definitions, self.constants()).map_err(|fault| model.explain(fault))?;
-        Ok(Observation { model, parameters, expr })
+        Ok(Observation { model: Arc::new(model), parameters, expr })
     }
 
     /// The names and the values of what differs in the state `after` from `before`: variables, or their

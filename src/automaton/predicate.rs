@@ -24,7 +24,7 @@ impl Predicate {
 
     /// The predicate for one of the invariants of `instance`.
     pub fn invariant(instance: &Instance, invariant: &Invariant) -> Self {
-        let (model, expr) = (instance.model().clone(), invariant.condition.clone());
+        let (model, expr) = (instance.model().clone().into(), invariant.condition.clone());
         Self::new(Observation { model, parameters: Vec::new(), expr })
     }
 

@@ -12,7 +12,7 @@ use crate::message::{Message, Result};
 use crate::source::Span;
 
 /// Enough stack for the parser at [`MAX_NESTING`](super::MAX_NESTING), even without optimisation.
-const STACK_BYTES: usize = 64 << 20;
+pub(crate) const STACK_BYTES: usize = 64 << 20;
 
 impl Model {
     /// Reads, parses and checks a file.

@@ -48,7 +48,7 @@ pub enum Command {
     Info(Info),
     /// Write the reachable part of a model as an .aut file
     Generate(Generate),
-    /// Look for errors in properties, without a model
+    /// Look for errors in properties. A .plts model before them lends them its names
     Lint(Lint),
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },

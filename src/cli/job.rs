@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
+use evaluator::automaton::Instance;
 use evaluator::{BlockStatistics, Error, Explain, Location, Message, ParseOptions, Property, Result};
-use evaluator::{Logic, Severity, Stop, Syntax};
+use evaluator::{Claim, Logic, Severity, Stop, Syntax};
 use hashbrown::HashMap;
 
 use super::arguments::Warnings;
@@ -49,6 +50,8 @@ pub enum PropertySource {
     },
     /// All that the model itself claims.
     Invariants,
+    /// One of those things, with its name.
+    Claim(Claim, String),
 }
 
 #[derive(Clone)]
@@ -76,7 +79,7 @@ impl PropertySource {
     }
 
     pub fn is_formula(&self) -> bool {
-        !matches!(self, Self::Invariants)
+        !matches!(self, Self::Invariants | Self::Claim(..))
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -89,6 +92,7 @@ impl PropertySource {
             Self::File(path) => path.display().to_string(),
             Self::Text { text, .. } => text.split_whitespace().collect::<Vec<_>>().join(" "),
             Self::Invariants => "invariants".to_owned(),
+            Self::Claim(_, name) => name.clone(),
         }
     }
 
@@ -120,12 +124,21 @@ pub struct Parsed {
 }
 
 impl PropertyRequest {
-    /// Parses each of `requests`. A constant that none of them uses is a warning of the first to have it,
-    /// unless `is_parameter` of the model of the request at some position.
-    pub fn parse_all(requests: &[&Self], is_parameter: impl Fn(usize, &Constant) -> bool) -> Vec<Parsed> {
-        let properties: Vec<_> = requests.iter().map(|request| request.parse()).collect();
+    /// Parses each of `requests`, in the scope of the model beside it if there is one. A constant that none of
+    /// them uses is a warning of the first to have it, unless `is_parameter` of the model at some position.
+    pub fn parse_all(
+        requests: &[(&Self, Option<&ModelSource>)],
+        is_parameter: impl Fn(usize, &Constant) -> bool,
+    ) -> Vec<Parsed> {
+        let mut instances = HashMap::new();
+        let properties = requests.iter().map(|&(request, model)| {
+            let instance =
+                instances.entry(model).or_insert_with(|| model.map_or(Ok(None), ModelSource::instance));
+            request.parse(instance.as_ref().map_err(Error::clone)?.as_ref())
+        });
+        let properties: Vec<_> = properties.collect();
         let mut accounted_for = HashMap::new();
-        for (position, (request, property)) in requests.iter().zip(&properties).enumerate() {
+        for (position, ((request, _), property)) in requests.iter().zip(&properties).enumerate() {
             for constant in &request.constants {
                 let used = |property: &Property| property.used_constants().contains(&constant.name);
                 *accounted_for.entry(constant.identity()).or_insert(false) |=
@@ -134,7 +147,7 @@ impl PropertyRequest {
             }
         }
         let mut parsed = Vec::new();
-        for (request, property) in requests.iter().zip(properties) {
+        for ((request, _), property) in requests.iter().zip(properties) {
             let own = property.iter().flat_map(|property| property.warnings().to_vec());
             let constants = request.constants.iter();
             let unused =
@@ -147,20 +160,23 @@ impl PropertyRequest {
         parsed
     }
 
-    fn parse(&self) -> Result<Property> {
+    fn parse(&self, instance: Option<&Instance>) -> Result<Property> {
         self.source.require()?;
         let mut constants: Vec<(String, String)> = Vec::new();
         for Constant { name, value, .. } in &self.constants {
             constants.retain(|(earlier, _)| earlier != name);
             constants.push((name.clone(), value.clone()));
         }
-        let options = ParseOptions { syntax: self.syntax, constants };
+        let scope = instance.map(Instance::scope).unwrap_or_default();
+        let options = ParseOptions { syntax: self.syntax, constants, scope };
+        let automaton = || instance.ok_or_else(|| Message::error("no property is given"));
         match &self.source {
             PropertySource::File(path) => Property::read(path, &options),
             PropertySource::Text { logic, name, text } => Property::parse_in(*logic, name, text, &options),
             PropertySource::Invariants => {
-                Err(Message::error("only `cover` and `prove` check the invariants of a model").into())
+                Ok(Property::of_claims(automaton()?, &Vec::from_iter(Claim::all(automaton()?.model()))))
             }
+            PropertySource::Claim(claim, _) => Ok(Property::of_claims(automaton()?, &[*claim])),
         }
     }
 }

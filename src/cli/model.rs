@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use evaluator::automaton::{self, Instance, Model};
 use evaluator::lts::{self, Mode, Relabelling};
 use evaluator::{Error, Limits, Lts, ReadOptions, Result};
 
@@ -37,6 +38,11 @@ pub struct RuleFile {
 pub fn is_named_like_one(path: &Path) -> bool {
     let name = path.to_string_lossy().to_ascii_lowercase();
     EXTENSIONS.iter().any(|extension| name.ends_with(&format!(".{extension}")))
+}
+
+/// Whether `path` has the extension of an automaton.
+pub fn is_automaton(path: &Path) -> bool {
+    files::extension(path) == automaton::EXTENSION
 }
 
 impl ModelSource {
@@ -85,6 +91,15 @@ impl ModelSource {
             .map(|rule| rule.path.clone())
             .chain([self.path.clone()])
             .chain(lts::parts(&self.path))
+    }
+
+    /// The instance whose names a property may use, if the model is an automaton.
+    pub fn instance(&self) -> Result<Option<Instance>> {
+        if !is_automaton(&self.path) {
+            return Ok(None);
+        }
+        files::require(&self.path, "model").map_err(Error::Input)?;
+        Model::read(&self.path)?.instantiate(&Vec::from_iter(self.parameters.clone())).map(Some)
     }
 
     pub fn open(&self, session: &Session, limits: Limits) -> Result<Box<dyn Lts>> {

@@ -8,13 +8,14 @@ use std::time::{Duration, Instant};
 
 use evaluator::diagnostic::export::counted;
 use evaluator::{
-    CheckOptions, Epsilon, Error, Limits, Lts, Message, Property, Result, Stop, Strategy, Verdict,
+    CheckOptions, Claim, Epsilon, Error, Explain, Limits, Lts, Message, Property, Result, Stop, Strategy,
+    Verdict,
 };
 use hashbrown::{HashMap, HashSet};
 
 use super::arguments::Reporting;
 use super::engine::{Assignment, Engine};
-use super::job::{Answer, Finding, Job, Parsed, PropertyRequest, internal_error};
+use super::job::{Answer, Finding, Job, Parsed, PropertyRequest, PropertySource, internal_error};
 use super::output::Inputs;
 use super::process::{Session, Status, Unit};
 use super::report::{DiagnosticFiles, Report, Style};
@@ -82,7 +83,10 @@ impl Runner<'_> {
     /// other engines are returned apart, by their positions.
     fn parse(&self) -> (Vec<Vec<Task>>, Vec<(usize, Parsed)>) {
         self.session.begin("reading the properties", Unit::Nothing);
-        let requests: Vec<_> = self.report.jobs.iter().map(|job| &job.property).collect();
+        // The other engines fix no instance.
+        let jobs = self.report.jobs.iter();
+        let requests: Vec<_> =
+            jobs.map(|job| (&job.property, (job.engine == Engine::Check).then_some(&job.model))).collect();
         let (mut groups, mut others) = (Vec::<Vec<Task>>::new(), Vec::new());
         let mut group_of_model = HashMap::new();
         let is_parameter = |position: usize, constant: &_| self.report.jobs[position].model.uses(constant);
@@ -116,7 +120,8 @@ impl Runner<'_> {
         match source.open(self.session, limits) {
             Ok(model) => {
                 self.report.loaded(source, &*model, start.elapsed());
-                self.check_side_by_side(tasks, &*model);
+                let open = self.check_claims_together(tasks, &*model);
+                self.check_side_by_side(open, &*model);
                 Some(model)
             }
             Err(error) => {
@@ -126,6 +131,40 @@ impl Runner<'_> {
                 None
             }
         }
+    }
+
+    /// Tries in one search all that an automaton claims, and then its invariants alone, which come first.
+    /// Gives the tasks that this leaves open.
+    fn check_claims_together<'t>(&self, tasks: &'t [Task], model: &dyn Lts) -> &'t [Task] {
+        let claim = |task| match self.job(task) {
+            // A witness is about one claim.
+            Job { explain: Explain::Always, .. } => None,
+            job => {
+                if let PropertySource::Claim(claim, _) = job.property.source {
+                    Some(claim)
+                } else {
+                    None
+                }
+            }
+        };
+        let claims: Vec<Claim> = tasks.iter().map_while(claim).collect();
+        let Some(instance) = model.instance() else { return tasks };
+        for count in (2..=claims.len()).rev().take(2) {
+            self.session.begin("checking the invariants", Unit::Variables);
+            let (first, property) = (&tasks[0], Property::of_claims(instance, &claims[..count]));
+            let together = Task { index: first.index, property, warnings: first.warnings.clone() };
+            let answer = self.answer(together.warnings.clone(), |answer| {
+                self.solve(&together, Explain::Never, model, answer)
+            });
+            if let finding @ (Finding::Verdict(true) | Finding::Unknown { .. }) = answer.finding.clone() {
+                self.report.record(first.index, answer);
+                for task in &tasks[1..count] {
+                    self.report.record(task.index, Answer::new(finding.clone(), task.warnings.clone()));
+                }
+                return &tasks[count..];
+            }
+        }
+        tasks
     }
 
     fn check_side_by_side(&self, tasks: &[Task], model: &dyn Lts) {
@@ -163,7 +202,7 @@ impl Runner<'_> {
     }
 
     fn check(&self, task: &Task, model: &dyn Lts) -> Answer {
-        self.answer(task.warnings.clone(), |answer| self.solve(task, model, answer))
+        self.answer(task.warnings.clone(), |answer| self.solve(task, self.job(task).explain, model, answer))
     }
 
     /// Times `work`, and turns its errors and panics into findings.
@@ -180,12 +219,12 @@ impl Runner<'_> {
     }
 
     /// Fills in all of `answer` but its finding and its time.
-    fn solve(&self, task: &Task, model: &dyn Lts, answer: &mut Answer) -> Result<Finding> {
+    fn solve(&self, task: &Task, explain: Explain, model: &dyn Lts, answer: &mut Answer) -> Result<Finding> {
         let job = self.job(task);
         let options = CheckOptions {
             strategy: self.strategy,
             epsilon: self.epsilon,
-            explain: job.explain,
+            explain,
             limits: self.limits(job.timeout),
         };
         options.limits.poll(0)?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
-use evaluator::{Explain, Location, Logic, Message, Result};
+use evaluator::{Explain, Location, Logic, Message, Result, automaton};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
@@ -13,7 +13,7 @@ use super::arguments::{self, Dialect, Test, Warnings};
 use super::engine::Engine;
 use super::files;
 use super::job::{Constant, Job, PropertyRequest, PropertySource};
-use super::model::{ModelSource, RuleFile};
+use super::model::{self, ModelSource, RuleFile};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -95,7 +95,9 @@ impl Suite<'_> {
         let model = (check.model.as_ref().or(defaults.model.as_ref()))
             .ok_or_else(|| self.error(span.clone(), "this check has no `model`"))?;
         let engine = check.engine.or(defaults.engine).unwrap_or_default();
-        let own = (engine != Engine::Check).then_some(PropertySource::Invariants);
+        let is_automaton =
+            model::is_automaton(&files::completed(&self.folder().join(model), &[automaton::EXTENSION]));
+        let own = (engine != Engine::Check || is_automaton).then_some(PropertySource::Invariants);
         let (written, source) = (self.property(check, number)?.or(self.property(defaults, number)?))
             .or(own.map(|source| (source.name(), source)))
             .ok_or_else(|| {

@@ -14,7 +14,7 @@ pub fn mistyped_actions(
     labels: &Labels,
     limits: &Limits,
 ) -> Result<Vec<Message>> {
-    slips::mistyped_actions(actions, &property.sources, &Alphabet(labels), 0, limits)
+    slips::mistyped_actions(actions, &property.scope, &Alphabet(labels), 0, limits)
 }
 
 /// A model that has labels, and nothing else.

@@ -80,8 +80,8 @@ pub fn cover(
         return decision.decide(&translation.system, &translation.violations, Vec::new());
     };
     let losses: Vec<_> = translation.losses().collect();
-    let pbes = Pbes::new(hmlr::System::new(&property.formula, &property.variables));
-    let monitor = Monitor::new(&pbes, &property.sources, &translation.labels, limits)?;
+    let pbes = Pbes::new(hmlr::System::new(&property.formula, &property.scope));
+    let monitor = Monitor::new(&pbes, &translation.labels, limits)?;
     let (system, violated) = product::product(&translation.system, &losses, &monitor, limits)?;
     let warnings = alphabet::mistyped_actions(property, &pbes.system.actions, &translation.labels, limits)?;
     decision.decide(&system, &[violated], warnings)

@@ -73,6 +73,15 @@ impl Definitions {
         }
     }
 
+    /// The least value of `ty` above `value`. That of a number takes no account of bounds.
+    pub fn successor(&self, ty: Type, value: &Value) -> Option<Value> {
+        if value.ty().is_some() {
+            return value.successor();
+        }
+        let next = self.ordinal(ty, value).ok()? + 1;
+        (next < self.cardinality(ty)?).then(|| self.nth(ty, next))
+    }
+
     fn nth_tuple(&self, types: impl DoubleEndedIterator<Item = Type>, mut ordinal: u64) -> Vec<Value> {
         let digit = |ty| {
             let radix = self.cardinality(ty).expect("a part of a finite type is finite");

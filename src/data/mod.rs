@@ -12,6 +12,7 @@ pub(crate) mod literal;
 pub(crate) mod notation;
 mod operations;
 mod print;
+mod scope;
 pub(crate) mod syntax;
 pub(crate) mod typing;
 mod value;
@@ -25,4 +26,5 @@ pub use expr::{
     Variable, VariableId,
 };
 pub use function::Function;
+pub use scope::Scope;
 pub use value::{Constructed, Real, Type, Value};

@@ -8,7 +8,7 @@ use crate::source::Span;
 pub(crate) type Phrase = Term<Form>;
 
 /// What that language adds to MCL's expressions.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Form {
     /// `E of T`
     Cast(Phrase, TypePhrase),
@@ -38,7 +38,7 @@ pub(crate) enum Bracket {
 }
 
 /// `name: T := value`, where the type is optional.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Named {
     pub name: Name,
     pub ty: Option<TypePhrase>,
@@ -46,20 +46,20 @@ pub(crate) struct Named {
 }
 
 /// `pattern where guard`
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Guarded {
     pub pattern: PatternPhrase,
     pub guard: Option<Phrase>,
 }
 
 /// Variables that range over the same values.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct BinderPhrase {
     pub names: Vec<Name>,
     pub domain: Domain,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Domain {
     /// `: T among { low ... high }`, where the bounds are optional.
     Type(Box<TypePhrase>, Option<Box<[Phrase; 2]>>),
@@ -67,7 +67,7 @@ pub(crate) enum Domain {
     Elements(Phrase),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum PatternPhrase {
     Any,
     Literal(Phrase),
@@ -76,13 +76,13 @@ pub(crate) enum PatternPhrase {
     Seq(Vec<PatternPhrase>, Option<Box<PatternPhrase>>, Span),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct TypePhrase {
     pub kind: TypeForm,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum TypeForm {
     Named(Name),
     Range(Phrase, Phrase),
@@ -92,24 +92,31 @@ pub(crate) enum TypeForm {
 }
 
 /// `x, y: T`. The field of a constructor may have no name.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Declaration {
     pub names: Vec<Name>,
     pub ty: TypePhrase,
 }
 
 /// The right side of `type T is`. A record is a variant whose one constructor is named like the type.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum TypeDefinition {
     Alias(TypePhrase),
     Variant(Vec<(Name, Vec<Declaration>)>),
 }
 
 /// `function name (parameters): result is body`
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct FunctionPhrase {
     pub name: Name,
     pub parameters: Vec<Declaration>,
     pub result: TypePhrase,
     pub body: Phrase,
+}
+
+/// A declaration that models and formulas share.
+#[derive(Clone, Debug)]
+pub(crate) enum Item {
+    Type(Name, TypeDefinition),
+    Function(FunctionPhrase),
 }

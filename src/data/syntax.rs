@@ -5,14 +5,14 @@ use crate::message::Message;
 use crate::source::{Sources, Span};
 
 /// An expression, in a host language that adds operands of the kind `Host`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Term<Host> {
     pub kind: TermKind<Host>,
     pub span: Span,
 }
 
 /// The forms of a [`Term`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum TermKind<Host> {
     /// A number also stands for the same number in the wider types.
     Literal(Value),

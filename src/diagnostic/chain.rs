@@ -128,9 +128,8 @@ mod tests {
         let text = "des (0,4,3)\n(0,a,1)\n(0,b,2)\n(1,win,1)\n(2,lose,2)\n";
         let model = Explicit::parse("model", text, &Default::default()).unwrap();
         let property = Property::parse("p", "prob true* . win is > 0 end prob", &Default::default()).unwrap();
-        let (pbes, limits) =
-            (Pbes::new(System::new(&property.formula, &property.variables)), Limits::default());
-        let mut product = Product::new(&pbes, &property.sources, &model, Default::default(), &limits);
+        let (pbes, limits) = (Pbes::new(System::new(&property.formula, &property.scope)), Limits::default());
+        let mut product = Product::new(&pbes, &model, Default::default(), &limits);
         let root = Vertex { node: product.root(Reading::Pessimistic), state: StateId(0) };
         let mut solver = Solver::new(product, Default::default(), &limits);
         assert!(solver.solve(root).unwrap());

@@ -232,7 +232,7 @@ impl<'a> Valuations<'a> {
 
     /// The valuation `earlier`, updated with the variables of `node`.
     fn after(&mut self, earlier: u32, node: NodeId) -> u32 {
-        let variables = &self.product.pbes().system.variables;
+        let variables = &self.product.pbes().system.scope.definitions.variables;
         let shown = self.product.values(node).filter(|(variable, _)| !variables[variable.index()].hidden);
         let mut values: Vec<(VariableId, &Value)> =
             shown.filter_map(|(variable, slot)| Some((variable, slot.as_ref().ok()?))).collect();
@@ -249,7 +249,7 @@ impl<'a> Valuations<'a> {
     }
 
     fn named(&self) -> Vec<Valuation> {
-        let variables = &self.product.pbes().system.variables;
+        let variables = &self.product.pbes().system.scope.definitions.variables;
         let name = |&(variable, value): &(VariableId, &Value)| {
             (variables[variable.index()].name.clone(), value.clone())
         };

@@ -164,12 +164,11 @@ mod tests {
             (Explicit::parse("m.aut", MODEL, &Default::default()).unwrap(), Limits::default());
         let properties = [formula, checked_against]
             .map(|text| Property::parse("p.mcl", text, &Default::default()).unwrap());
-        let systems = properties
-            .each_ref()
-            .map(|property| Pbes::new(System::new(&property.formula, &property.variables)));
+        let systems =
+            properties.each_ref().map(|property| Pbes::new(System::new(&property.formula, &property.scope)));
         let [(mut solver, root, value), (mut other, ..)] = [0, 1].map(|at| {
             let mut solver = Solver::new(
-                Product::new(&systems[at], &properties[at].sources, &model, Default::default(), &limits),
+                Product::new(&systems[at], &model, Default::default(), &limits),
                 Strategy::Auto,
                 &limits,
             );

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Equation, EquationId, Horizon, System, Term, TermId, TermKind};
-use crate::data::{Binding, Expr, ExprKind, Function, Value, Variable, VariableId};
+use crate::data::{Binding, Expr, ExprKind, Function, Scope, Type, Value, VariableId};
 use crate::logic::{Junction, Sign};
 use crate::mcl::formula::{FixpointId, Formula, FormulaKind, Range};
 use crate::source::Span;
@@ -15,8 +15,8 @@ const MAX_HEIGHT: u32 = 48;
 /// A larger term becomes an equation before it is used twice, so that sharing never multiplies.
 const MAX_SHARED_SIZE: u32 = 8;
 
-pub(super) fn lower(formula: &Formula, variables: &[Variable]) -> System {
-    let system = System { variables: variables.to_vec(), ..System::default() };
+pub(super) fn lower(formula: &Formula, scope: &Scope) -> System {
+    let system = System { scope: scope.clone(), ..System::default() };
     let mut lowering = Lowering { system, ..Lowering::default() };
     lowering.system.root = lowering.formula(formula, true);
     lowering.system
@@ -121,6 +121,7 @@ impl Lowering {
             TermKind::Modality(..) if widest == Horizon::Data => Horizon::Labels,
             TermKind::Modality(..) | TermKind::Quantifier(..) | TermKind::Call(..) => Horizon::Unbounded,
             TermKind::Probability { .. } | TermKind::Accept => Horizon::Unbounded,
+            TermKind::Observe(..) => widest.max(Horizon::Labels),
             _ => widest,
         };
         let term = TermId::new(self.system.terms.len());
@@ -191,8 +192,13 @@ impl Lowering {
 
     pub(super) fn data(&mut self, expr: Expr) -> TermId {
         let (span, mut closed) = (expr.span, true);
+        if self.system.scope.state_read_by(&expr).is_some() {
+            let variable = self.system.scope.definitions.add_hidden_variable(Type::Bool);
+            let outcome = self.add(TermKind::Data(read(variable, span)), span);
+            return self.add(TermKind::Observe(Binding { variable, value: expr }, outcome), span);
+        }
         expr.for_each_variable(&mut |_| closed = false);
-        match closed.then(|| expr.evaluate(&[])) {
+        match closed.then(|| self.system.scope.evaluate(&expr)) {
             Some(Ok(value)) => self.constant(value == Value::Bool(true), span),
             _ => self.add(TermKind::Data(expr), span),
         }
@@ -235,7 +241,12 @@ impl Lowering {
         if bindings.is_empty() || self.as_constant(body).is_some() {
             return body;
         }
-        self.add(TermKind::Let(bindings, body), span)
+        match &bindings[..] {
+            [only] if self.system.scope.state_read_by(&only.value).is_some() => {
+                self.add(TermKind::Observe(only.clone(), body), span)
+            }
+            _ => self.add(TermKind::Let(bindings, body), span),
+        }
     }
 
     pub(super) fn quantifier(

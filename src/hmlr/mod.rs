@@ -9,7 +9,7 @@ mod regular;
 
 use std::ops::Index;
 
-use crate::data::{Binding, Expr, Fault, Variable, VariableId};
+use crate::data::{Binding, Expr, Fault, Scope, VariableId};
 use crate::index::index_type;
 use crate::logic::{BlockId, Junction, Sign};
 use crate::mcl::formula::{Action, Comparison, Formula};
@@ -56,6 +56,8 @@ pub enum TermKind {
     /// The body for each value of the variable, from its present one up to the expression's.
     Quantifier(Junction, VariableId, Expr, TermId),
     Let(Vec<Binding>, TermId),
+    /// A `Let` whose value reads the variables of the model, in the present state.
+    Observe(Binding, TermId),
     /// The condition never depends on the equation that it stands in.
     If(TermId, TermId, TermId),
     /// The variables that are not assigned keep their values.
@@ -75,7 +77,7 @@ pub enum TermKind {
 pub enum Horizon {
     /// None of it.
     Data,
-    /// The labels out of one state, so that the term needs no solver and has no block.
+    /// One state and the labels out of it, so that the term needs no solver and has no block.
     Labels,
     Unbounded,
 }
@@ -99,14 +101,14 @@ pub struct System {
     pub terms: Vec<Term>,
     pub equations: Vec<Equation>,
     pub actions: Vec<Action>,
-    pub variables: Vec<Variable>,
+    pub scope: Scope,
     pub root: TermId,
 }
 
 impl System {
-    /// Translates a closed formula over these variables.
-    pub fn new(formula: &Formula, variables: &[Variable]) -> Self {
-        lower::lower(formula, variables)
+    /// Translates a closed formula.
+    pub fn new(formula: &Formula, scope: &Scope) -> Self {
+        lower::lower(formula, scope)
     }
 
     /// The terms that `term` depends on directly.
@@ -124,7 +126,10 @@ impl TermKind {
             Self::Data(_) | Self::Failure(_) | Self::Call(..) | Self::Accept => Vec::new(),
             Self::Probability { paths, .. } => vec![paths],
             Self::Junction { ref operands, .. } => operands.clone(),
-            Self::Modality(.., body) | Self::Quantifier(.., body) | Self::Let(_, body) => vec![body],
+            Self::Modality(.., body)
+            | Self::Quantifier(.., body)
+            | Self::Let(_, body)
+            | Self::Observe(_, body) => vec![body],
             Self::If(condition, then, otherwise) => vec![condition, then, otherwise],
         }
     }

@@ -162,6 +162,16 @@ impl<'a> Printer<'a> {
                     operand(body)
                 )
             }
+            TermKind::Observe(Binding { variable, value }, body) => {
+                let place =
+                    matches!(self.notation, Notation::Boolean { .. }).then(|| format!(" at s{state}"));
+                let (declaration, value) = (self.declaration(*variable), self.expr(value));
+                format!(
+                    "observe {declaration} := {value}{} in {} end observe",
+                    place.unwrap_or_default(),
+                    operand(body)
+                )
+            }
             TermKind::If(condition, then, otherwise) => {
                 format!("if {} then {} else {} end if", operand(condition), operand(then), operand(otherwise))
             }
@@ -199,9 +209,14 @@ impl<'a> Printer<'a> {
         match offer {
             Offer::Any => "?any".to_owned(),
             Offer::Typed(_, Some(variable)) => format!("?{}", self.declaration(*variable)),
-            Offer::Typed(ty, None) => format!("?any of {ty}"),
+            Offer::Typed(ty, None) => format!("?any of {}", self.system.scope.definitions.show_type(*ty)),
             Offer::Equal(_, expr) => format!("!{}", parenthesised(self.expr(expr))),
             Offer::Number(number) => format!("!{number}"),
+            Offer::Structure(name, parts) => {
+                let parts: Vec<String> =
+                    parts.iter().map(|part| self.offer(part).trim_start_matches('?').to_owned()).collect();
+                format!("?{name} ({})", parts.join(", "))
+            }
             Offer::Either(offers) => {
                 let patterns: Vec<String> =
                     offers.iter().map(|offer| self.offer(offer)[1..].to_owned()).collect();
@@ -211,15 +226,16 @@ impl<'a> Printer<'a> {
     }
 
     fn expr(&self, expr: &Expr) -> String {
-        expr.to_mcl(&self.system.variables)
+        self.system.scope.definitions.show(expr)
     }
 
     fn name(&self, variable: VariableId) -> &str {
-        &self.system.variables[variable.index()].name
+        &self.system.scope.variable(variable).name
     }
 
     fn declaration(&self, variable: VariableId) -> String {
-        format!("{}:{}", self.name(variable), self.system.variables[variable.index()].ty)
+        let scope = &self.system.scope;
+        format!("{}:{}", self.name(variable), scope.definitions.show_type(scope.variable(variable).ty))
     }
 }
 

@@ -184,12 +184,9 @@ impl Lowering {
 
     /// A new natural variable, and the binding that starts it at `first`.
     fn counter(&mut self, name: &str, first: &Expr) -> (Expr, Binding) {
-        let variable = VariableId::new(self.system.variables.len());
-        self.system.variables.push(Variable {
-            name: format!("{name}_{}", variable.0),
-            ty: Type::Nat,
-            hidden: true,
-        });
+        let variables = &mut self.system.scope.definitions.variables;
+        let variable = VariableId::new(variables.len());
+        variables.push(Variable { name: format!("{name}_{}", variable.0), ty: Type::Nat, hidden: true });
         (read(variable, first.span), Binding { variable, value: first.clone() })
     }
 

@@ -1,8 +1,10 @@
 //! The structure inside a label's text: `GATE !offer !offer; prob p` or `name(argument, argument)`.
 
 use std::fmt::Write;
+use std::sync::OnceLock;
 
 use super::label::I;
+use super::structure::Tree;
 use crate::data::{Real, Value};
 
 /// An action as a tuple of values.
@@ -11,6 +13,8 @@ pub(super) struct Typed {
     pub fields: Box<[Value]>,
     /// The action as CADP reprints it, if that is another text.
     pub normalised: Option<Box<str>>,
+    /// One for each field, once any is taken apart.
+    pub trees: OnceLock<Box<[Tree]>>,
 }
 
 impl Typed {
@@ -23,7 +27,7 @@ impl Typed {
             }
             None => typed_offers(trimmed),
         };
-        Self { fields, normalised: (normalised != action).then(|| normalised.into()) }
+        Self { fields, normalised: (normalised != action).then(|| normalised.into()), trees: OnceLock::new() }
     }
 }
 
@@ -58,9 +62,11 @@ fn typed_offers(action: &str) -> (Box<[Value]>, String) {
 /// The name and the arguments of an action of the form `name(arguments)`.
 fn split_call(action: &str) -> Option<(&str, Vec<&str>)> {
     let (name, inside) = action.strip_suffix(')')?.split_once('(')?;
-    if !is_name(name) {
-        return None;
-    }
+    if is_name(name) { Some((name, split_list(inside)?)) } else { None }
+}
+
+/// What the commas outside all brackets separate, if the brackets are balanced.
+pub(super) fn split_list(inside: &str) -> Option<Vec<&str>> {
     let (mut depth, mut cuts) = (0_usize, Vec::new());
     for (at, byte) in unquoted(inside) {
         match byte {
@@ -72,10 +78,10 @@ fn split_call(action: &str) -> Option<(&str, Vec<&str>)> {
         }
     }
     let arguments = if inside.trim_ascii().is_empty() { Vec::new() } else { pieces(inside, cuts).collect() };
-    (depth == 0).then_some((name, arguments))
+    (depth == 0).then_some(arguments)
 }
 
-fn is_name(text: &str) -> bool {
+pub(super) fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| c.is_alphabetic() || c == '_')
         && text.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '\'')
 }
@@ -112,7 +118,7 @@ fn unquoted(text: &str) -> impl Iterator<Item = (usize, u8)> {
 }
 
 /// The value of the first type that fits `text`. What fits none is a string.
-fn offer(text: &str) -> Value {
+pub(super) fn offer(text: &str) -> Value {
     let signed = text.starts_with(['+', '-']);
     if text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false") {
         Value::Bool(text.len() == "true".len())

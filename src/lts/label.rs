@@ -9,6 +9,7 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use super::fields::{Typed, split_probability};
+use super::structure::Field;
 use crate::data::Value;
 use crate::index::index_type;
 use crate::message::Message;
@@ -148,6 +149,11 @@ impl Label {
     /// The gate, as a string, and then the offers.
     pub fn fields(&self) -> &[Value] {
         &self.typed().fields
+    }
+
+    /// One of the [fields](Self::fields), in a form that can be taken apart.
+    pub(crate) fn field(&self, position: usize) -> Field<'_> {
+        Field::new(self.typed(), position)
     }
 
     /// Whether `tau` matches the label.

@@ -16,6 +16,7 @@ mod relabelled;
 mod rows;
 mod seq;
 mod sort;
+mod structure;
 mod summary;
 mod text;
 
@@ -31,6 +32,7 @@ pub(crate) use label::ambiguous_internal;
 pub use label::{Internal, Label, LabelId, Labels};
 pub use open::{open, parameters, parts};
 pub use relabel::{Mode, Relabelling, relabel};
+pub(crate) use structure::Field;
 pub use summary::{Summary, summarise};
 
 /// A file's states are numbered below this.

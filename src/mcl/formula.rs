@@ -15,7 +15,7 @@ index_type! {
     pub struct FixpointId;
 }
 
-/// `variable among { low ... high }`, over booleans, naturals or integers.
+/// `variable among { low ... high }`, over numbers or a finite type.
 #[derive(Clone, Debug)]
 pub struct Range {
     pub variable: VariableId,
@@ -24,6 +24,8 @@ pub struct Range {
 }
 
 /// A state formula.
+///
+/// An expression reads the variables of a model only as `Data`, or as the one value of a `Let` or an `Assign`.
 #[derive(Clone, Debug)]
 pub struct Formula {
     pub kind: FormulaKind,
@@ -175,12 +177,14 @@ pub struct Pattern {
 #[derive(Clone, Debug)]
 pub enum Offer {
     Any,
-    /// A field that [widens](Value::widen) to the type. The variable, if any, receives it.
+    /// A field that [widens](Value::widen) to the type, or spells a value of a declared one. The variable, if any, receives it.
     Typed(Type, Option<VariableId>),
-    /// A field that widens to the type, and then equals the expression.
+    /// A field of the type, in the same sense, that equals the expression.
     Equal(Type, Expr),
     /// A number without a type, as in `!3`: any numeric field with that value.
     Number(Value),
     /// The first alternative that fits. All of them bind the same variables.
     Either(Vec<Offer>),
+    /// A field that is written `name (part, part)`, with an offer for each part.
+    Structure(String, Vec<Offer>),
 }

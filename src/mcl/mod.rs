@@ -1,6 +1,7 @@
-//! The MCL language: macros, parsing, scopes and static rules. Knows nothing of models.
+//! The MCL language: macros, parsing, scopes and static rules. Of a model it knows only the declarations.
 
 mod bounds;
+mod claims;
 pub mod formula;
 mod ltl;
 mod macros;
@@ -13,12 +14,13 @@ use std::path::Path;
 
 use hashbrown::HashSet;
 
-use crate::data::Variable;
-use crate::data::syntax::Mistake;
+use crate::data::Scope;
+use crate::data::syntax::{Mistake, Name};
 use crate::message::{Message, Result};
 use crate::source::{Sources, Span};
 use crate::stack::with_room_for;
 pub use bounds::{MAX_BYTES, MAX_MACRO_DEPTH, MAX_NESTING, MAX_TOKENS};
+pub use claims::Claim;
 use formula::Formula;
 pub use ltl::MAX_AUTOMATON_STATES;
 use macros::Expansion;
@@ -48,14 +50,16 @@ pub struct ParseOptions {
     pub syntax: Syntax,
     /// Constants as `-D` gives them: a name, and its value as the user typed it.
     pub constants: Vec<(String, String)>,
+    /// What the model declares, if it is an automaton. The property then suits that one instance.
+    pub scope: Scope,
 }
 
-/// A closed, well-typed and monotone formula, ready to be checked on any model.
+/// A closed, well-typed and monotone formula, ready to be checked.
 #[derive(Clone, Debug)]
 pub struct Property {
     pub(crate) formula: Formula,
-    pub(crate) variables: Vec<Variable>,
-    pub(crate) sources: Sources,
+    /// That of the options, with all that the property adds.
+    pub(crate) scope: Scope,
     /// The first `tau` or weak modality, unless the syntax is CADP's: it is an error on a model
     /// whose internal action is ambiguous.
     pub(crate) relies_on_internal: Option<Span>,
@@ -83,7 +87,7 @@ impl Property {
     }
 
     fn compile(logic: Logic, path: &Path, text: &str, options: &ParseOptions) -> Result<Self> {
-        let mut sources = Sources::default();
+        let mut sources = options.scope.sources.clone();
         let property = Expansion::new(path, text, &mut sources)
             .and_then(|expansion| Self::analyse(logic, &expansion, options, &sources));
         property.map_err(|mistake| mistake.locate(&sources).into())
@@ -97,14 +101,25 @@ impl Property {
         sources: &Sources,
     ) -> Result<Self, Mistake> {
         let text = Recognised::new(expansion, logic)?;
+        let scope = Scope { sources: sources.clone(), ..options.scope.clone() };
+        let (scope, used_constants) = typing::declare(text.items(), scope, expansion, options)?;
         let mut extended = HashSet::new();
         loop {
-            let reading = text.read(options.syntax, &extended)?;
-            let (formula, findings) =
-                with_room_for(reading.height, || typing::check(&reading.formula, expansion, options));
+            let reading = text.read(options.syntax, &scope.definitions.type_names, &extended)?;
+            let (formula, findings) = with_room_for(reading.height, || {
+                typing::check(&reading.formula, scope.clone(), expansion, options)
+            });
             let formula = formula?;
             if extended.is_empty() {
-                extended = reach::binders_to_extend(reading.reaches, findings.free, options)?;
+                let rival = |name: &Name| match name {
+                    _ if options.syntax == Syntax::Cadp => None,
+                    _ if options.constants.iter().any(|(constant, _)| *constant == name.text) => {
+                        Some("the constant")
+                    }
+                    _ if findings.globals.contains_key(&name.text) => Some("the declared name"),
+                    _ => findings.in_patterns.contains(&name.offset).then_some("a new name in the pattern"),
+                };
+                extended = reach::binders_to_extend(reading.reaches, findings.free, rival)?;
                 if !extended.is_empty() {
                     continue;
                 }
@@ -116,11 +131,10 @@ impl Property {
                 expansion.warnings.iter().cloned().chain(reading.warnings).chain(findings.warnings);
             return Ok(Self {
                 formula,
-                variables: findings.variables,
-                sources: sources.clone(),
+                scope: findings.scope,
                 relies_on_internal: findings.internal.filter(|_| options.syntax != Syntax::Cadp),
                 warnings: warnings.map(|warning| warning.locate(sources)).collect(),
-                used_constants: findings.used_constants.into_iter().collect(),
+                used_constants: findings.used_constants.union(&used_constants).cloned().collect(),
             });
         }
     }

@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{ParseOptions, Syntax};
 use crate::data::syntax::{Mistake, Name};
 
 /// A name that a binder binds, and the text that its body would also cover if it went on.
@@ -20,10 +19,12 @@ pub(super) struct Reach {
 }
 
 /// For each of the `free` names, the offset of the nearest binder whose longer body would bind it.
+///
+/// `rival` tells what else a name would mean, if anything.
 pub(super) fn binders_to_extend(
     mut reaches: Vec<Reach>,
     mut free: Vec<&Name>,
-    options: &ParseOptions,
+    rival: impl Fn(&Name) -> Option<&'static str>,
 ) -> Result<HashSet<usize>, Mistake> {
     reaches.sort_by_key(|reach| (reach.rest.start, reach.binder));
     free.sort_by_key(|name| name.offset);
@@ -37,13 +38,9 @@ pub(super) fn binders_to_extend(
         let Some(candidates) = begun.get_mut(name.text.as_str()) else { continue };
         while candidates.pop_if(|reach| reach.rest.end <= name.offset).is_some() {}
         let Some(nearest) = candidates.last() else { continue };
-        if options.syntax == Syntax::Strict
-            && options.constants.iter().any(|(constant, _)| *constant == name.text)
-        {
-            let title = format!(
-                "`{}` is ambiguous: it may be the constant, or the variable bound before it",
-                name.text
-            );
+        if let Some(rival) = rival(name) {
+            let title =
+                format!("`{}` is ambiguous: it may be {rival}, or the variable bound before it", name.text);
             return Err(Mistake::new(name.span, title)
                 .help("put the binder's whole body in parentheses, or rename its variable"));
         }

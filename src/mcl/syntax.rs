@@ -2,6 +2,7 @@
 
 use super::formula::{Junction, Relation, Sign};
 use crate::data::Type;
+use crate::data::notation::Phrase;
 use crate::data::syntax::{Name, Term};
 use crate::source::Span;
 
@@ -31,6 +32,18 @@ pub(super) enum StateForm {
     },
     /// Every run from the state satisfies an LTL formula.
     Temporal(Temporal),
+    /// An operand that only the notation of models has, such as `x[0]`.
+    Borrowed(Phrase, Vec<Mention>),
+}
+
+/// A word in a text that is borrowed from models, which may name something around that text.
+#[derive(Debug)]
+pub(super) struct Mention {
+    pub name: Name,
+    /// Whether the text declares it, as a quantifier does.
+    pub is_declared: bool,
+    /// Whether a pattern in the text might bind it, if nothing around it does.
+    pub may_bind: bool,
 }
 
 /// An LTL formula. The connectives are its operators.
@@ -159,9 +172,26 @@ pub(super) enum Alternative {
     Any(Option<Type>, Span),
     Constant(State),
     Bind(Name, Type),
+    /// `name (P, !E)`. It binds variables only if it is the one alternative.
+    Structure(Name, Vec<Offer>),
+}
+
+impl Offer {
+    /// The names that it binds, at any depth.
+    pub fn bound(&self) -> Vec<&Name> {
+        if let Self::Reception(alternatives) = self { alternatives[0].bound() } else { Vec::new() }
+    }
 }
 
 impl Alternative {
+    /// The names that it binds, at any depth.
+    pub fn bound(&self) -> Vec<&Name> {
+        match self {
+            Self::Structure(_, parts) => parts.iter().flat_map(Offer::bound).collect(),
+            _ => self.binding().map(|(name, _)| name).into_iter().collect(),
+        }
+    }
+
     pub fn binding(&self) -> Option<(&Name, Type)> {
         if let Self::Bind(name, ty) = self { Some((name, *ty)) } else { None }
     }

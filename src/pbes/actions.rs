@@ -12,15 +12,15 @@ use foldhash::quality::FixedState;
 use rayon::prelude::*;
 
 use super::environment::Environment;
-use crate::data::{ExprKind, Fault, Type, Value, VariableId};
-use crate::hmlr::ActionId;
+use super::offers::{accept, align, fits, is_open, kleene, reads_data};
+use crate::data::{Definitions, Fault, Scope, Type, Value, VariableId};
+use crate::hmlr::{ActionId, System};
 use crate::index::index_type;
 use crate::limits::Limits;
 use crate::logic::Junction;
 use crate::lts::{Label, LabelId, Labels};
 use crate::mcl::formula::{Action, ActionKind, Offer, Pattern};
 use crate::message::{Message, Result};
-use crate::source::Sources;
 use crate::stack::with_room;
 
 /// Once this many labels have been examined on demand, the others are examined in parallel.
@@ -80,7 +80,7 @@ struct Class {
 
 pub(super) struct Actions<'a> {
     labels: &'a Labels,
-    sources: &'a Sources,
+    scope: &'a Scope,
     /// By action, with the numbers of its atoms.
     tests: Vec<(Test<'a>, Range<usize>)>,
     atoms: Vec<&'a Action>,
@@ -92,15 +92,15 @@ pub(super) struct Actions<'a> {
 }
 
 impl<'a> Actions<'a> {
-    pub fn new(actions: &'a [Action], labels: &'a Labels, sources: &'a Sources) -> Self {
+    pub fn new(system: &'a System, labels: &'a Labels) -> Self {
         let mut atoms = Vec::new();
         let test = |action| {
             let first = atoms.len();
             (compile(action, &mut atoms), first..atoms.len())
         };
-        let tests = actions.iter().map(test).collect();
+        let tests = system.actions.iter().map(test).collect();
         let (classes, numbers, class_of) = Default::default();
-        Self { labels, sources, tests, atoms, classes, numbers, class_of, examined: 0 }
+        Self { labels, scope: &system.scope, tests, atoms, classes, numbers, class_of, examined: 0 }
     }
 
     /// The class of a label, which may be [`ClassId::UNKNOWN`].
@@ -132,7 +132,8 @@ impl<'a> Actions<'a> {
         let label = self.labels.get(label);
         let mut class = Class { fits: BitSet::new(), fields: 0 };
         for (number, atom) in self.atoms.iter().enumerate() {
-            if may_match(atom, label).map_err(|why| Message::error(why).at(self.sources.locate(atom.span)))? {
+            let located = |why| Message::error(why).at(self.scope.sources.locate(atom.span));
+            if may_match(atom, label, &self.scope.definitions).map_err(located)? {
                 class.fits.insert(number);
                 class.fields = atom.as_pattern().map_or(class.fields, |_| label.fields().len());
             }
@@ -175,7 +176,7 @@ impl<'a> Actions<'a> {
         action: ActionId,
         class: ClassId,
         known: &[VariableId],
-        environment: &Environment,
+        environment: &Environment<'_>,
     ) -> impl Iterator<Item = Vec<Key>> {
         let class = &self.classes[class.index()];
         let fitting = self.tests[action.index()].1.clone().filter(|&atom| class.fits.contains(atom));
@@ -184,7 +185,7 @@ impl<'a> Actions<'a> {
                 let trailing = pattern.trailing.iter().flatten().rev().zip((0..class.fields).rev());
                 let key = |(offer, field): (&Offer, usize)| {
                     let Offer::Equal(ty, expr) = offer else { return None };
-                    let mut is_known = is_open(offer);
+                    let mut is_known = is_open(offer) && !matches!(ty, Type::Defined(_));
                     expr.for_each_variable(&mut |variable| is_known &= known.contains(&variable));
                     let value = is_known.then(|| environment.evaluate(expr))?.ok()?;
                     Some(Key { field, ty: *ty, digest: Digest::of(field, &value), value })
@@ -199,12 +200,12 @@ impl<'a> Actions<'a> {
         &self,
         action: ActionId,
         label: LabelId,
-        environment: &mut Environment,
+        environment: &mut Environment<'_>,
     ) -> Result<bool, Fault> {
         self.run(&self.tests[action.index()].0, label, environment)
     }
 
-    fn run(&self, test: &Test<'_>, label: LabelId, environment: &mut Environment) -> Result<bool, Fault> {
+    fn run(&self, test: &Test<'_>, label: LabelId, environment: &mut Environment<'_>) -> Result<bool, Fault> {
         let class = &self.classes[self.known_class(label).index()];
         let mut inner = |test: &Test<'_>| with_room(|| self.run(test, label, environment));
         match test {
@@ -212,7 +213,7 @@ impl<'a> Actions<'a> {
             Test::Closed(atom) => Ok(class.fits.contains(*atom)),
             Test::Open(atom, _) if !class.fits.contains(*atom) => Ok(false),
             Test::Open(_, pattern) => {
-                let offers = align(pattern, self.labels.get(label).fields()).into_iter().flatten();
+                let offers = align(pattern, self.labels.get(label)).into_iter().flatten();
                 let offers =
                     kleene(Junction::And, offers.map(|(offer, field)| accept(offer, field, environment)));
                 let guard = pattern.guard.iter().map(|guard| environment.holds(guard));
@@ -246,7 +247,7 @@ fn compile<'a>(action: &'a Action, atoms: &mut Vec<&'a Action>) -> Test<'a> {
 }
 
 /// Whether an atomic action formula matches `label`, for some values of the variables at least.
-pub fn may_match(atom: &Action, label: &Label) -> Result<bool, String> {
+pub fn may_match(atom: &Action, label: &Label, definitions: &Definitions) -> Result<bool, String> {
     Ok(match &atom.kind {
         ActionKind::Internal => label.is_internal(),
         ActionKind::Text(text) => label.spellings(text).any(|spelling| spelling == text),
@@ -255,82 +256,8 @@ pub fn may_match(atom: &Action, label: &Label) -> Result<bool, String> {
                 .spellings(regexp.pattern())
                 .try_fold(false, |found, spelling| Ok(found || regexp.matches(spelling)?));
         }
-        ActionKind::Pattern(pattern) => align(pattern, label.fields())
-            .is_some_and(|mut offers| offers.all(|(offer, field)| fits(offer, field))),
+        ActionKind::Pattern(pattern) => align(pattern, label)
+            .is_some_and(|mut offers| offers.all(|(offer, field)| fits(offer, field, definitions))),
         _ => unreachable!("the action formula is atomic"),
     })
-}
-
-/// Each offer with its field, if there are as many fields as the pattern wants.
-pub fn align<'p, 'f>(
-    pattern: &'p Pattern,
-    fields: &'f [Value],
-) -> Option<impl Iterator<Item = (&'p Offer, &'f Value)>> {
-    let trailing = pattern.trailing.as_deref().unwrap_or_default();
-    let skipped = fields.len().checked_sub(pattern.leading.len() + trailing.len())?;
-    let pairs = pattern
-        .leading
-        .iter()
-        .zip(fields)
-        .chain(trailing.iter().zip(&fields[fields.len() - trailing.len()..]));
-    (skipped == 0 || pattern.trailing.is_some()).then_some(pairs)
-}
-
-fn reads_data(pattern: &Pattern) -> bool {
-    pattern.guard.is_some() || pattern.leading.iter().chain(pattern.trailing.iter().flatten()).any(is_open)
-}
-
-/// Whether an offer reads or binds variables.
-fn is_open(offer: &Offer) -> bool {
-    match offer {
-        Offer::Any | Offer::Number(_) => false,
-        Offer::Typed(_, variable) => variable.is_some(),
-        Offer::Equal(_, expr) => !matches!(expr.kind, ExprKind::Constant(_)),
-        Offer::Either(alternatives) => alternatives.iter().any(is_open),
-    }
-}
-
-/// Whether an offer accepts a field, for some values of the variables at least.
-pub fn fits(offer: &Offer, field: &Value) -> bool {
-    match offer {
-        Offer::Any => true,
-        Offer::Typed(ty, _) => field.widen(*ty).is_some(),
-        Offer::Equal(ty, expr) => field.widen(*ty).is_some_and(|field| match &expr.kind {
-            ExprKind::Constant(value) => field == *value,
-            _ => true,
-        }),
-        Offer::Number(number) => {
-            let widens_to = |a: &Value, b: &Value| b.ty().and_then(|ty| a.widen(ty)).as_ref() == Some(b);
-            widens_to(field, number) || widens_to(number, field)
-        }
-        Offer::Either(alternatives) => alternatives.iter().any(|offer| fits(offer, field)),
-    }
-}
-
-/// Whether an offer accepts a field that it [`fits`].
-fn accept(offer: &Offer, field: &Value, environment: &mut Environment) -> Result<bool, Fault> {
-    match offer {
-        Offer::Typed(ty, Some(variable)) => {
-            environment.set(*variable, Ok(field.widen(*ty).expect("the field fits")));
-            Ok(true)
-        }
-        Offer::Equal(ty, expr) if is_open(offer) => Ok(field.widen(*ty) == Some(environment.evaluate(expr)?)),
-        Offer::Either(alternatives) => {
-            let fitting = alternatives.iter().filter(|offer| fits(offer, field));
-            kleene(Junction::Or, fitting.map(|offer| accept(offer, field, environment)))
-        }
-        _ => Ok(true),
-    }
-}
-
-/// A junction of operands that may fail: one that decides it makes the failures harmless.
-fn kleene(junction: Junction, operands: impl Iterator<Item = Result<bool, Fault>>) -> Result<bool, Fault> {
-    let mut result = Ok(!junction.decisive());
-    for operand in operands {
-        if operand == Ok(junction.decisive()) {
-            return operand;
-        }
-        result = result.and(operand);
-    }
-    result
 }

@@ -10,7 +10,8 @@ use super::actions::{Actions, ClassId, Key};
 use super::environment::Environment;
 use super::moves::Exceptions;
 use super::nodes::{Closure, Identity, Nodes, Reading, Shape, Slice};
-use crate::data::{Expr, Fault, Value, VariableId};
+use super::observations::{Condition, Observer, ObserverId};
+use crate::data::{Binding, Expr, Fault, Slot, Value, VariableId};
 use crate::hmlr::{ActionId, Horizon, TermId, TermKind};
 use crate::logic::{BlockId, Junction};
 use crate::lts::LabelId;
@@ -59,7 +60,8 @@ pub(super) struct Automaton<'a> {
     pub pbes: &'a Pbes,
     pub actions: Actions<'a>,
     pub nodes: Nodes,
-    environment: Environment,
+    pub observers: Vec<Observer<'a>>,
+    environment: Environment<'a>,
 }
 
 impl<'a> Automaton<'a> {
@@ -68,7 +70,8 @@ impl<'a> Automaton<'a> {
             pbes,
             actions,
             nodes: Nodes::new(pbes),
-            environment: Environment::new(pbes.system.variables.len()),
+            observers: Vec::new(),
+            environment: Environment::new(&pbes.system.scope),
         }
     }
 
@@ -86,6 +89,7 @@ impl<'a> Automaton<'a> {
             TermKind::If(condition, then, otherwise) if system[condition].horizon != Horizon::Data => {
                 self.branch(node, condition, then, otherwise)
             }
+            TermKind::Observe(ref binding, _) => self.observer(node, binding),
             ref kind => {
                 let imposed =
                     (block != BlockId::LOCAL).then(|| self.pbes.blocks[block].kind.junction).flatten();
@@ -105,6 +109,35 @@ impl<'a> Automaton<'a> {
                 }
             }
         };
+    }
+
+    /// The shape of a node that reads the state. Its values are loaded.
+    fn observer(&mut self, node: NodeId, binding: &'a Binding) -> Shape {
+        let (pbes, term) = (self.pbes, self.nodes.identity(node).term);
+        let locals: Vec<_> = pbes
+            .live(term)
+            .iter()
+            .map(|&variable| (variable, self.environment.get(variable).clone()))
+            .collect();
+        let arguments = locals.iter().map(|(_, slot)| slot.clone().ok()).collect::<Option<_>>();
+        let condition = pbes.predicates.get(&term).zip(arguments).map(|(predicate, arguments)| {
+            let targets = [false, true].map(|truth| self.after_observing(node, Ok(Value::Bool(truth))));
+            Condition { predicate, arguments, targets }
+        });
+        let (scope, targets) = (&pbes.system.scope, Default::default());
+        self.observers.push(Observer { scope, binding, locals, condition, targets });
+        Shape::Observer(ObserverId::new(self.observers.len() - 1))
+    }
+
+    /// The node as which one that reads the state goes on, if it sees `value`.
+    pub fn after_observing(&mut self, node: NodeId, value: Slot) -> NodeId {
+        let Identity { term, block, reading, .. } = self.nodes.identity(node);
+        let TermKind::Observe(ref binding, body) = self.pbes.system[term].kind else {
+            unreachable!("the node observes")
+        };
+        self.load(self.nodes.closure(node));
+        self.environment.set(binding.variable, value);
+        self.resolve(body, block, reading)
     }
 
     /// What a node asks, if it is a `prob`.
@@ -434,9 +467,7 @@ impl<'a> Automaton<'a> {
         operands: &mut Operands,
     ) -> Result<(), Fault> {
         let (first, high) = (self.environment.get(variable).clone()?, self.environment.evaluate(high)?);
-        for value in
-            std::iter::successors(Some(first), |value| value.successor()).take_while(|value| *value <= high)
-        {
+        for value in self.environment.range(variable, first, high) {
             self.environment.set(variable, Ok(value));
             if operands.decided.is_some() {
                 break;

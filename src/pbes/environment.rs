@@ -1,9 +1,10 @@
 //! The values of the data variables while a term is unfolded.
 
-use crate::data::{Binding, Expr, Fault, Slot, Value, VariableId};
+use crate::data::{Binding, Definitions, Evaluator, Expr, Fault, Scope, Slot, Value, VariableId};
 
 /// One slot per variable, with a trail so that assignments can be undone.
-pub(super) struct Environment {
+pub(super) struct Environment<'a> {
+    pub definitions: &'a Definitions,
     slots: Vec<Slot>,
     trail: Vec<(VariableId, Slot)>,
 }
@@ -12,9 +13,11 @@ pub(super) struct Environment {
 #[derive(Clone, Copy)]
 pub(super) struct Checkpoint(usize);
 
-impl Environment {
-    pub fn new(variables: usize) -> Self {
-        Self { slots: vec![Ok(Value::Bool(false)); variables], trail: Vec::new() }
+impl<'a> Environment<'a> {
+    pub fn new(scope: &'a Scope) -> Self {
+        let mut slots = scope.constants.clone();
+        slots.resize(scope.definitions.variables.len(), Ok(Value::Bool(false)));
+        Self { definitions: &scope.definitions, slots, trail: Vec::new() }
     }
 
     /// Starts afresh with these values. The other variables hold leftovers, which nothing reads.
@@ -37,15 +40,27 @@ impl Environment {
     /// Evaluates all the bindings, and then assigns them.
     pub fn assign(&mut self, bindings: &[Binding]) {
         let start = self.trail.len();
-        self.trail
-            .extend(bindings.iter().map(|binding| (binding.variable, binding.value.evaluate(&self.slots))));
+        let value = |expr| Evaluator::new(self.definitions, &self.slots).value(expr);
+        self.trail.extend(bindings.iter().map(|binding| (binding.variable, value(&binding.value))));
         for (variable, value) in &mut self.trail[start..] {
             std::mem::swap(value, &mut self.slots[variable.index()]);
         }
     }
 
     pub fn evaluate(&self, expr: &Expr) -> Slot {
-        expr.evaluate(&self.slots)
+        Evaluator::new(self.definitions, &self.slots).value(expr)
+    }
+
+    /// The values of the type of `variable`, from `first` to `last`.
+    pub fn range(
+        &self,
+        variable: VariableId,
+        first: Value,
+        last: Value,
+    ) -> impl Iterator<Item = Value> + use<'a> {
+        let (definitions, ty) = (self.definitions, self.definitions.variable(variable).ty);
+        std::iter::successors(Some(first), move |value| definitions.successor(ty, value))
+            .take_while(move |value| *value <= last)
     }
 
     pub fn holds(&self, expr: &Expr) -> Result<bool, Fault> {

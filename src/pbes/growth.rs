@@ -36,7 +36,7 @@ impl Product<'_> {
             .filter_map(|(equation, variable)| Some((equation, variable, seen.get(&variable)?)))
             .filter(|(.., (values, _))| values.len() >= MANY)
             .max_by_key(|(.., (values, _))| values.len())?;
-        let declared = &system.variables[variable.index()];
+        let declared = system.scope.variable(variable);
         let what = if declared.hidden { "a counter".to_owned() } else { format!("`{}`", declared.name) };
         let title = format!("{what} keeps taking new values, lately {}", abridged(&(*latest)?.to_string()));
         let message = Message::warning("growing-parameter", title).at(sources.locate(equation.span));

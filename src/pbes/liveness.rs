@@ -1,11 +1,14 @@
 //! What each term needs: the variables that it reads, and whether it can fail.
 
+use bit_set::BitSet;
+
 use crate::data::{Binding, Expr, VariableId};
 use crate::hmlr::{System, TermId, TermKind};
 use crate::mcl::formula::{Action, Offer};
 
 /// For each term, the variables on which its value can depend, in order.
 pub(super) fn live_variables(system: &System) -> Vec<Vec<VariableId>> {
+    let assigned = assigned_variables(system);
     least_solution(system, |term, live: &[Vec<VariableId>]| {
         let mut variables: Vec<VariableId> =
             system.dependencies(term).iter().flat_map(|inner| live[inner.index()].iter().copied()).collect();
@@ -25,6 +28,10 @@ pub(super) fn live_variables(system: &System) -> Vec<Vec<VariableId>> {
                     .for_each(|expr| expr.for_each_variable(&mut |variable| variables.push(variable)));
                 variables.retain(|variable| !bound.contains(variable));
             }
+            TermKind::Observe(binding, _) => {
+                variables.retain(|&variable| variable != binding.variable);
+                binding.value.for_each_variable(&mut |variable| variables.push(variable));
+            }
             TermKind::Let(bindings, _) | TermKind::Call(_, bindings) => {
                 let needed: Vec<&Binding> =
                     bindings.iter().filter(|b| variables.contains(&b.variable)).collect();
@@ -35,10 +42,22 @@ pub(super) fn live_variables(system: &System) -> Vec<Vec<VariableId>> {
             }
             TermKind::Failure(_) | TermKind::Junction { .. } | TermKind::If(..) | TermKind::Accept => {}
         }
+        variables.retain(|variable| assigned.contains(variable.index()));
         variables.sort_unstable();
         variables.dedup();
         variables
     })
+}
+
+/// The variables of the equations. The others are the model's, or are bound inside an expression.
+fn assigned_variables(system: &System) -> BitSet {
+    let by_terms = system.terms.iter().flat_map(|term| match &term.kind {
+        TermKind::Let(bindings, _) | TermKind::Call(_, bindings) => &bindings[..],
+        TermKind::Observe(binding, _) => std::slice::from_ref(binding),
+        _ => &[],
+    });
+    let by_actions = system.actions.iter().flat_map(|action| contents(action).1);
+    by_terms.map(|binding| binding.variable).chain(by_actions).map(VariableId::index).collect()
 }
 
 /// Removes the assignments to variables that are not live after them.
@@ -58,6 +77,7 @@ pub(super) fn fallible_terms(system: &System) -> Vec<bool> {
         system.dependencies(term).iter().any(|inner| fallible[inner.index()])
             || match &system[term].kind {
                 TermKind::Failure(_) => true,
+                TermKind::Observe(binding, _) => binding.value.can_fail(),
                 TermKind::Data(expr) | TermKind::Quantifier(_, _, expr, _) => expr.can_fail(),
                 TermKind::Modality(_, action, _) => {
                     contents(&system.actions[action.index()]).0.iter().any(|e| e.can_fail())
@@ -105,7 +125,7 @@ fn contents(action: &Action) -> (Vec<&Expr>, Vec<VariableId>) {
             match offer {
                 Offer::Typed(_, variable) => bound.extend(variable),
                 Offer::Equal(_, expr) => expressions.push(expr),
-                Offer::Either(alternatives) => offers.extend(alternatives),
+                Offer::Either(inner) | Offer::Structure(_, inner) => offers.extend(inner),
                 Offer::Any | Offer::Number(_) => {}
             }
         }

@@ -14,19 +14,24 @@ mod liveness;
 mod monitor;
 mod moves;
 mod nodes;
+mod observations;
+mod offers;
 mod probability;
 mod product;
 
+use foldhash::HashMap;
+
+use crate::automaton::Predicate;
 use crate::data::VariableId;
 use crate::hmlr::{self, Blocks, Notation, System, TermId};
 
-pub use actions::{align, fits, may_match};
+pub use actions::may_match;
 pub use monitor::{MAX_MONITOR_STATES, Monitor};
 pub use nodes::Reading;
+pub use offers::{align, fits};
 pub use product::Product;
 
 /// Equations in which each term has the state and its live variables as parameters.
-#[derive(Debug)]
 pub struct Pbes {
     pub system: System,
     pub blocks: Blocks,
@@ -34,6 +39,8 @@ pub struct Pbes {
     live: Vec<Vec<VariableId>>,
     /// By term: whether an operation may fail in it or in what it depends on.
     fallible: Vec<bool>,
+    /// For the terms that observe a `bool`.
+    predicates: HashMap<TermId, Predicate>,
 }
 
 impl Pbes {
@@ -42,7 +49,8 @@ impl Pbes {
         let blocks = Blocks::new(&system);
         let live = liveness::live_variables(&system);
         liveness::drop_dead_bindings(&mut system, &live);
-        Self { fallible: liveness::fallible_terms(&system), system, blocks, live }
+        let predicates = observations::predicates(&system, &live);
+        Self { fallible: liveness::fallible_terms(&system), system, blocks, live, predicates }
     }
 
     /// The equations as text.

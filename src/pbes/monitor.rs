@@ -13,7 +13,6 @@ use crate::limits::Limits;
 use crate::logic::{Junction, Sign};
 use crate::lts::{LabelId, Labels};
 use crate::message::{Error, Message, Result};
-use crate::source::Sources;
 use crate::stack::with_room;
 
 /// The most states of a [`Monitor`], and the longest chain of calls between two of them.
@@ -36,13 +35,12 @@ type Instance = (TermId, Vec<Slot>);
 impl Monitor {
     pub const VIOLATED: usize = 0;
 
-    /// Fails unless the property, whose text is in `sources`, only forbids finite sequences of `labels`.
-    pub fn new(pbes: &Pbes, sources: &Sources, labels: &Labels, limits: &Limits) -> Result<Self> {
+    /// Fails unless the property only forbids finite sequences of `labels`.
+    pub fn new(pbes: &Pbes, labels: &Labels, limits: &Limits) -> Result<Self> {
         let mut builder = Builder {
             pbes,
-            sources,
             limits,
-            environment: Environment::new(pbes.system.variables.len()),
+            environment: Environment::new(&pbes.system.scope),
             boxes: vec![Instance::default()],
             numbers: HashMap::default(),
             calls: Vec::new(),
@@ -51,7 +49,7 @@ impl Monitor {
         let states = |duties: Duties| duties.map_or(vec![Self::VIOLATED], Vec::from_iter);
         let mut monitor =
             Self { initial: states(builder.duties(pbes.system.root)?), moves: vec![Vec::new()] };
-        let mut actions = Actions::new(&pbes.system.actions, labels, sources);
+        let mut actions = Actions::new(&pbes.system, labels);
         while let Some((term, values)) = builder.boxes.get(monitor.moves.len()).cloned() {
             let TermKind::Modality(_, action, body) = pbes.system[term].kind else {
                 unreachable!("it is a box")
@@ -74,9 +72,8 @@ impl Monitor {
 
 struct Builder<'a> {
     pbes: &'a Pbes,
-    sources: &'a Sources,
     limits: &'a Limits,
-    environment: Environment,
+    environment: Environment<'a>,
     /// By state.
     boxes: Vec<Instance>,
     numbers: HashMap<Instance, usize>,
@@ -110,9 +107,9 @@ impl Builder<'_> {
             TermKind::Quantifier(junction, variable, high, body) => {
                 let bounds = (self.environment.get(*variable).clone(), self.environment.evaluate(high));
                 let (Ok(low), Ok(high)) = bounds else { return Ok(self.fail()) };
-                let mut values = std::iter::successors(Some(low), |value| value.successor());
+                let mut values = self.environment.range(*variable, low, high);
                 self.join(term, *junction, |this| {
-                    this.environment.set(*variable, Ok(values.next().filter(|value| *value <= high)?));
+                    this.environment.set(*variable, Ok(values.next()?));
                     Some(this.duties(*body))
                 })
             }
@@ -155,6 +152,7 @@ impl Builder<'_> {
                 duties
             }
             TermKind::Modality(Junction::Or, ..) => Err(self.refuse(term, "a demand that some path exist")),
+            TermKind::Observe(..) => Err(self.refuse(term, "a formula that reads the model's variables")),
             TermKind::Probability { .. } | TermKind::Accept => Err(self.refuse(term, "a probability")),
         }
     }
@@ -196,7 +194,7 @@ impl Builder<'_> {
 
     fn refuse(&self, term: TermId, what: &str) -> Error {
         Message::error(format!("`cover` cannot decide {what}"))
-            .at(self.sources.locate(self.pbes.system[term].span))
+            .at(self.pbes.system.scope.sources.locate(self.pbes.system[term].span))
             .help("it decides invariants, and properties such as `[ R ] false` with finite data")
             .help("`evaluator MODEL PROPERTY` checks any property on one instance")
             .into()

@@ -8,6 +8,7 @@ use hashbrown::HashTable;
 
 use super::Pbes;
 use super::environment::Environment;
+use super::observations::ObserverId;
 use crate::data::{Fault, Slot};
 use crate::hmlr::TermId;
 use crate::logic::{BlockId, Junction, Priority};
@@ -77,6 +78,8 @@ pub(super) enum Shape {
     /// Not worked out yet, or a constant.
     Unknown,
     Branch(Branch),
+    /// A value of the state, which says as what node it goes on.
+    Observer(ObserverId),
     /// Some or all of: nodes in the same state, and what modalities lead to.
     Junction {
         junction: Junction,
@@ -166,7 +169,7 @@ impl Nodes {
     }
 
     /// Stores the present values of the term's live variables.
-    pub fn capture(&mut self, pbes: &Pbes, term: TermId, environment: &Environment) -> Closure {
+    pub fn capture(&mut self, pbes: &Pbes, term: TermId, environment: &Environment<'_>) -> Closure {
         let values = self.values.len();
         self.values.extend(pbes.live(term).iter().map(|&variable| environment.get(variable).clone()));
         Closure { term, values }
@@ -192,7 +195,7 @@ impl Nodes {
     }
 
     /// The node with this identity and the present values of its variables.
-    pub fn intern(&mut self, pbes: &Pbes, identity: Identity, environment: &Environment) -> NodeId {
+    pub fn intern(&mut self, pbes: &Pbes, identity: Identity, environment: &Environment<'_>) -> NodeId {
         let present = pbes.live(identity.term).iter().map(|&variable| environment.get(variable));
         let mut hasher = FixedState::default().build_hasher();
         identity.hash(&mut hasher);

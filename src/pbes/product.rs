@@ -5,6 +5,7 @@ use super::actions::Actions;
 use super::automaton::Automaton;
 use super::moves::{Move, Moves};
 use super::nodes::{Reading, Shape};
+use super::observations::{BATCH, Lookout, ObserverId};
 use super::probability::Chances;
 use crate::data::{Fault, Slot, VariableId};
 use crate::limits::{Limits, Stop};
@@ -13,13 +14,10 @@ use crate::lts::{Lts, StateId, Transition};
 use crate::message::{Error, Result};
 use crate::solve::probability::Epsilon;
 use crate::solve::{BooleanGraph, Edge, Expansion, Form, NodeId, Vertex, Visitor};
-use crate::source::{Sources, Span};
+use crate::source::Span;
 
 /// The branches that one expansion takes. They can form a cycle.
 const MAX_BRANCHES: usize = 64;
-
-/// The states whose successors are asked for together.
-const BATCH: usize = 256;
 
 /// The units of unfolding between two looks at the limits.
 const PERIOD: usize = 1024;
@@ -28,6 +26,8 @@ const PERIOD: usize = 1024;
 enum Lack {
     Shape(NodeId),
     Moves(NodeId),
+    /// Where the value that a node sees in the state takes it.
+    Value(NodeId, ObserverId),
 }
 
 /// How far an expansion has come, so that it can go on once what it lacked is there.
@@ -50,17 +50,11 @@ pub struct Product<'a> {
 }
 
 impl<'a> Product<'a> {
-    pub fn new(
-        pbes: &'a Pbes,
-        sources: &'a Sources,
-        model: &'a dyn Lts,
-        epsilon: Epsilon,
-        limits: &Limits,
-    ) -> Self {
+    pub fn new(pbes: &'a Pbes, model: &'a dyn Lts, epsilon: Epsilon, limits: &Limits) -> Self {
         Self {
             model,
-            automaton: Automaton::new(pbes, Actions::new(&pbes.system.actions, model.labels(), sources)),
-            chances: Chances::new(sources, epsilon),
+            automaton: Automaton::new(pbes, Actions::new(&pbes.system, model.labels())),
+            chances: Chances::new(&pbes.system.scope.sources, epsilon),
             moves: Moves::new(),
             kinds: pbes.blocks.iter().map(|(_, block)| block.kind).collect(),
             limits: limits.clone(),
@@ -111,12 +105,13 @@ impl<'a> Product<'a> {
         vertex: Vertex,
         cursor: &mut Cursor,
         transitions: &[Transition],
+        lookout: &mut Lookout<'_>,
         visitor: &mut impl Visitor,
     ) -> Result<Form, Lack> {
         let (nodes, state) = (&self.automaton.nodes, vertex.state);
         loop {
             let Cursor { node, branches } = *cursor;
-            match nodes.shapes[node.index()] {
+            let node = match nodes.shapes[node.index()] {
                 Shape::Unknown => return Err(Lack::Shape(node)),
                 Shape::Junction { junction, jumps, modalities } => {
                     for &node in &nodes.targets[jumps.range()] {
@@ -131,13 +126,14 @@ impl<'a> Product<'a> {
                     return Ok(Form::Branch(branch));
                 }
                 Shape::Branch(branch) => {
-                    let node = branch.take(state, self.glance(branch.condition, transitions)?, visitor);
-                    *cursor = Cursor { node, branches: branches + 1 };
-                    if !self.continues_into(vertex.node, node, branches + 1) {
-                        visitor.edge(Edge { to: Vertex { node, state }, step: None });
-                        return Ok(Form::Junction(crate::logic::Junction::Or));
-                    }
+                    branch.take(state, self.glance(branch.condition, transitions, lookout)?, visitor)
                 }
+                Shape::Observer(id) => self.observe(node, id, lookout)?,
+            };
+            *cursor = Cursor { node, branches: branches + 1 };
+            if !self.continues_into(vertex.node, node, branches + 1) {
+                visitor.edge(Edge { to: Vertex { node, state }, step: None });
+                return Ok(Form::Junction(crate::logic::Junction::Or));
             }
         }
     }
@@ -186,14 +182,24 @@ impl<'a> Product<'a> {
         self.moves.get(node, transition.label, &self.automaton.actions)
     }
 
+    fn observe(&self, node: NodeId, id: ObserverId, lookout: &mut Lookout<'_>) -> Result<NodeId, Lack> {
+        lookout.target(id, &self.automaton.observers[id.index()]).ok_or(Lack::Value(node, id))
+    }
+
     /// The value of a constant or a local node in a state with these transitions.
-    fn glance(&self, mut node: NodeId, transitions: &[Transition]) -> Result<bool, Lack> {
+    fn glance(
+        &self,
+        mut node: NodeId,
+        transitions: &[Transition],
+        lookout: &mut Lookout<'_>,
+    ) -> Result<bool, Lack> {
         let nodes = &self.automaton.nodes;
         loop {
             match nodes.shapes[node.index()] {
                 Shape::Unknown => return self.constant(node).ok_or(Lack::Shape(node)),
+                Shape::Observer(id) => node = self.observe(node, id, lookout)?,
                 Shape::Branch(branch) => {
-                    node = if self.glance(branch.condition, transitions)? {
+                    node = if self.glance(branch.condition, transitions, lookout)? {
                         branch.then
                     } else {
                         branch.otherwise
@@ -220,9 +226,14 @@ impl<'a> Product<'a> {
     }
 
     #[inline(never)]
-    fn supply(&mut self, lack: Lack, transitions: &[Transition]) -> Result<()> {
+    fn supply(&mut self, lack: Lack, state: StateId, transitions: &[Transition]) -> Result<()> {
         match lack {
             Lack::Shape(node) => self.automaton.unfold(node),
+            Lack::Value(node, id) => {
+                let value = self.automaton.observers[id.index()].value(self.model, state);
+                let target = self.automaton.after_observing(node, value.clone());
+                self.automaton.observers[id.index()].targets.insert(value, target);
+            }
             Lack::Moves(node) => {
                 for transition in transitions {
                     if self.known_move(node, transition).first == Move::UNKNOWN {
@@ -273,12 +284,13 @@ impl BooleanGraph for Product<'_> {
         let mut buffer = std::mem::take(&mut self.transitions);
         let transitions = self.model.successors(vertex.state, &mut buffer)?;
         let mut cursor = Cursor { node: vertex.node, branches: 0 };
+        let mut lookout = Lookout::new(self.model, std::slice::from_ref(&vertex));
         expansion.clear();
         let form = loop {
             expansion.edges.clear();
-            match self.expand_in(vertex, &mut cursor, transitions, expansion) {
+            match self.expand_in(vertex, &mut cursor, transitions, &mut lookout, expansion) {
                 Ok(form) => break form,
-                Err(lack) => self.supply(lack, transitions)?,
+                Err(lack) => self.supply(lack, vertex.state, transitions)?,
             }
         };
         self.transitions = buffer;
@@ -293,12 +305,12 @@ impl BooleanGraph for Product<'_> {
         mut done: impl FnMut(&mut V, Vertex, Option<Form>),
     ) {
         for batch in vertices.chunks(BATCH) {
-            let mut rest = batch.iter();
+            let mut lookout = Lookout::new(self.model, batch);
             let mut visit = |transitions: &[Transition]| {
-                let &vertex = rest.next().expect("a model visits each state once");
-                let form = self
-                    .expand_in(vertex, &mut Cursor { node: vertex.node, branches: 0 }, transitions, visitor)
-                    .ok();
+                let vertex = batch[lookout.position];
+                let mut cursor = Cursor { node: vertex.node, branches: 0 };
+                let form = self.expand_in(vertex, &mut cursor, transitions, &mut lookout, visitor).ok();
+                lookout.position += 1;
                 done(visitor, vertex, form);
             };
             // A state whose successors fail is given up, and `expand` then reports why.
@@ -309,7 +321,7 @@ impl BooleanGraph for Product<'_> {
                 states.iter_mut().zip(batch).for_each(|(state, vertex)| *state = vertex.state);
                 self.model.for_each_successors(&states[..batch.len()], &mut visit)
             };
-            rest.for_each(|&vertex| done(visitor, vertex, None));
+            batch[lookout.position..].iter().for_each(|&vertex| done(visitor, vertex, None));
         }
     }
 }

@@ -3,14 +3,13 @@
 use foldhash::HashSet;
 
 use super::spelling::{Difference, compare, tokens};
-use crate::data::{ExprKind, Type, Value};
+use crate::data::{Definitions, ExprKind, Scope, Type, Value};
 use crate::limits::Limits;
-use crate::lts::{Label, Labels, Lts};
+use crate::lts::{Field, Label, Labels, Lts};
 use crate::mcl::formula::{Action, ActionKind, Offer, Pattern};
 use crate::message::{Message, Result, abridged};
 use crate::pbes::{align, fits, may_match};
 use crate::regexp::Regexp;
-use crate::source::Sources;
 
 /// The most warnings for one property. Each costs a pass over the labels.
 const MAX_SUSPECTS: usize = 32;
@@ -27,7 +26,7 @@ struct NearMiss<'a> {
 /// `effort` states more, and gets no warning unless that shows them all.
 pub(crate) fn mistyped_actions(
     actions: &[Action],
-    sources: &Sources,
+    scope: &Scope,
     model: &dyn Lts,
     effort: usize,
     limits: &Limits,
@@ -36,14 +35,15 @@ pub(crate) fn mistyped_actions(
     let mut atoms: Vec<&Action> =
         actions.iter().flat_map(Action::atoms).filter(|atom| seen.insert(atom.span)).collect();
     atoms.sort_by_key(|atom| atom.span);
-    let labels = model.labels();
-    let is_absent = |atom: &Action| labels.iter().all(|(_, label)| may_match(atom, label) == Ok(false));
+    let (labels, definitions) = (model.labels(), &scope.definitions);
+    let is_absent =
+        |atom: &Action| labels.iter().all(|(_, label)| may_match(atom, label, definitions) == Ok(false));
     let mut suspects = Vec::new();
     for (count, atom) in atoms.into_iter().filter(|atom| is_absent(atom)).take(MAX_SUSPECTS).enumerate() {
         if count > 0 {
             limits.poll(0)?;
         }
-        suspects.extend(near_miss(atom, labels).map(|miss| (atom, miss)));
+        suspects.extend(near_miss(atom, labels, definitions).map(|miss| (atom, miss)));
     }
     if !suspects.is_empty() && model.state_count().is_none() {
         let has_all_labels = explore_within(model, effort, limits)?;
@@ -51,7 +51,7 @@ pub(crate) fn mistyped_actions(
     }
     let warning = |(atom, miss): (&Action, NearMiss<'_>)| {
         Message::warning("unmatched-action", "this action matches none of the model's labels")
-            .at(sources.locate(atom.span))
+            .at(scope.sources.locate(atom.span))
             .help(format!("the model has `{}`: {}", abridged(miss.label.action()), miss.cause))
     };
     Ok(suspects.into_iter().map(warning).collect())
@@ -75,7 +75,7 @@ fn explore_within(model: &dyn Lts, effort: usize, limits: &Limits) -> Result<boo
     Ok(pending.is_empty())
 }
 
-fn near_miss<'a>(atom: &Action, labels: &'a Labels) -> Option<NearMiss<'a>> {
+fn near_miss<'a>(atom: &Action, labels: &'a Labels, definitions: &Definitions) -> Option<NearMiss<'a>> {
     let labels = labels.iter().map(|(_, label)| label);
     match &atom.kind {
         ActionKind::Text(text) => {
@@ -86,7 +86,7 @@ fn near_miss<'a>(atom: &Action, labels: &'a Labels) -> Option<NearMiss<'a>> {
             })
         }
         ActionKind::Regexp(regexp) => near_regexp(regexp, labels),
-        ActionKind::Pattern(pattern) => near_pattern(pattern, labels),
+        ActionKind::Pattern(pattern) => near_pattern(pattern, labels, definitions),
         _ => None,
     }
 }
@@ -170,10 +170,11 @@ fn near_regexp<'a>(regexp: &Regexp, labels: impl Iterator<Item = &'a Label> + Cl
 fn near_pattern<'a>(
     pattern: &Pattern,
     labels: impl Iterator<Item = &'a Label> + Clone,
+    definitions: &Definitions,
 ) -> Option<NearMiss<'a>> {
     let gate = pattern.leading.first()?;
     let on_gate =
-        labels.clone().filter(|label| label.fields().first().is_some_and(|field| fits(gate, field)));
+        labels.clone().filter(|label| !label.fields().is_empty() && fits(gate, label.field(0), definitions));
     let Some(example) = on_gate.clone().min_by_key(|label| label.action()) else {
         let written = text_of(gate)?;
         if let Some(label) =
@@ -190,7 +191,7 @@ fn near_pattern<'a>(
     };
     // A pattern for any gate may well be meant for labels that the model rightly lacks.
     text_of(gate)?;
-    let aligned = on_gate.filter(|label| align(pattern, label.fields()).is_some());
+    let aligned = on_gate.filter(|label| align(pattern, label).is_some());
     let Some(label) = aligned.clone().min_by_key(|label| label.action()) else {
         let cause = match example.fields().len() - 1 {
             0 => "it has no offers".to_owned(),
@@ -199,19 +200,27 @@ fn near_pattern<'a>(
         };
         return Some(NearMiss { label: example, cause });
     };
-    let pairs = |label: &'a Label| align(pattern, label.fields()).into_iter().flatten();
-    let ill_typed = |label: &'a Label| pairs(label).find(|(offer, field)| !has_type_for(offer, field));
+    let pairs = |label: &'a Label| align(pattern, label).into_iter().flatten();
+    let ill_typed =
+        |label: &'a Label| pairs(label).find(|&(offer, field)| !has_type_for(offer, field, definitions));
     if aligned.clone().all(|label| ill_typed(label).is_some()) {
-        let (_, field) = ill_typed(label)?;
-        return Some(NearMiss {
-            label,
-            cause: format!("its offer {} is of type {}", abridged(&field.to_string()), field.ty()?),
-        });
+        let (offer, field) = ill_typed(label).map(|(offer, field)| (offer, field.value()))?;
+        let text = field.to_string();
+        let cause = match *offer {
+            Offer::Structure(..) => {
+                "does not have the pattern's form; a word without `:type` is a constructor".to_owned()
+            }
+            Offer::Typed(ty @ Type::Defined(_), _) | Offer::Equal(ty @ Type::Defined(_), _) => {
+                format!("is no value of `{}`", definitions.show_type(ty))
+            }
+            _ => format!("is of type {}", field.ty()?),
+        };
+        return Some(NearMiss { label, cause: format!("its offer {} {cause}", abridged(&text)) });
     }
     // Another number or another name is no slip, but a misspelt name is.
     closest(aligned, |label| {
-        let mut misfits = align(pattern, label.fields())?.filter(|(offer, field)| !fits(offer, field));
-        match (misfits.next()?, misfits.next()) {
+        let mut misfits = align(pattern, label)?.filter(|&(offer, field)| !fits(offer, field, definitions));
+        match (misfits.next().map(|(offer, field)| (offer, field.value()))?, misfits.next()) {
             ((offer, Value::String(field)), None) => compare(text_of(offer)?, str::from_utf8(field).ok()?),
             _ => None,
         }
@@ -230,11 +239,14 @@ fn text_of(offer: &Offer) -> Option<&str> {
 }
 
 /// Whether an offer accepts some value of the field's type.
-fn has_type_for(offer: &Offer, field: &Value) -> bool {
+fn has_type_for(offer: &Offer, field: Field<'_>, definitions: &Definitions) -> bool {
     match offer {
         Offer::Any => true,
-        Offer::Typed(ty, _) | Offer::Equal(ty, _) => field.widen(*ty).is_some(),
-        Offer::Number(_) => field.widen(Type::Real).is_some(),
-        Offer::Either(alternatives) => alternatives.iter().any(|offer| has_type_for(offer, field)),
+        Offer::Typed(ty, _) | Offer::Equal(ty, _) => field.value_in(*ty, definitions).is_some(),
+        Offer::Number(_) => field.value().widen(Type::Real).is_some(),
+        Offer::Either(alternatives) => {
+            alternatives.iter().any(|offer| has_type_for(offer, field, definitions))
+        }
+        Offer::Structure(..) => fits(offer, field, definitions),
     }
 }

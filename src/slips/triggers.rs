@@ -35,7 +35,7 @@ pub(crate) fn absent_triggers(
                 "absent-trigger",
                 "this never occurs, so what the property asks after it is never tested",
             )
-            .at(property.sources.locate(probe.trigger))
+            .at(property.scope.sources.locate(probe.trigger))
             .help("check that the model can do this, and that its labels are written as the model has them");
             warnings.push(warning);
             probes.by_ref().take(probe.inner).for_each(drop);

@@ -62,3 +62,29 @@ fn without_a_property_a_deadlock_is_a_failure() {
     assert_eq!(status, 1);
     assert!(output.contains("2 steps, then a deadlock"), "{output}");
 }
+
+#[test]
+fn each_invariant_has_its_own_verdict_and_shortest_trace() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("count.plts");
+    let items = "action up eff x := (x + 1) % n invariant small is x < 3 invariant bounded is x < n";
+    std::fs::write(&path, format!("automaton C (n: nat) is var x: nat := 0 {items} end automaton")).unwrap();
+    let verdicts = |n: &str| {
+        let report: Value =
+            serde_json::from_str(&run(&[path.to_str().unwrap(), n, "--json", "--stats"]).1).unwrap();
+        report["results"].as_array().unwrap().clone()
+    };
+    let explorations = verdicts("-Dn=3").into_iter().filter(|result| result["blocks"][0].is_object());
+    assert_eq!(explorations.count(), 1);
+    let (status, output, _) = run(&[path.to_str().unwrap(), "-Dn=9"]);
+    assert_eq!(status, 1);
+    for line in ["FALSE    small", "3 steps", "TRUE     bounded", "TRUE     no deadlock"] {
+        assert!(output.contains(line), "{output}");
+    }
+}
+
+#[test]
+fn lint_reads_a_property_in_the_scope_of_an_automaton() {
+    assert_eq!(run(&["lint", "models/qlock.plts", "formulas/mutual_exclusion.mcl"]).0, 0);
+    assert_eq!(run(&["lint", "formulas/mutual_exclusion.mcl"]).0, 2);
+}

@@ -7,6 +7,7 @@ mod expressions;
 #[allow(dead_code, reason = "only three of the families have an automaton")]
 #[path = "../../examples/generate/families/mod.rs"]
 mod families;
+mod formulas;
 mod models;
 mod properties;
 mod random;

@@ -1,5 +1,6 @@
 //! The MCL language as users write it: meanings, libraries, messages and limits.
 
+mod declarations;
 mod errors;
 mod expressions;
 mod formulas;

@@ -61,6 +61,9 @@ pub struct Buffer {
     /// The number of values. Each gives three labels
     #[arg(long, default_value_t = 1000, value_parser = value_parser!(u32).range(..1 << 30))]
     values: u32,
+    /// Log `MSG (v, CONS (v, NIL))` instead of `MSG_v`
+    #[arg(long)]
+    structured: bool,
 }
 
 impl Buffer {
@@ -70,9 +73,13 @@ impl Buffer {
         let mut edges = Vec::new();
         for value in 0..self.values {
             let (stored, logged) = (2 * value + 1, 2 * value + 2);
+            let message = match self.structured {
+                true => format!("MSG ({value}, CONS ({value}, NIL))"),
+                false => format!("MSG_{value}"),
+            };
             for (source, text, target) in [
                 (0, format!("put !{value}"), stored),
-                (stored, format!("log !{value} !MSG_{value}"), logged),
+                (stored, format!("log !{value} !{message}"), logged),
                 (logged, format!("get !{value}"), 0),
             ] {
                 edges.push(Edge { source, label: labels.len() as u32, target });

@@ -13,7 +13,7 @@ const STATEMENT: &str = "a statement";
 const TYPE: &str = "a type";
 const PATTERN: &str = "a pattern";
 
-impl Reader {
+impl Reader<'_> {
     pub(super) fn explain(&self, error: &Error<Rule>, text: &str) -> Mistake {
         let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
         let expected = match &error.variant {

@@ -4,11 +4,11 @@ use super::statements::Effect;
 use super::{Pair, Reader, Result, Rule, child, children, first, optional};
 use crate::automaton::{Action, Invariant, Model, Parameter, StateVariable};
 use crate::data::check::Checker;
-use crate::data::notation::{FunctionPhrase, TypeDefinition};
+use crate::data::notation::{FunctionPhrase, Item, TypeDefinition};
 use crate::data::syntax::Mistake;
 use crate::data::{Among, Binder, Expr, ExprKind, Type, Value};
 
-impl Reader {
+impl Reader<'_> {
     /// Fills `model`, except for the definitions, which go to `checker`.
     pub(super) fn automaton(
         &mut self,
@@ -33,23 +33,12 @@ impl Reader {
                 (Rule::guard, _) => {
                     model.constraint = Some(checker.argument(&self.inner(&item)?, Type::Bool)?)
                 }
-                (Rule::type_item, Some(name)) => {
-                    checker.declare_type(&name, &self.type_definition(&item)?)?
-                }
+                (Rule::type_item | Rule::function, _) => checker.declare_item(&self.item(&item)?)?,
                 (Rule::variables, _) => {
                     children(&item, Rule::definition)
                         .try_for_each(|pair| self.variables(&pair, checker, model))?;
                 }
                 (Rule::initially, _) => model.initially.push(checker.check(&self.inner(&item)?, Type::Bool)?),
-                (Rule::function, Some(name)) => {
-                    let (parameters, result) = (self.declarations(&item)?, self.ty(&child(&item, Rule::ty))?);
-                    checker.declare_function(&FunctionPhrase {
-                        name,
-                        parameters,
-                        result,
-                        body: self.inner(&item)?,
-                    })?;
-                }
                 (Rule::action, _) => {
                     let action = checker.scoped(|checker| self.action(&item, checker, model))?;
                     model.actions.push(action);
@@ -70,6 +59,16 @@ impl Reader {
             }
         }
         Ok(())
+    }
+
+    /// A `type_item` or a `function`.
+    pub(super) fn item(&mut self, pair: &Pair<'_>) -> Result<Item> {
+        let name = self.name(&child(pair, Rule::name));
+        if pair.as_rule() == Rule::type_item {
+            return Ok(Item::Type(name, self.type_definition(pair)?));
+        }
+        let (parameters, result) = (self.declarations(pair)?, self.ty(&child(pair, Rule::ty))?);
+        Ok(Item::Function(FunctionPhrase { name, parameters, result, body: self.inner(pair)? }))
     }
 
     fn default(&mut self, pair: &Pair<'_>, ty: Type, checker: &mut Checker<'_>) -> Result<Option<Expr>> {

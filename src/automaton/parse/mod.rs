@@ -6,13 +6,15 @@ mod operators;
 mod phrases;
 mod statements;
 
+use std::ops::Range;
+
 use pest::Parser as _;
 
 use super::{MAX_NESTING, Model};
 use crate::data::check::Checker;
-use crate::data::notation::{Phrase, TypePhrase};
+use crate::data::notation::{Item, Phrase, TypePhrase};
 use crate::data::syntax::{Mistake, Name};
-use crate::source::{SourceId, Sources, Span};
+use crate::source::{Sources, Span};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/expression.pest"]
@@ -24,7 +26,7 @@ type Result<T> = std::result::Result<T, Mistake>;
 
 /// The automaton that is the text at `span`. It lacks only its sources.
 pub(super) fn model(sources: &Sources, span: Span) -> Result<Model> {
-    let (mut reader, root) = Reader::recognise(sources, span, Rule::file)?;
+    let (mut reader, root) = Fragment::of(sources, span).recognise(Rule::file)?;
     let (mut model, mut definitions) = (Model::default(), Default::default());
     reader.automaton(&root, &mut Checker::new(&mut definitions, &[], &[]), &mut model)?;
     Ok(Model { definitions, ..model })
@@ -32,36 +34,59 @@ pub(super) fn model(sources: &Sources, span: Span) -> Result<Model> {
 
 /// The expression that is the text at `span`.
 pub(super) fn expression(sources: &Sources, span: Span) -> Result<Phrase> {
-    let (mut reader, root) = Reader::recognise(sources, span, Rule::lone_expression)?;
-    reader.phrase(&root)
+    Fragment::of(sources, span).expression()
 }
 
 /// The type that is the text at `span`.
 pub(super) fn ty(sources: &Sources, span: Span) -> Result<TypePhrase> {
-    let (mut reader, root) = Reader::recognise(sources, span, Rule::lone_type)?;
+    let (mut reader, root) = Fragment::of(sources, span).recognise(Rule::lone_type)?;
     reader.ty(&root)
 }
 
+/// A text in the notation of models, which may be a part of a formula.
+pub(crate) struct Fragment<'a> {
+    pub text: &'a str,
+    /// Where the user wrote some bytes of the text.
+    pub place: Box<dyn Fn(Range<usize>) -> Span + 'a>,
+}
+
+impl<'a> Fragment<'a> {
+    fn of(sources: &'a Sources, span: Span) -> Self {
+        let at = move |offset: usize| span.start + offset as u32;
+        let place = move |bytes: Range<usize>| Span { start: at(bytes.start), end: at(bytes.end), ..span };
+        Self { text: sources.excerpt(span), place: Box::new(place) }
+    }
+
+    /// The expression that is the whole text.
+    pub fn expression(self) -> Result<Phrase> {
+        let (mut reader, root) = self.recognise(Rule::lone_expression)?;
+        reader.phrase(&root)
+    }
+
+    /// The declaration of a type or a function that is the whole text.
+    pub fn item(self) -> Result<Item> {
+        let (mut reader, root) = self.recognise(Rule::lone_item)?;
+        reader.item(&root)
+    }
+
+    fn recognise(self, rule: Rule) -> Result<(Reader<'a>, Pair<'a>)> {
+        let (reader, text) = (Reader { place: self.place, depth: 0, height: 0 }, self.text);
+        reader.screen(text)?;
+        let mut pairs = Grammar::parse(rule, text).map_err(|error| reader.explain(&error, text))?;
+        Ok((reader, pairs.next().expect("the text has a root")))
+    }
+}
+
 /// Builds syntax trees from pest's pairs.
-struct Reader {
-    source: SourceId,
-    /// Where the parsed text starts in its source.
-    start: usize,
+struct Reader<'a> {
+    place: Box<dyn Fn(Range<usize>) -> Span + 'a>,
     /// How many levels of a tree are being built, one inside another.
     depth: usize,
     /// The height of the tallest tree built so far at the current level.
     height: usize,
 }
 
-impl Reader {
-    fn recognise(sources: &Sources, span: Span, rule: Rule) -> Result<(Self, Pair<'_>)> {
-        let reader = Self { source: span.source, start: span.start as usize, depth: 0, height: 0 };
-        let text = sources.excerpt(span);
-        reader.screen(text)?;
-        let mut pairs = Grammar::parse(rule, text).map_err(|error| reader.explain(&error, text))?;
-        Ok((reader, pairs.next().expect("the text has a root")))
-    }
-
+impl Reader<'_> {
     /// Refuses what must not reach pest, which recurses on brackets, blocks, types and binders.
     fn screen(&self, text: &str) -> Result<()> {
         // For each open bracket, how many types and binders have begun in it and may still be open.
@@ -95,12 +120,8 @@ impl Reader {
         Ok(())
     }
 
-    fn span_of(&self, bytes: std::ops::Range<usize>) -> Span {
-        Span {
-            source: self.source,
-            start: (self.start + bytes.start) as u32,
-            end: (self.start + bytes.end) as u32,
-        }
+    fn span_of(&self, bytes: Range<usize>) -> Span {
+        (self.place)(bytes)
     }
 
     /// The place of `pair`. That of a rule whose last part is optional and absent takes in the blanks

@@ -59,11 +59,13 @@ impl<'a> Chain<'a> {
     }
 
     fn since(&self, start: Span) -> Span {
-        Span { end: self.last.end, ..start }
+        // In a formula, the two ends may come from different macros.
+        let is_in_order = start.source == self.last.source && start.start <= self.last.start;
+        if is_in_order { Span { end: self.last.end, ..start } } else { start }
     }
 }
 
-impl Reader {
+impl Reader<'_> {
     /// An `expression`, or any other rule that is a chain of operators and operands.
     pub(super) fn phrase(&mut self, pair: &Pair<'_>) -> Result<Phrase> {
         let mut chain =

@@ -8,7 +8,7 @@ use crate::data::notation::{
 use crate::data::syntax::{Mistake, TermKind};
 use crate::data::{Value, literal};
 
-impl Reader {
+impl Reader<'_> {
     /// The expressions among the children of `pair`.
     pub(super) fn phrases(&mut self, pair: &Pair<'_>) -> Result<Vec<Phrase>> {
         children(pair, Rule::expression).map(|expression| self.phrase(&expression)).collect()

@@ -8,13 +8,13 @@ use crate::data::syntax::{Mistake, TermKind};
 use crate::data::{Among, Binder, Expr, ExprKind, Function, Shape, Value};
 
 /// Reads and checks statements.
-pub(super) struct Effect<'a> {
-    pub reader: &'a mut Reader,
+pub(super) struct Effect<'a, 'text> {
+    pub reader: &'a mut Reader<'text>,
     /// What may be assigned.
     pub state: &'a [StateVariable],
 }
 
-impl Effect<'_> {
+impl Effect<'_, '_> {
     pub fn block(&mut self, pair: &Pair<'_>, checker: &mut Checker<'_>) -> Result<Vec<Statement>> {
         checker.scoped(|checker| {
             let mut block = Vec::new();
@@ -42,7 +42,7 @@ impl Effect<'_> {
             Rule::if_statement => {
                 let branches = children(pair, Rule::expression).zip(children(pair, Rule::block)).collect();
                 let last = optional(pair, Rule::kw_else).and_then(|_| children(pair, Rule::block).last());
-                let test = |reader: &mut Reader, checker: &mut Checker<'_>, condition: &Pair<'_>| {
+                let test = |reader: &mut Reader<'_>, checker: &mut Checker<'_>, condition: &Pair<'_>| {
                     checker.condition(&reader.phrase(condition)?)
                 };
                 block.extend(self.branches(branches, last, checker, test)?);
@@ -50,7 +50,7 @@ impl Effect<'_> {
             Rule::case_statement => {
                 let (subject, binding) = checker.subject(&self.reader.inner(pair)?)?;
                 let arms = children(pair, Rule::block_arm).map(|arm| (arm.clone(), child(&arm, Rule::block)));
-                let test = |reader: &mut Reader, checker: &mut Checker<'_>, arm: &Pair<'_>| {
+                let test = |reader: &mut Reader<'_>, checker: &mut Checker<'_>, arm: &Pair<'_>| {
                     checker.arm(&subject, &reader.guarded(arm)?)
                 };
                 block.push(Statement::Let(binding));
@@ -88,7 +88,7 @@ impl Effect<'_> {
         branches: Vec<(Pair<'_>, Pair<'_>)>,
         last: Option<Pair<'_>>,
         checker: &mut Checker<'_>,
-        test: impl Fn(&mut Reader, &mut Checker<'_>, &Pair<'_>) -> Result<Expr>,
+        test: impl Fn(&mut Reader<'_>, &mut Checker<'_>, &Pair<'_>) -> Result<Expr>,
     ) -> Result<Vec<Statement>> {
         let (outer, mut checked) = (self.reader.depth, Vec::new());
         for (head, block) in branches {

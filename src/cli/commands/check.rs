@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use clap::{ArgMatches, CommandFactory};
-use evaluator::{Error, Explain, Logic, Message, Result, automaton};
+use evaluator::{Claim, Explain, Message, Result};
 
 use crate::cli::arguments::{Arguments, Check, Dialect, Test};
 use crate::cli::engine::Engine;
 use crate::cli::job::{Job, PropertySource};
+use crate::cli::model::ModelSource;
 use crate::cli::process::{Session, Status};
 use crate::cli::report::Style;
 use crate::cli::{files, model, runner, suite};
 
-const NO_DEADLOCK: &str = "[ true* ] < true > true";
 const USAGE: &str = "the model comes first: `evaluator MODEL.aut PROPERTY.mcl`";
 
 pub fn check(mut options: Check, matches: &ArgMatches, session: &Session) -> Result<Status> {
@@ -23,11 +23,10 @@ pub fn check(mut options: Check, matches: &ArgMatches, session: &Session) -> Res
     let model = options.labels.model(path, &options.properties.constants, matches);
     let sources = options.properties.sources(matches);
     diagnose_slips(&model.path, &sources)?;
-    let named = sources.into_iter().map(|source| (source.name(), source)).collect::<Vec<_>>();
-    let named = if named.is_empty() { own_properties(&model.path)? } else { named };
+    let sources = if sources.is_empty() { own_properties(&model)? } else { sources };
     let reporting = &options.reporting;
-    let job = |(name, source): (String, PropertySource)| Job {
-        name,
+    let job = |source: PropertySource| Job {
+        name: source.name(),
         engine: Engine::Check,
         model: model.clone(),
         property: options.properties.request(source, &options.warnings),
@@ -41,25 +40,18 @@ pub fn check(mut options: Check, matches: &ArgMatches, session: &Session) -> Res
         origin: None,
     };
     let style = if options.cadp { Style::Cadp } else { Style::Verdicts };
-    runner::run(named.into_iter().map(job).collect(), None, style, reporting, session)
+    runner::run(sources.into_iter().map(job).collect(), None, style, reporting, session)
 }
 
-/// What is checked if no property is given, with the names to report: that an automaton keeps its
-/// invariants, and has no deadlock.
-fn own_properties(path: &Path) -> Result<Vec<(String, PropertySource)>> {
-    if files::extension(path) != automaton::EXTENSION {
-        return Err(Message::error("no property is given")
-            .help(format!("name an .mcl file, or give a formula: -e '{NO_DEADLOCK}' means \"no deadlock\""))
-            .help(format!("`evaluator info {}` describes the model", path.display()))
-            .into());
-    }
-    files::require(path, "model").map_err(Error::Input)?;
-    let invariants =
-        (!automaton::Model::read(path)?.invariants.is_empty()).then_some(PropertySource::Invariants);
-    let name = "no deadlock".to_owned();
-    let no_deadlock =
-        PropertySource::Text { logic: Logic::Mcl, name: name.clone(), text: NO_DEADLOCK.to_owned() };
-    Ok(invariants.into_iter().map(|source| (source.name(), source)).chain([(name, no_deadlock)]).collect())
+/// What is checked if no property is given: that an automaton keeps each invariant, and has no deadlock.
+fn own_properties(source: &ModelSource) -> Result<Vec<PropertySource>> {
+    let instance = source.instance()?.ok_or_else(|| {
+        Message::error("no property is given")
+            .help("name an .mcl file, or give a formula: -e '[ true* ] < true > true' means \"no deadlock\"")
+            .help(format!("`evaluator info {}` describes the model", source.path.display()))
+    })?;
+    let model = instance.model();
+    Ok(Claim::all(model).map(|claim| PropertySource::Claim(claim, claim.name(model).to_owned())).collect())
 }
 
 pub fn test(options: Test, session: &Session) -> Result<Status> {

@@ -1,4 +1,4 @@
-//! `evaluator lint`: all that can be said of properties without a model.
+//! `evaluator lint`: all that can be said of properties without exploring a model.
 
 use std::io::Write;
 use std::path::Path;
@@ -11,25 +11,31 @@ use evaluator::{Error, Message, Result, Stage};
 use crate::cli::arguments::{Emit, Lint};
 use crate::cli::files;
 use crate::cli::job::{Parsed, PropertyRequest, PropertySource};
+use crate::cli::model::{self, ModelSource};
 use crate::cli::output::{Inputs, Output};
 use crate::cli::process::{Status, terminal};
 
 pub fn lint(options: &Lint, matches: &ArgMatches) -> Result<Status> {
-    let sources = options.properties.sources(matches);
-    if sources.is_empty() {
+    let mut sources = options.properties.sources(matches);
+    let automaton = sources.first().and_then(PropertySource::path).filter(|path| model::is_automaton(path));
+    let model = automaton.map(|path| ModelSource::new(path, None, Vec::new(), &options.properties.constants));
+    let output = options.output.as_deref().map(|path| prepare(path, &sources)).transpose()?;
+    if let Some(model) = &model {
+        model.instance()?;
+        sources.remove(0);
+    } else if sources.is_empty() {
         return Err(Message::error("no property is given")
             .help("name .mcl or .ltl files, or give a formula with -e or --ltl")
             .into());
     }
-    let output = options.output.as_deref().map(|path| prepare(path, &sources)).transpose()?;
     let results: Vec<Result<String>> = match options.emit {
         // These come before parsing, so that they help with a formula that does not parse.
         Some(Emit::Libraries) => {
             sources.iter().map(|source| Ok(expanded(source)?.libraries.join("\n"))).collect()
         }
         Some(Emit::Expanded) => sources.iter().map(|source| Ok(expanded(source)?.text)).collect(),
-        Some(Emit::Hmlr) => translated(&sources, Stage::Hmlr, options),
-        Some(Emit::Pbes) | None => translated(&sources, Stage::Pbes, options),
+        Some(Emit::Hmlr) => translated(&sources, model.as_ref(), Stage::Hmlr, options),
+        Some(Emit::Pbes) | None => translated(&sources, model.as_ref(), Stage::Pbes, options),
     };
 
     let (mut status, mut emitted) = (Status::Success, String::new());
@@ -78,20 +84,30 @@ fn expanded(source: &PropertySource) -> Result<Expanded> {
             expand(path, &String::from_utf8_lossy(&text))
         }
         PropertySource::Text { name, text, .. } => expand(Path::new(name), text),
-        PropertySource::Invariants => unreachable!("lint has no model"),
+        PropertySource::Invariants | PropertySource::Claim(..) => {
+            unreachable!("lint is given its properties")
+        }
     }
 }
 
 /// Each property at `stage`, once its warnings have been told.
-fn translated(sources: &[PropertySource], stage: Stage, options: &Lint) -> Vec<Result<String>> {
+fn translated(
+    sources: &[PropertySource],
+    model: Option<&ModelSource>,
+    stage: Stage,
+    options: &Lint,
+) -> Vec<Result<String>> {
     let request = |source: &PropertySource| options.properties.request(source.clone(), &options.warnings);
     let requests: Vec<_> = sources.iter().map(request).collect();
     let translate = |Parsed { property, warnings }| {
         warnings.iter().for_each(terminal::tell);
         evaluator::emit(&property?, stage)
     };
-    PropertyRequest::parse_all(&requests.iter().collect::<Vec<_>>(), |_, _| false)
-        .into_iter()
-        .map(translate)
-        .collect()
+    PropertyRequest::parse_all(
+        &requests.iter().map(|request| (request, model)).collect::<Vec<_>>(),
+        |_, constant| model.is_some_and(|model| model.uses(constant)),
+    )
+    .into_iter()
+    .map(translate)
+    .collect()
 }

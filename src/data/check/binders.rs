@@ -3,7 +3,9 @@
 use super::{Checker, Inferred, Meaning, Result};
 use crate::data::notation::{BinderPhrase, Domain, Form, Guarded, Named, PatternPhrase, Phrase};
 use crate::data::syntax::{Mistake, Name, TermKind};
-use crate::data::{Among, Binder, Binding, Expr, ExprKind, Function, Pattern, Quantifier, Shape, Type};
+use crate::data::{
+    Among, Binder, Binding, Expr, ExprKind, Function, Pattern, Quantifier, Shape, Type, literal,
+};
 use crate::source::Span;
 
 impl Checker<'_> {
@@ -72,7 +74,7 @@ impl Checker<'_> {
                     .help_if(self.suggestion(&name.text))
                     .help("to compare with a computed value, use `=`"))
             }
-            None if crate::data::literal::boolean(&name.text).is_none() => {
+            None if literal::boolean(&name.text).is_none() && !self.constants.contains_key(&name.text) => {
                 let variable = self.declare(name, ty)?;
                 self.unread.insert(variable, name.span);
                 Ok(Pattern::Bind(variable))

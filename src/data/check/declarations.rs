@@ -1,7 +1,9 @@
 //! Types and functions.
 
 use super::{Checker, Inferred, Meaning, Result};
-use crate::data::notation::{Declaration, FunctionPhrase, Phrase, TypeDefinition, TypeForm, TypePhrase};
+use crate::data::notation::{
+    Declaration, FunctionPhrase, Item, Phrase, TypeDefinition, TypeForm, TypePhrase,
+};
 use crate::data::syntax::{Mistake, Name, nearest};
 use crate::data::{Constructor, Expr, ExprKind, Field, FunctionId, Shape, Type, UserFunction, VariableId};
 use crate::source::Span;
@@ -105,6 +107,14 @@ impl Checker<'_> {
         let size = Expr { kind: ExprKind::Variable(variable), span: name.span };
         let ty = self.definitions.add_type(Shape::Opaque { size });
         self.name_type(name, ty).map(|()| variable)
+    }
+
+    /// Declares a type or a function.
+    pub fn declare_item(&mut self, item: &Item) -> Result<()> {
+        match item {
+            Item::Type(name, definition) => self.declare_type(name, definition),
+            Item::Function(phrase) => self.declare_function(phrase),
+        }
     }
 
     /// Declares a type, with its constructors if it has any.

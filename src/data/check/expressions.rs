@@ -96,6 +96,9 @@ impl Checker<'_> {
                 let types = definitions.constructors(ty)[tag as usize].fields.iter().map(|field| field.ty);
                 ExprKind::Construct(ty, tag, self.arguments(name, arguments, types.collect())?)
             }
+            None if let (Some(value), []) = (self.constants.get(&name.text), arguments) => {
+                return Ok(Inferred::Plain(Overloaded::literal(value.clone(), span)));
+            }
             _ => return self.predefined(name, arguments, expected, span),
         };
         Ok(self.inferred(kind, span))

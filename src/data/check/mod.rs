@@ -13,7 +13,7 @@ use hashbrown::{HashMap, HashSet};
 use super::notation::{Bracket, Phrase};
 use super::syntax::{Mistake, Name};
 use super::typing::Overloaded;
-use super::{Definitions, Expr, ExprKind, FunctionId, Shape, Type, VariableId};
+use super::{Definitions, Expr, ExprKind, FunctionId, Shape, Type, Value, VariableId};
 use crate::source::Span;
 
 pub use declarations::MAX_TYPE_PARTS;
@@ -27,6 +27,8 @@ pub(crate) struct Checker<'a> {
     pub numbered_sorts: bool,
     /// Whether reals, characters, strings and sets may be used. No state can hold them.
     pub all_types: bool,
+    /// Names that stand for literals, unless something else has them.
+    pub constants: HashMap<String, Value>,
     /// The variables that types may read.
     parameters: HashSet<VariableId>,
     names: HashMap<String, Meaning>,
@@ -71,6 +73,7 @@ impl<'a> Checker<'a> {
             definitions,
             numbered_sorts: false,
             all_types: false,
+            constants: HashMap::new(),
             parameters: parameters.iter().copied().collect(),
             names,
             locals: Vec::new(),

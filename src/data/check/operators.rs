@@ -1,6 +1,6 @@
 //! The predefined operators and functions, on declared types as well.
 
-use super::{Checker, Inferred, Result, untyped};
+use super::{Checker, Inferred, Meaning, Result, untyped};
 use crate::data::notation::{Form, Phrase};
 use crate::data::syntax::{Mistake, TermKind};
 use crate::data::typing::Overloaded;
@@ -49,11 +49,21 @@ impl Checker<'_> {
         Ok(self.inferred(ExprKind::Apply(function, operands), span))
     }
 
-    /// Whether `phrase` is anything but a variable of one of MCL's own collections: a string or a set.
+    /// Whether `phrase` is anything but one of MCL's own collections: a string or a set.
     fn may_be_collection(&self, phrase: &Phrase) -> bool {
-        let TermKind::Name(name, _) = &phrase.kind else { return true };
-        let Some(&super::Meaning::Variable(variable)) = self.names.get(&name.text) else { return true };
-        !matches!(self.definitions.variable(variable).ty, Type::String | Type::NatSet)
+        let ty = match &phrase.kind {
+            TermKind::Literal(_) => return false,
+            TermKind::Name(name, _) => match self.names.get(&name.text) {
+                Some(&Meaning::Variable(variable)) => self.definitions.variable(variable).ty,
+                Some(&Meaning::Function(function)) => self.definitions.function(function).result,
+                _ => {
+                    return Function::called(&name.text).is_none()
+                        && !self.constants.contains_key(&name.text);
+                }
+            },
+            _ => return true,
+        };
+        !matches!(ty, Type::String | Type::NatSet)
     }
 
     fn membership(&mut self, element: &Phrase, collection: &Phrase) -> Result<[crate::data::Expr; 2]> {

@@ -13,7 +13,7 @@ use crate::data::syntax::{Mistake, alternatives, nearest};
 use crate::mcl::bounds::{
     MAX_BYTES, MAX_EXPANSION_WORK, MAX_MACRO_DEPTH, MAX_TOKENS, MAX_WARNINGS, too_large,
 };
-use crate::source::{Sources, Span};
+use crate::source::{SourceId, Sources, Span};
 
 type Result<T = ()> = std::result::Result<T, Mistake>;
 
@@ -29,7 +29,7 @@ type Table = HashMap<Rc<str>, HashMap<usize, Rc<Macro>>>;
 pub(super) struct Expander<'a> {
     sources: &'a mut Sources,
     /// The directory of each source.
-    directories: Vec<PathBuf>,
+    directories: HashMap<SourceId, PathBuf>,
     included: HashSet<Library>,
     /// The tokens still to scan, last first.
     pending: Vec<Token>,
@@ -45,7 +45,7 @@ impl<'a> Expander<'a> {
     pub fn new(sources: &'a mut Sources) -> Self {
         Self {
             sources,
-            directories: Vec::new(),
+            directories: HashMap::new(),
             included: HashSet::new(),
             pending: Vec::new(),
             visible: Table::new(),
@@ -73,7 +73,7 @@ impl<'a> Expander<'a> {
         let oversized = self.bytes_read > MAX_BYTES;
         let text = if oversized { "" } else { text.strip_prefix('\u{feff}').unwrap_or(text) };
         let source = self.sources.add(path.display().to_string(), text.to_owned());
-        self.directories.push(path.parent().unwrap_or(path).to_owned());
+        self.directories.insert(source, path.parent().unwrap_or(path).to_owned());
         let origin =
             |start, end| Origin { span: Span { source, start: start as u32, end: end as u32 }, frame };
         if oversized {
@@ -285,7 +285,7 @@ impl<'a> Expander<'a> {
     fn include(&mut self, name: &str, place: Origin, from_built_in: bool) -> Result {
         let library = match from_built_in {
             true => Library::built_in(name),
-            false => Library::find(name, &self.directories[place.span.source.index()]),
+            false => Library::find(name, &self.directories[&place.span.source]),
         };
         let library = library.ok_or_else(|| {
             Mistake::new(place.span, format!("cannot find the library `{name}`"))

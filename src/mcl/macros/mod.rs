@@ -57,7 +57,14 @@ impl Expansion {
 
     /// The tokens with their offsets in the expanded text.
     pub fn tokens(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.places.iter().map(|place| (place.bytes.start, &self.text[place.bytes.clone()]))
+        self.tokens_in(0..self.text.len())
+    }
+
+    /// Those of the [tokens](Self::tokens) that start among `bytes`.
+    pub fn tokens_in(&self, bytes: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
+        let [first, end] =
+            [bytes.start, bytes.end].map(|at| self.places.partition_point(|place| place.bytes.start < at));
+        self.places[first..end].iter().map(|place| (place.bytes.start, &self.text[place.bytes.clone()]))
     }
 
     /// The place in the user's text of some bytes of the expanded text: at least one token, if any.

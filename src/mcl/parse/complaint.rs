@@ -1,8 +1,9 @@
 //! Syntax errors in the user's terms.
 
+use pest::Parser as _;
 use pest::error::{Error, ErrorVariant, InputLocation};
 
-use super::{Rule, temporal};
+use super::{Grammar, Rule, temporal};
 use crate::data::Function;
 use crate::data::syntax::{Mistake, alternatives};
 use crate::mcl::Logic;
@@ -21,7 +22,7 @@ pub(super) fn explain(error: &Error<Rule>, expansion: &Expansion, logic: Logic) 
         return Mistake::new(span, "there is no formula here")
             .help(format!("after any macros and libraries, write a formula, such as `{example}`"));
     }
-    if let Some(mistake) = unknown_macro(expansion, offset) {
+    if let Some(mistake) = open_declaration(expansion, offset).or_else(|| unknown_macro(expansion, offset)) {
         return mistake;
     }
     let expected = match &error.variant {
@@ -46,6 +47,16 @@ pub(super) fn explain(error: &Error<Rule>, expansion: &Expansion, logic: Logic) 
     Mistake::new(span, title)
         .help_if((!expected.is_empty()).then(|| format!("expected {}", alternatives(&expected))))
         .help_if(advice)
+}
+
+/// A declaration without an end takes in the formula after it.
+fn open_declaration(expansion: &Expansion, offset: usize) -> Option<Mistake> {
+    let text = &expansion.text;
+    let (start, word) = expansion.tokens().filter(|(_, word)| matches!(*word, "type" | "function")).last()?;
+    (offset == text.len() && Grammar::parse(Rule::item, &text[start..]).is_ok()).then(|| {
+        Mistake::new(expansion.span(start..start), "nothing tells where this declaration ends")
+            .help(format!("put `end {word}` between it and the formula"))
+    })
 }
 
 /// A call of a macro that is not defined mostly fails inside its arguments, which are not expressions.

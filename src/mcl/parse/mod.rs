@@ -1,5 +1,6 @@
 //! From expanded text to syntax trees.
 
+mod borrowed;
 mod complaint;
 mod operators;
 mod path;
@@ -9,7 +10,7 @@ mod temporal;
 
 use std::ops::Range;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use pest::Parser as _;
 
 use super::bounds::{MAX_NESTING, MAX_WARNINGS, too_deep};
@@ -18,7 +19,7 @@ use super::reach::Reach;
 use super::syntax::State;
 use super::{Logic, Syntax};
 use crate::data::Type;
-use crate::data::syntax::{Mistake, Name, Term, TermKind, alternatives};
+use crate::data::syntax::{Mistake, Name, Term, TermKind, alternatives, nearest};
 use crate::source::Span;
 use crate::stack::{with_room, with_room_for};
 
@@ -34,6 +35,7 @@ type Result<T> = std::result::Result<T, Mistake>;
 /// A text that fits the grammar. Its operators are not grouped yet.
 pub(super) struct Recognised<'a> {
     expansion: &'a Expansion,
+    items: Vec<Pair<'a>>,
     root: Pair<'a>,
 }
 
@@ -65,21 +67,28 @@ impl<'a> Recognised<'a> {
                 "this reads as MCL, which goes in an .mcl file or after `-e`",
             ),
         };
-        let mut pairs = parse(rule).map_err(|error| {
+        let pairs = parse(rule).map_err(|error| {
             // `GF (a)` and `put(1)` have the form of MCL's calls, so a modality must show that it is MCL.
             let is_telling =
                 logic == Logic::Mcl || expansion.tokens().any(|(_, token)| matches!(token, "<" | "["));
             complaint::explain(&error, expansion, logic)
                 .help_if((is_telling && parse(other_rule).is_ok()).then_some(mix_up))
         })?;
-        Ok(Self { expansion, root: pairs.next().expect("a property is an expression") })
+        let mut items: Vec<_> = pairs.filter(|pair| pair.as_rule() != Rule::EOI).collect();
+        Ok(Self { expansion, root: items.pop().expect("a property ends with a formula"), items })
     }
 
     /// Groups as CADP does, except that the binders at the offsets `extended` take all that follows them.
-    pub fn read(&self, syntax: Syntax, extended: &HashSet<usize>) -> Result<Reading> {
+    pub fn read(
+        &self,
+        syntax: Syntax,
+        types: &[(String, Type)],
+        extended: &HashSet<usize>,
+    ) -> Result<Reading> {
         let mut builder = Builder {
             expansion: self.expansion,
             syntax,
+            types: types.iter().map(|(name, ty)| (name.as_str(), *ty)).collect(),
             extended,
             depth: 0,
             height: 0,
@@ -124,6 +133,8 @@ fn screen(expansion: &Expansion) -> Result<usize> {
 struct Builder<'a> {
     expansion: &'a Expansion,
     syntax: Syntax,
+    /// Those that the model and the formula declare.
+    types: HashMap<&'a str, Type>,
     extended: &'a HashSet<usize>,
     /// How many operands are being built, one inside another.
     depth: usize,
@@ -173,11 +184,17 @@ impl Builder<'_> {
     }
 
     fn ty(&self, pair: &Pair<'_>) -> Result<Type> {
-        Type::named(pair.as_str()).ok_or_else(|| {
-            Mistake::new(self.span(pair), format!("there is no type `{}`", pair.as_str())).help(format!(
-                "use {}; an enumerated or constructed value is a string",
-                alternatives(Type::ALL)
-            ))
+        let name = pair.as_str();
+        Type::named(name).or_else(|| self.types.get(name).copied()).ok_or_else(|| {
+            Mistake::new(self.span(pair), format!("there is no type `{name}`"))
+                .help_if(
+                    nearest(name, self.types.keys().copied()).map(|known| format!("did you mean `{known}`?")),
+                )
+                .help(format!(
+                    "use {}; an enumerated or constructed value is a string",
+                    alternatives(Type::ALL)
+                ))
+                .help(format!("or declare it before the formula: `type {name} is ... end type`"))
         })
     }
 

@@ -38,7 +38,7 @@ fn level(function: Function) -> Level {
 /// The precedence that textbooks give to the operators that CADP puts on one level.
 fn school_rank(function: Function) -> Option<u8> {
     match function {
-        Function::Add | Function::Subtract | Function::Union | Function::Diff => Some(0),
+        Function::Add | Function::Subtract | Function::Union | Function::Diff | Function::Append => Some(0),
         Function::Multiply | Function::Divide | Function::Modulo | Function::Inter | Function::Negate => {
             Some(1)
         }
@@ -77,6 +77,17 @@ impl<'a> Chain<'a> {
 
     pub fn take_if(&mut self, accepts: impl FnOnce(&Pair<'a>) -> bool) -> Option<Pair<'a>> {
         self.peek().is_some_and(accepts).then(|| self.take())
+    }
+
+    /// Takes the items that are suffixes, with any arguments before them, and says whether there were some.
+    pub fn take_suffixes(&mut self, is_suffix: fn(Rule) -> bool) -> bool {
+        let mut rules = self.rest.iter().rev().map(Pair::as_rule);
+        let found = rules.find(|&rule| rule != Rule::arguments).is_some_and(is_suffix);
+        while found
+            && self.take_if(|next| next.as_rule() == Rule::arguments || is_suffix(next.as_rule())).is_some()
+        {
+        }
+        found
     }
 
     /// Where the next item starts.

@@ -37,6 +37,11 @@ impl Builder<'_> {
         self.alternatives(pair, None, &mut pattern)?;
         let bound =
             pattern.iter().map(|alternative| alternative.binding().map(|(name, ty)| (&name.text, ty)));
+        let binds_inside = |one: &Alternative| one.binding().is_none() && !one.bound().is_empty();
+        if pattern.len() > 1 && pattern.iter().any(binds_inside) {
+            return Err(Mistake::new(self.span(pair), "an alternative cannot bind the parts of a value")
+                .help("write one action for each alternative, and join them with `|`"));
+        }
         if bound.clone().zip(bound.skip(1)).any(|(one, next)| one != next) {
             return Err(Mistake::new(self.span(pair), "these alternatives do not bind the same variable")
                 .help("bind the variable once, and test it after `where`"));
@@ -45,7 +50,7 @@ impl Builder<'_> {
     }
 
     /// Adds the alternatives of `pair` to `pattern`. An `of` around them gave them the type `outer`.
-    fn alternatives(&self, pair: &Pair<'_>, outer: Option<Type>, pattern: &mut Pattern) -> Result<()> {
+    fn alternatives(&mut self, pair: &Pair<'_>, outer: Option<Type>, pattern: &mut Pattern) -> Result<()> {
         for alternative in children(pair, [Rule::alternative]) {
             let span = self.span(&alternative);
             let mut ty = outer;
@@ -59,6 +64,17 @@ impl Builder<'_> {
             match (first.as_rule(), ty) {
                 (Rule::open, _) => self.alternatives(&child(&alternative, Rule::pattern), ty, pattern)?,
                 (Rule::kw_any, _) => pattern.push(Alternative::Any(ty, span)),
+                (Rule::name, _) if let Some(parts) = optional(&alternative, Rule::parts) => {
+                    if ty.is_some() {
+                        return Err(Mistake::new(
+                            span,
+                            "this pattern takes a value apart, whatever its type",
+                        )
+                        .help("remove `of`, and give types to the parts"));
+                    }
+                    let parts = self.operand(bytes(&parts).start, |this| this.parts(&parts))?;
+                    pattern.push(Alternative::Structure(self.name(&first), parts));
+                }
                 (Rule::name, Some(ty)) if optional(&alternative, Rule::colon).is_some() => {
                     pattern.push(Alternative::Bind(self.name(&first), ty));
                 }
@@ -70,6 +86,16 @@ impl Builder<'_> {
             }
         }
         Ok(())
+    }
+
+    fn parts(&mut self, pair: &Pair<'_>) -> Result<Vec<Offer>> {
+        let part = |part: Pair<'_>| match part.as_rule() {
+            Rule::emission => self.state(child(&part, Rule::expression)).map(Offer::Emission),
+            _ => self.pattern(&part).map(Offer::Reception),
+        };
+        let parts = children(pair, [Rule::emission, Rule::pattern]).map(part).collect();
+        self.height += 1;
+        parts
     }
 
     fn constant(&self, alternative: &Pair<'_>) -> Result<State> {

@@ -1,5 +1,6 @@
 //! State formulas, expressions and declarations.
 
+use super::borrowed::is_borrowed_suffix;
 use super::operators::{Chain, Language, Level};
 use super::{Builder, Pair, Result, Rule, bytes, child, children, host, optional};
 use crate::data::syntax::{Mistake, Name, TermKind};
@@ -15,7 +16,13 @@ const BODIES: [Rule; 3] = [Rule::expression, Rule::regular, Rule::sequence];
 impl Language for StateForm {
     fn operand(builder: &mut Builder<'_>, first: Pair<'_>, chain: &mut Chain<'_>) -> Result<State> {
         let start = bytes(&first).start;
+        let is_primary =
+            matches!(first.as_rule(), Rule::group | Rule::name | Rule::collection | Rule::aggregate);
         let mut operand = match first.as_rule() {
+            _ if is_primary && chain.take_suffixes(is_borrowed_suffix) => {
+                builder.borrowed(start..chain.position)
+            }
+            Rule::collection | Rule::aggregate => builder.borrowed(bytes(&first)),
             Rule::possibility | Rule::weak_possibility => builder.modality(&first, Junction::Or, chain),
             Rule::necessity | Rule::weak_necessity => builder.modality(&first, Junction::And, chain),
             Rule::fixpoint => builder.fixpoint(&first, chain),
@@ -31,7 +38,12 @@ impl Language for StateForm {
             let kind = TermKind::Of(Box::new(operand), builder.ty(&chain.take())?);
             operand = builder.node(kind, start..chain.position, 1)?;
         }
-        Ok(operand)
+        match chain.peek().filter(|next| is_borrowed_suffix(next.as_rule())) {
+            Some(suffix) => Err(Mistake::new(builder.span(suffix), "this is not expected here")
+                .help("only a name or a value in parentheses has elements or fields, or is matched by `is`")
+                .help("two formulas are joined by a connective, such as `and`")),
+            None => Ok(operand),
+        }
     }
 }
 

@@ -2,10 +2,10 @@
 
 use super::declarations::distinct;
 use super::names::Entity;
-use super::{Checker, Result};
-use crate::data::syntax::{Mistake, TermKind};
+use super::{Checker, Result, constant};
+use crate::data::syntax::{Mistake, Name, TermKind};
 use crate::data::typing::Overloaded;
-use crate::data::{Function, Type, Value, VariableId};
+use crate::data::{Function, Shape, Type, Value, VariableId, literal};
 use crate::mcl::formula::{Action, ActionKind, Junction, Offer, Pattern};
 use crate::mcl::syntax::{self, ActionPattern, Alternative, Path, PathForm, State};
 use crate::regexp::Regexp;
@@ -60,24 +60,19 @@ impl<'a> Checker<'a> {
 
     fn action_pattern(&mut self, pattern: &'a ActionPattern) -> Result<Pattern> {
         let all = pattern.leading.iter().chain(pattern.trailing.iter().flatten());
-        distinct(all.filter_map(|offer| match offer {
-            syntax::Offer::Reception(alternatives) => alternatives[0].binding().map(|(name, _)| name),
-            syntax::Offer::Emission(_) => None,
-        }))?;
+        distinct(all.flat_map(syntax::Offer::bound))?;
         let mut deferred = Deferred::new();
         let mut offers = |offers: &'a Vec<syntax::Offer>| {
-            offers.iter().map(|offer| self.offer(offer, &mut deferred)).collect()
+            offers.iter().map(|offer| self.offer(offer, false, &mut deferred)).collect()
         };
         let (leading, trailing) = (offers(&pattern.leading), pattern.trailing.as_ref().map(offers));
         self.names.reopen(deferred);
-        Ok(Pattern {
-            leading,
-            trailing,
-            guard: pattern.guard.as_ref().map(|guard| self.expression(guard, Type::Bool)),
-        })
+        let guard = pattern.guard.as_ref().map(|guard| self.immediate(guard, Type::Bool));
+        Ok(Pattern { leading, trailing, guard: guard.map(|guard| self.stateless(guard)) })
     }
 
-    fn offer(&mut self, offer: &'a syntax::Offer, deferred: &mut Deferred<'a>) -> Offer {
+    /// What a field must be, or a part of one if it `is_part`.
+    fn offer(&mut self, offer: &'a syntax::Offer, is_part: bool, deferred: &mut Deferred<'a>) -> Offer {
         let alternatives = match offer {
             syntax::Offer::Emission(term) => return self.equal_to(term),
             syntax::Offer::Reception(alternatives) => alternatives,
@@ -86,6 +81,16 @@ impl<'a> Checker<'a> {
         let offer = |alternative: &'a Alternative| match alternative {
             Alternative::Any(None, _) => Offer::Any,
             Alternative::Any(Some(ty), _) | Alternative::Bind(_, ty) => Offer::Typed(*ty, variable),
+            Alternative::Structure(name, parts) => Offer::Structure(
+                name.text.clone(),
+                parts.iter().map(|part| self.offer(part, true, deferred)).collect(),
+            ),
+            // Inside a value, a word that means nothing else is a constructor, such as `NIL`.
+            Alternative::Constant(State { kind: TermKind::Name(name, _), span })
+                if is_part && self.is_new_word(name) =>
+            {
+                Offer::Equal(Type::String, constant(Value::string(&name.text), *span))
+            }
             Alternative::Constant(term) => {
                 self.require_constant(term);
                 self.equal_to(term)
@@ -105,7 +110,23 @@ impl<'a> Checker<'a> {
         id
     }
 
+    fn is_new_word(&mut self, name: &'a Name) -> bool {
+        self.note(name);
+        self.names.find(&name.text, Entity::data).is_none()
+            && !self.is_global(name)
+            && literal::boolean(&name.text).is_none()
+    }
+
     fn equal_to(&mut self, term: &'a State) -> Offer {
+        if self.uses_declarations(term) {
+            let Some((expr, ty)) = self.declared(term, None) else { return Offer::Any };
+            let definitions = &self.findings.scope.definitions;
+            let is_sort = matches!(definitions.shape(ty), Some(Shape::Opaque { .. }));
+            return Offer::Equal(
+                if is_sort { Type::Nat } else { definitions.base(ty) },
+                self.stateless(expr),
+            );
+        }
         let overloaded = self.infer(term);
         let untyped = overloaded.as_ref().is_some_and(Overloaded::is_untyped_number);
         let ty = overloaded.as_ref().map_or(Type::Bool, Overloaded::preferred);

@@ -1,9 +1,10 @@
 //! `if` and `case`, which state formulas and regular formulas share, and what branches export.
 
+use super::declared::Global;
 use super::names::{Entity, Exports};
 use super::regular::{assign, sequence};
 use super::state::{data, truth};
-use super::{Checker, Result, read};
+use super::{Checker, Result, placeholder, read};
 use crate::data::syntax::Mistake;
 use crate::data::typing::Overloaded;
 use crate::data::{Binding, Expr, ExprKind, Function, Type, VariableId};
@@ -85,6 +86,7 @@ impl Branching for Regular {
             for ((own, (branch, _)), copies) in variables.into_iter().zip(&branches).zip(&mut copies) {
                 let other = checker.variable(own).ty;
                 if other != ty {
+                    let (other, ty) = (checker.show(other), checker.show(ty));
                     let title =
                         format!("`{name}` has the type `{other}` in this branch, and `{ty}` in the first");
                     return Err(
@@ -134,12 +136,15 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn case<F: Branching>(&mut self, case: &'a Case<F::Syntax>, span: Span) -> Result<F> {
-        let subject = self.infer(&case.subject);
-        let ty = subject.as_ref().map_or(Type::Bool, |subject| self.subject_type(subject, &case.arms));
-        let binding = Binding {
-            variable: self.new_variable(&format!("case{PRIVATE_MARK}"), ty),
-            value: self.resolve(subject, ty),
+        let (value, ty) = if self.uses_declarations(&case.subject) {
+            self.declared(&case.subject, None).unwrap_or((placeholder(), Type::Bool))
+        } else {
+            let subject = self.infer(&case.subject);
+            let ty = subject.as_ref().map_or(Type::Bool, |subject| self.subject_type(subject, &case.arms));
+            (self.resolve(subject, ty), ty)
         };
+        let ty = self.findings.scope.definitions.base(ty);
+        let binding = Binding { variable: self.new_variable(&format!("case{PRIVATE_MARK}"), ty), value };
         let (mut entries, mut branches) = (Vec::new(), Vec::new());
         for arm in &case.arms {
             self.scoped(|this| {
@@ -155,7 +160,8 @@ impl<'a> Checker<'a> {
         let mut types: Vec<Type> = Type::ALL.into_iter().filter(|&ty| subject.admits(ty)).collect();
         for alternative in arms.iter().flat_map(|arm| &arm.pattern) {
             match alternative {
-                Alternative::Any(None, _) => {}
+                Alternative::Any(None, _) | Alternative::Structure(..) => {}
+                Alternative::Constant(term) if self.uses_declarations(term) => {}
                 Alternative::Any(Some(required), _) | Alternative::Bind(_, required) => {
                     types.retain(|ty| ty == required)
                 }
@@ -176,7 +182,16 @@ impl<'a> Checker<'a> {
             let (required, span) = match alternative {
                 Alternative::Any(required, span) => (required.unwrap_or(ty), *span),
                 Alternative::Bind(name, required) => (*required, name.span),
+                Alternative::Structure(name, _) => {
+                    let mistake = Mistake::new(name.span, "in a formula, `case` does not take a value apart");
+                    self.report(
+                        mistake
+                            .help("test it with `is`, as in `m is wait (t) and t < 3`, or write a function"),
+                    );
+                    continue;
+                }
                 Alternative::Constant(term) => {
+                    self.require_constant(term);
                     let kind = ExprKind::Apply(
                         Function::Equal,
                         vec![read(subject, term.span), self.expression(term, ty)],
@@ -187,6 +202,7 @@ impl<'a> Checker<'a> {
             };
             always = true;
             if required != ty {
+                let (required, ty) = (self.show(required), self.show(ty));
                 let title =
                     format!("this pattern has the type `{required}`, but the value has the type `{ty}`");
                 self.report(Mistake::new(span, title).help(format!("write `{ty}` in the pattern")));
@@ -197,7 +213,7 @@ impl<'a> Checker<'a> {
             value: read(subject, name.span),
         });
         let fits = if always { None } else { join(Function::Or, equalities) };
-        let guard = arm.guard.as_ref().map(|guard| self.expression(guard, Type::Bool));
+        let guard = arm.guard.as_ref().map(|guard| self.immediate(guard, Type::Bool));
         Entry { binding, condition: join(Function::And, fits.into_iter().chain(guard).collect()).map(data) }
     }
 
@@ -228,7 +244,11 @@ impl<'a> Checker<'a> {
         term.for_each_name(&mut |name| {
             let text = name.text.as_str();
             let predefined = ["true", "false", "empty"].iter().any(|known| known.eq_ignore_ascii_case(text));
-            if self.names.find(text, Entity::data).is_some() || !(predefined || self.constants.contains_key(text)) {
+            let is_fixed = match self.findings.globals.get(text) {
+                Some(global) => matches!(global, Global::Parameter(_) | Global::Constructor),
+                None => predefined || self.constants.contains_key(text),
+            };
+            if self.names.find(text, Entity::data).is_some() || !is_fixed {
                 self.report(
                     Mistake::new(name.span, format!("`{text}` is not a pattern"))
                         .help(format!("to bind a variable, give its type, as in `{text}:nat`"))

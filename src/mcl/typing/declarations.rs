@@ -5,7 +5,7 @@ use hashbrown::HashSet;
 use super::names::Entity;
 use super::{Checker, Result, constant};
 use crate::data::syntax::{Mistake, Name};
-use crate::data::{Binding, Expr, Type, Value, Variable, VariableId};
+use crate::data::{Binding, Expr, ExprKind, Function, Type, Value, Variable, VariableId};
 use crate::mcl::Syntax;
 use crate::mcl::formula::Range;
 use crate::mcl::parse::PRIVATE_MARK;
@@ -17,7 +17,7 @@ const CADP_LAST_NATURAL: u64 = 255;
 impl<'a> Checker<'a> {
     /// A variable that no name refers to yet.
     pub(super) fn new_variable(&mut self, name: &str, ty: Type) -> VariableId {
-        let variables = &mut self.findings.variables;
+        let variables = &mut self.findings.scope.definitions.variables;
         variables.push(Variable { name: name.to_owned(), ty, hidden: name.ends_with(PRIVATE_MARK) });
         VariableId::new(variables.len() - 1)
     }
@@ -67,11 +67,17 @@ impl<'a> Checker<'a> {
     fn bounds(&mut self, domain: &'a Domain) -> Result<(Expr, Expr)> {
         let Declaration { ty, span, .. } = domain.declaration;
         let add_range = "add a range, as in `among { 0 ... 9 }`";
-        let (low, high) = match (ty, &domain.bounds) {
-            (Type::Bool | Type::Nat | Type::Int, Some((low, high))) => {
-                return Ok((self.expression(low, ty), self.expression(high, ty)));
+        let (low, high) = match (self.findings.scope.definitions.base(ty), &domain.bounds) {
+            (base @ (Type::Bool | Type::Nat | Type::Int), Some((low, high))) => {
+                let (low, high) = (self.expression(low, base), self.expression(high, base));
+                // Of a range, only the values between the bounds count.
+                let Some((least, most)) = self.extremes(ty, span).filter(|_| ty != base) else {
+                    return Ok((low, high));
+                };
+                let apply = |function, operands| Expr { kind: ExprKind::Apply(function, operands), span };
+                return Ok((apply(Function::Max, vec![low, least]), apply(Function::Min, vec![high, most])));
             }
-            (Type::Bool, None) => (Value::Bool(false), Value::Bool(true)),
+            (_, None) if let Some(extremes) = self.extremes(ty, span) => return Ok(extremes),
             (Type::Nat, None) if self.syntax == Syntax::Cadp => {
                 (Value::Nat(0), Value::Nat(CADP_LAST_NATURAL))
             }
@@ -86,7 +92,11 @@ impl<'a> Checker<'a> {
             (Type::Int, None) => {
                 return Err(Mistake::new(span, "there are too many integers to try").help(add_range));
             }
+            (Type::Defined(_), Some(_)) => {
+                return Err(Mistake::new(span, "`among` bounds only numbers").help("remove the bounds"));
+            }
             _ => {
+                let ty = self.show(ty);
                 return Err(Mistake::new(span, format!("the values of `{ty}` cannot be enumerated"))
                     .help(format!("use bool, nat or int, or take the value from a label with `?x:{ty}`")));
             }

@@ -23,6 +23,13 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn regular(&mut self, path: &'a Path) -> Result<Regular> {
+        self.observing(
+            |this| this.bare_regular(path),
+            |binding, body| Regular::bind(binding, body, path.span),
+        )
+    }
+
+    fn bare_regular(&mut self, path: &'a Path) -> Result<Regular> {
         let span = path.span;
         let TermKind::Host(form) = &path.kind else { return self.step(path) };
         let kind = match &**form {

@@ -1,28 +1,39 @@
 //! State formulas.
 
+use super::branches::Branching;
 use super::names::Entity;
 use super::repetition::can_be_empty;
 use super::{Binder, Checker, Result, constant};
 use crate::data::syntax::{Mistake, Name, TermKind};
-use crate::data::{Expr, ExprKind, Function, Type, Value};
+use crate::data::{self, Among, Expr, ExprKind, Function, Quantifier, Type, Value};
 use crate::mcl::bounds::MAX_WARNINGS;
-use crate::mcl::formula::{Comparison, Fixpoint, FixpointId, Formula, FormulaKind, Junction, Sign};
+use crate::mcl::formula::{Comparison, Fixpoint, FixpointId, Formula, FormulaKind, Junction, Range, Sign};
 use crate::mcl::syntax::{Definition, Modality, State, StateForm};
 use crate::source::Span;
 
 impl<'a> Checker<'a> {
     pub(super) fn formula(&mut self, term: &'a State) -> Result<Formula> {
+        self.observing(
+            |this| this.bare_formula(term),
+            |binding, body| Formula::bind(binding, body, term.span),
+        )
+    }
+
+    fn bare_formula(&mut self, term: &'a State) -> Result<Formula> {
         use Function::{And, Equ, Implies, Not, Or, Xor};
         let span = term.span;
         let kind = match &term.kind {
+            TermKind::Operator(And | Implies, _) if self.binds_among_values(term) => {
+                FormulaKind::Data(self.immediate(term, Type::Bool))
+            }
             TermKind::Operator(function @ (Not | And | Or | Xor | Implies | Equ), operands) => {
                 self.connective(*function, operands, span)?
             }
-            TermKind::Host(form) => self.scoped(|this| this.state_form(form, span))?,
+            TermKind::Host(form) => self.scoped(|this| this.state_form(form, term))?,
             TermKind::Name(name, arguments) if let Some(id) = self.fixpoint_named(name, arguments) => {
                 self.call(id, name, arguments, span)
             }
-            _ => FormulaKind::Data(self.expression(term, Type::Bool)),
+            _ => FormulaKind::Data(self.immediate(term, Type::Bool)),
         };
         Ok(Formula { kind, span })
     }
@@ -52,7 +63,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The fixed point that `name` refers to, unless a boolean variable hides it.
-    fn fixpoint_named(&self, name: &Name, arguments: &[State]) -> Option<FixpointId> {
+    pub(super) fn fixpoint_named(&self, name: &Name, arguments: &[State]) -> Option<FixpointId> {
         self.names.find(&name.text, |entity| match entity {
             Entity::Fixpoint(id) => Some(Some(id)),
             Entity::Data(id) => (arguments.is_empty() && self.variable(id).ty == Type::Bool).then_some(None),
@@ -83,8 +94,10 @@ impl<'a> Checker<'a> {
         FormulaKind::Call(id, self.arguments(text, &parameters, arguments, span))
     }
 
-    fn state_form(&mut self, form: &'a StateForm, span: Span) -> Result<FormulaKind> {
+    fn state_form(&mut self, form: &'a StateForm, term: &'a State) -> Result<FormulaKind> {
+        let span = term.span;
         Ok(match form {
+            StateForm::Borrowed(..) => FormulaKind::Data(self.immediate(term, Type::Bool)),
             StateForm::Modality(modality, body) => FormulaKind::Modality(
                 modality.junction,
                 Box::new(self.modality(modality)?),
@@ -96,11 +109,8 @@ impl<'a> Checker<'a> {
             }
             StateForm::Quantifier(junction, domains, body) => {
                 let ranges = self.ranges(domains)?.into_iter();
-                let quantify = |body, range| Formula {
-                    kind: FormulaKind::Quantifier(*junction, Box::new(range), Box::new(body)),
-                    span,
-                };
-                ranges.rfold(self.formula(body)?, quantify).kind
+                let body = self.formula(body)?;
+                ranges.rfold(body, |body, range| self.quantify(*junction, range, body, span)).kind
             }
             StateForm::Let(definitions, body) => {
                 FormulaKind::Let(self.define(definitions)?, Box::new(self.formula(body)?))
@@ -114,6 +124,43 @@ impl<'a> Checker<'a> {
                 FormulaKind::Probability(Box::new(paths), Box::new(comparison))
             }
         })
+    }
+
+    /// Over a short range, a condition on the state stays one expression, which is tested at one go.
+    fn quantify(&self, junction: Junction, range: Range, body: Formula, span: Span) -> Formula {
+        const SHORT: i128 = 256;
+        let scope = &self.findings.scope;
+        let among = || {
+            let ty = scope.variable(range.variable).ty;
+            if !matches!(scope.definitions.base(ty), Type::Nat | Type::Int) {
+                let is_short = ty != Type::Bool && i128::from(scope.definitions.cardinality(ty)?) <= SHORT;
+                return is_short.then_some(Among::All);
+            }
+            let [low, high] = [&range.low, &range.high].map(|bound| scope.evaluate(bound).ok()?.number());
+            let bound = |number: i128| Some(constant(Value::Int(number.try_into().ok()?), span));
+            (high? - low? < SHORT).then_some(Among::Between(bound(low?)?, bound(high?)?))
+        };
+        let among = match &body.kind {
+            FormulaKind::Data(expr) if scope.state_read_by(expr).is_some() => among(),
+            _ => None,
+        };
+        let kind = match (among, body.kind) {
+            (Some(among), FormulaKind::Data(expr)) => {
+                let quantifier =
+                    if junction == Junction::Or { Quantifier::Exists } else { Quantifier::Forall };
+                let binder = data::Binder { variable: range.variable, among, span };
+                FormulaKind::Data(Expr {
+                    kind: ExprKind::Quantify(quantifier, Box::new(binder), Box::new(expr)),
+                    span,
+                })
+            }
+            (_, kind) => FormulaKind::Quantifier(
+                junction,
+                Box::new(range),
+                Box::new(Formula { kind, span: body.span }),
+            ),
+        };
+        Formula { kind, span }
     }
 
     fn looping(&mut self, modality: &'a Modality, span: Span) -> Result<FormulaKind> {

@@ -22,8 +22,9 @@ impl<'a> Checker<'a> {
         let mut translation = Translation::default();
         let formula = self.temporal(term, &mut translation)?;
         let binders = ["q", "p"].map(|name| {
-            let parameter = VariableId::new(self.findings.variables.len());
-            self.findings.variables.push(Variable { name: name.to_owned(), ty: Type::Nat, hidden: true });
+            let variables = &mut self.findings.scope.definitions.variables;
+            let parameter = VariableId::new(variables.len());
+            variables.push(Variable { name: name.to_owned(), ty: Type::Nat, hidden: true });
             self.fixpoints.push(Binder { parameters: vec![parameter], negated: true });
             (FixpointId::new(self.fixpoints.len() - 1), parameter)
         });
@@ -68,7 +69,7 @@ impl<'a> Checker<'a> {
         let action = self.scoped(|this| this.action(path))?;
         if let Some(name) = self.findings.free[free..]
             .iter()
-            .find(|name| !self.constants.contains_key(name.text.as_str()) && self.names.has_gone(&name.text))
+            .find(|name| !self.is_global(name) && self.names.has_gone(&name.text))
         {
             let text = &name.text;
             return Err(Mistake::new(name.span, format!("`{text}` is out of scope here"))

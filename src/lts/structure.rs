@@ -1,0 +1,122 @@
+//! The structure inside one field of a label: `CONS (1, NIL)`, `data(d1)`, `[1, 2]` or `{1, 1}`.
+
+use std::sync::OnceLock;
+
+use super::fields::{Typed, is_name, offer, split_list};
+use crate::data::{Definitions, Shape, Type, Value};
+
+/// A value, which is taken apart when a pattern first asks for that.
+#[derive(Debug)]
+pub(super) struct Tree {
+    value: Value,
+    inside: OnceLock<Option<Inside>>,
+}
+
+#[derive(Debug)]
+struct Inside {
+    /// A name, or an opening bracket.
+    head: Box<str>,
+    parts: Box<[Tree]>,
+}
+
+impl Tree {
+    pub fn new(value: Value) -> Self {
+        Self { value, inside: OnceLock::new() }
+    }
+
+    fn inside(&self) -> Option<&Inside> {
+        let split = || {
+            let Value::String(bytes) = &self.value else { return None };
+            let text = str::from_utf8(bytes).ok()?;
+            let (head, list) = match (text.bytes().next()?, text.bytes().next_back()?) {
+                (b'[', b']') | (b'{', b'}') => text[..text.len() - 1].split_at(1),
+                _ => {
+                    let (name, list) = text.strip_suffix(')')?.split_once('(')?;
+                    (Some(name.trim_ascii_end()).filter(|name| is_name(name))?, list)
+                }
+            };
+            let parts = split_list(list)?.into_iter().map(|part| Self::new(offer(part)));
+            Some(Inside { head: head.into(), parts: parts.collect() })
+        };
+        self.inside.get_or_init(split).as_ref()
+    }
+}
+
+/// A field of a label, or a part of one.
+#[derive(Clone, Copy)]
+pub(crate) struct Field<'a>(Place<'a>);
+
+#[derive(Clone, Copy)]
+enum Place<'a> {
+    /// Most labels are never taken apart, and so never get trees.
+    Whole(&'a Typed, usize),
+    Part(&'a Tree),
+}
+
+impl<'a> Field<'a> {
+    pub(super) fn new(typed: &'a Typed, position: usize) -> Self {
+        Self(Place::Whole(typed, position))
+    }
+
+    /// Its value, which is a string if it has parts.
+    #[inline]
+    pub fn value(self) -> &'a Value {
+        match self.0 {
+            Place::Whole(typed, position) => &typed.fields[position],
+            Place::Part(tree) => &tree.value,
+        }
+    }
+
+    /// Its parts, if it starts with `head`: the name of a constructor, `[` or `{`.
+    pub fn parts(self, head: &str) -> Option<impl ExactSizeIterator<Item = Self> + use<'a>> {
+        let tree = match self.0 {
+            Place::Whole(typed, position) => {
+                &typed.trees.get_or_init(|| typed.fields.iter().cloned().map(Tree::new).collect())[position]
+            }
+            Place::Part(tree) => tree,
+        };
+        let inside = tree.inside().filter(|inside| *inside.head == *head)?;
+        Some(inside.parts.iter().map(|part| Self(Place::Part(part))))
+    }
+
+    /// The value of the type `ty` that it spells, if there is one.
+    #[inline]
+    pub fn value_in(self, ty: Type, definitions: &Definitions) -> Option<Value> {
+        match definitions.shape(ty) {
+            None => self.value().widen(ty),
+            Some(shape) => {
+                self.declared(ty, shape, definitions).filter(|value| definitions.check(ty, value).is_ok())
+            }
+        }
+    }
+
+    fn declared(self, ty: Type, shape: &Shape, definitions: &Definitions) -> Option<Value> {
+        let collection = |bracket: &str, element: Type| {
+            let elements = self.parts(bracket)?.map(|part| part.value_in(element, definitions));
+            Some(definitions.collect(ty, elements.collect::<Option<_>>()?))
+        };
+        match *shape {
+            Shape::Range { base, .. } => self.value().widen(base),
+            Shape::Opaque { .. } => self.value().widen(Type::Nat),
+            Shape::Array { element, .. } | Shape::Seq { element, .. } => collection("[", element),
+            Shape::Bag(element) => collection("{", element),
+            Shape::Variant(ref constructors) => {
+                constructors.iter().zip(0..).find_map(|(constructor, tag)| {
+                    let fields = if constructor.fields.is_empty() {
+                        matches!(self.value(), Value::String(text) if **text == *constructor.name.as_bytes())
+                            .then(Vec::new)
+                    } else {
+                        let parts = self
+                            .parts(&constructor.name)
+                            .filter(|parts| parts.len() == constructor.fields.len())?;
+                        parts
+                            .zip(&constructor.fields)
+                            .map(|(part, field)| part.value_in(field.ty, definitions))
+                            .collect()
+                    };
+                    Some(definitions.construct(ty, tag, fields?))
+                })
+            }
+        }
+    }
+}

@@ -107,8 +107,7 @@ impl Generator for Explored {
     }
 
     fn show_state(&self, state: &[u64]) -> String {
-        let variables = self.instance.changes(None, &self.instance.unpack(state));
-        variables.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
+        self.instance.show(&self.instance.unpack(state))
     }
 
     fn instance(&self) -> Option<&Instance> {

@@ -61,6 +61,12 @@ impl Instance {
         Ok(Observation { model: Arc::new(model), parameters, expr })
     }
 
+    /// Each variable with its value in `state`.
+    pub fn show(&self, state: &[Value]) -> String {
+        let variables = self.changes(None, state);
+        variables.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
+    }
+
     /// The names and the values of what differs in the state `after` from `before`: variables, or their
     /// cells and fields, such as `x[2]`. Without `before`, those of all variables.
     pub fn changes(&self, before: Option<&[Value]>, after: &[Value]) -> Vec<(String, String)> {

@@ -94,6 +94,10 @@ impl Lts for Run {
         Some(self.states.len())
     }
 
+    fn show_state(&self, state: StateId) -> String {
+        self.instance.show(&self.states[state.index()])
+    }
+
     fn instance(&self) -> Option<&Instance> {
         Some(&self.instance)
     }

@@ -33,7 +33,10 @@ fn a_proof_says_what_it_covers() {
 fn a_counterexample_says_what_size_it_needs() {
     let folder = folder();
     let run = folder.run("cover lock.plts --diag path.aut --junit report.xml").exits(1);
-    run.prints("FALSE\nFails with n = 2, slots = 2").prints("busy := 2").prints("lock.plts:5:22");
+    run.prints("FALSE\nFails with n = 2, slots = 2")
+        .prints("from idle = 2, busy = 0")
+        .prints("busy := 2")
+        .prints("lock.plts:5:22");
     assert_eq!(folder.read("path.aut").matches("enter").count(), 2);
     assert!(folder.read("report.xml").contains("Fails with n = 2"));
     let result = &folder.run("cover lock.plts --json").json()["results"][0];

@@ -21,7 +21,7 @@ pub trait Backwards {
     type Step: Copy;
 
     /// Elements above which some step leads above `element`: all minimal ones, but for those above `element`.
-    fn predecessors(&self, element: &Self::Element) -> Result<Vec<(Self::Step, Self::Element)>, Stop>;
+    fn predecessors(&self, element: &Self::Element) -> Result<Steps<Self>, Stop>;
 
     /// Whether some initial state is above `element`.
     fn is_initial(&self, element: &Self::Element) -> Result<bool, Stop>;
@@ -36,13 +36,16 @@ pub trait Backwards {
     fn prunes(&mut self, element: &Self::Element) -> Result<bool, Stop>;
 }
 
+/// Elements, each with a step that leaves it.
+pub type Steps<S> = Vec<(<S as Backwards>::Step, <S as Backwards>::Element)>;
+
 pub enum Found<S: Backwards> {
     /// The minimal elements from which the targets can be reached, but for those that were pruned.
     Basis(Vec<S::Element>),
-    /// Elements from an initial one to a target, each with the step that leaves it. That of a target is its own.
-    Path(Vec<(S::Step, S::Element)>),
+    /// From an initial element to a target, which has the step that it was given with.
+    Path(Steps<S>),
     /// The same, to an element that was guessed to be unreachable.
-    WrongGuess(Vec<(S::Step, S::Element)>),
+    WrongGuess(Steps<S>),
     /// The budget is spent.
     Nothing,
 }
@@ -93,7 +96,7 @@ impl Agenda {
 /// Finds out whether a state above one of `targets` is reachable. Each element takes 1 from `budget`.
 pub fn search<S: Backwards>(
     system: &mut S,
-    targets: Vec<(S::Step, S::Element)>,
+    targets: Steps<S>,
     budget: &mut usize,
     limits: &Limits,
 ) -> Result<Found<S>, Stop> {

@@ -1,9 +1,10 @@
 //! `evaluator cover` on published benchmarks, which are other people's files and so not in this repository.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use crate::folder::files_under;
 use crate::process::{Cost, measure};
 use crate::{Result, table};
 
@@ -21,7 +22,8 @@ const UNSAFE: &str = "pncsacover kanban leabasicapproach pncsasemiliv Java simpl
 
 /// Times each file, wherever it is under `folder`. Fails if one is missing or gets another verdict.
 pub fn report(folder: &Path, runs: u32) -> Result<()> {
-    let (files, mut total) = (models_under(folder)?, Duration::ZERO);
+    let (mut files, mut total) = (files_under(folder)?, Duration::ZERO);
+    files.retain(|file| evaluator::cover::Format::of(file).is_some());
     table::start("Coverability", &["File", "Verdict", "Time", "Memory"]);
     for (names, is_safe) in [(SAFE, true), (UNSAFE, false)] {
         for name in names.split_whitespace() {
@@ -40,17 +42,4 @@ pub fn report(folder: &Path, runs: u32) -> Result<()> {
     }
     println!("\nAll files: {}", table::judged(table::milliseconds(total), total <= TARGET_ALL));
     Ok(())
-}
-
-fn models_under(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in folder.read_dir().map_err(|error| format!("cannot read {}: {error}", folder.display()))? {
-        let path = entry?.path();
-        if path.is_dir() {
-            files.extend(models_under(&path)?);
-        } else if evaluator::cover::Format::of(&path).is_some() {
-            files.push(path);
-        }
-    }
-    Ok(files)
 }

@@ -7,8 +7,10 @@ use crate::process::{Cost, measure};
 use crate::{Result, table};
 
 /// Neither verdict is known beforehand, so each formula is true whatever its search finds.
-const FORMULAS: [&str; 2] =
-    ["if [ true* ] < true > true then true else < true* > [ true ] false end if", "[ true* ] (< true > @ or [ true ] -|)"];
+const FORMULAS: [&str; 2] = [
+    "if [ true* ] < true > true then true else < true* > [ true ] false end if",
+    "[ true* ] (< true > @ or [ true ] -|)",
+];
 
 /// The files that are shown, the slowest first.
 const SHOWN: usize = 10;
@@ -18,18 +20,30 @@ pub fn report(folder: &Path, runs: u32) -> Result<()> {
     for file in files_under(folder)? {
         let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let is_model = [".aut", ".aut.gz", ".aut.zst"].iter().any(|extension| name.ends_with(extension));
-        let Some(Ok(model)) = is_model.then(|| evaluator::Explicit::read(&file, &Default::default())) else { continue };
+        let Some(Ok(model)) = is_model.then(|| evaluator::Explicit::read(&file, &Default::default())) else {
+            continue;
+        };
         let mut check = Command::new(env!("CARGO_BIN_EXE_evaluator"));
         check.arg(&file).args(FORMULAS.iter().flat_map(|formula| ["-e", formula]));
-        let round = |_| Ok((measure(&mut check, &[true; 2])?, measure(Command::new("wc").arg("-l").arg(&file), &[])?));
+        let round = |_| {
+            Ok((measure(&mut check, &[true; 2])?, measure(Command::new("wc").arg("-l").arg(&file), &[])?))
+        };
         let costs = (0..runs).map(round).collect::<Result<Vec<(Cost, Cost)>>>()?;
-        let (ours, counting) = costs.into_iter().reduce(|a, b| (a.0.merge(b.0), a.1.merge(b.1))).expect("at least one run");
+        let (ours, counting) =
+            costs.into_iter().reduce(|a, b| (a.0.merge(b.0), a.1.merge(b.1))).expect("at least one run");
         rows.push((name, model.transition_count(), ours, counting));
     }
     rows.sort_by_key(|&(_, _, ours, _)| std::cmp::Reverse(ours.time));
-    table::start(&format!("The slowest of {} models", rows.len()), &["File", "Transitions", "Time", "`wc -l`"]);
+    table::start(
+        &format!("The slowest of {} models", rows.len()),
+        &["File", "Transitions", "Time", "`wc -l`"],
+    );
     for (name, transitions, ours, counting) in rows.iter().take(SHOWN) {
-        table::row(name, &transitions.to_string(), &[ours, counting].map(|cost| table::milliseconds(cost.time)));
+        table::row(
+            name,
+            &transitions.to_string(),
+            &[ours, counting].map(|cost| table::milliseconds(cost.time)),
+        );
     }
     Ok(())
 }

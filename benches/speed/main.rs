@@ -10,6 +10,7 @@ mod cases;
 mod cover;
 #[path = "../../examples/generate/families/mod.rs"]
 mod families;
+mod folder;
 mod inputs;
 mod library;
 mod merc;
@@ -40,6 +41,9 @@ struct Arguments {
     /// Instead, time `evaluator cover` on the published nets and channel systems in this folder
     #[arg(long, value_name = "FOLDER")]
     cover: Option<PathBuf>,
+    /// Instead, time searches for deadlocks and cycles on each .aut file under this folder
+    #[arg(long, value_name = "FOLDER")]
+    models: Option<PathBuf>,
     /// How many times to run each case. The best time counts
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
@@ -72,6 +76,9 @@ fn main() -> Result<()> {
     }
     if !arguments.bench {
         return Ok(());
+    }
+    if let Some(folder) = &arguments.models {
+        return folder::report(folder, arguments.runs);
     }
     if let Some(folder) = &arguments.cover {
         return cover::report(folder, arguments.runs);

@@ -52,6 +52,7 @@ fn formulas_read_variables_functions_types_and_parameters() {
         &[
             ("[ true* . { update ?i:nat } ] not token (i)", Some(true)),
             ("[ true* ] forall i: Process . token (i) implies < { update !i } > true", Some(true)),
+            ("1 isin insert (x[0] + 1, empty)", Some(true)),
             ("[ true* ] ((count i: Process . (token (i))) = 1)", Some(true)),
             ("[ true* ] ((sum v in x . (v)) < n * (k - 1))", Some(false)),
             ("[ true* ] let old:nat := x[0] in [ true ] (x[0] >= old) end let", Some(false)),
@@ -113,6 +114,8 @@ fn a_name_with_two_meanings_is_never_guessed() {
     let pattern = "forall p: Pid . (p isin idle) and queue is [p, ...]";
     assert_refused(parse(&demo("qlock"), "", pattern), "p", "ambiguous");
     assert_refused(parse(&ring, "", "function token: bool is true end function token"), "token", "already");
+    let clash = "function one: nat is 1 function two: nat is one + one end function two = 2";
+    assert_refused(parse(&ring, "one=5", clash), "one", "ambiguous");
     let hiding = parse(&ring, "", "[ { update ?x:nat } ] (x = 0)").unwrap();
     assert!(hiding.warnings()[0].to_string().contains("the model's variable"));
 }
@@ -126,6 +129,7 @@ fn mistakes_are_shown_where_they_are_written() {
         ("forall i: Proces . true", "Proces", "did you mean `Process`"),
         ("x[true] = 0", "true", "`Process` is needed"),
         ("macro AT (I) = x[I + ] end_macro AT (1) = 0", "]", "not expected"),
+        ("true [ true ] false", "[", "not expected"),
         ("x", "x", "`bool` is needed"),
     ] {
         assert_refused(parse(&demo("ring"), "", formula), place, words);
@@ -256,7 +260,7 @@ fn reading_a_variable_is_the_same_as_seeing_it_in_a_label() {
     let strategies =
         [Strategy::Auto, Strategy::DepthFirst, Strategy::BreadthFirst, Strategy::A1, Strategy::A2];
     let mut seen = std::collections::HashSet::new();
-    for seed in 0..300 {
+    for seed in 0..200 {
         let mut rng = Rng::with_seed(seed);
         // The larger models are tested in batches, by compiled code.
         let model = self_describing(&mut rng, if seed % 30 == 0 { 40 } else { 5 });

@@ -74,7 +74,9 @@ impl<'a> Checker<'a> {
     /// What a field must be, or a part of one if it `is_part`.
     fn offer(&mut self, offer: &'a syntax::Offer, is_part: bool, deferred: &mut Deferred<'a>) -> Offer {
         let alternatives = match offer {
-            syntax::Offer::Emission(term) => return self.equal_to(term),
+            syntax::Offer::Emission(term) => {
+                return self.within(|context| context.in_offer = true, |this| this.equal_to(term));
+            }
             syntax::Offer::Reception(alternatives) => alternatives,
         };
         let variable = alternatives[0].binding().map(|(name, ty)| self.receive(&name.text, ty, deferred));

@@ -35,23 +35,16 @@ pub(super) fn globals(scope: &Scope) -> HashMap<String, Global> {
 }
 
 impl<'a> Checker<'a> {
-    /// Adds a type or a function, in whose text are the `mentions`, to the scope.
-    pub(super) fn declare_item(&mut self, item: &Item, mentions: &[Mention]) -> Result<()> {
-        let names = mentions.iter().filter(|mention| !mention.is_declared).map(|mention| &mention.name);
-        self.with_declarations(names, |checker| checker.declare_item(item))?;
-        let definitions = &self.findings.scope.definitions;
-        match item {
-            Item::Function(function) => {
-                _ = self.findings.globals.insert(function.name.text.clone(), Global::Function)
-            }
-            Item::Type(..) => {
-                let constructors = definitions.type_names.last().map(|&(_, ty)| definitions.constructors(ty));
-                let names =
-                    constructors.into_iter().flatten().map(|constructor| constructor.name.to_string());
-                self.findings.globals.extend(names.map(|name| (name, Global::Constructor)));
-            }
-        }
-        Ok(())
+    /// Adds types and functions to the scope. Each comes with the words in its text.
+    pub(super) fn declare_items(&mut self, items: &[(Item, Vec<Mention>)]) -> Result<()> {
+        let mentions = items.iter().flat_map(|(_, mentions)| mentions);
+        let mut names = mentions.filter(|mention| !mention.is_declared).map(|mention| &mention.name);
+        self.with_declarations(names.clone(), |checker| {
+            items.iter().try_for_each(|(item, _)| checker.declare_item(item))
+        })?;
+        // A constant may now be ambiguous.
+        self.findings.globals = globals(&self.findings.scope);
+        names.try_for_each(|name| self.constant_named(name).map(drop))
     }
 
     /// Whether `term` needs more than MCL's own types and functions.
@@ -162,7 +155,12 @@ impl<'a> Checker<'a> {
         for name in names {
             match self.names.find(&name.text, Entity::data) {
                 Some(id) => _ = locals.insert(id),
-                None => constants.extend(self.constant_named(name)?.map(|value| (name.text.clone(), value))),
+                None => {
+                    let empty = || name.text.eq_ignore_ascii_case("empty").then(|| Value::NatSet([].into()));
+                    constants.extend(
+                        self.constant_named(name)?.or_else(empty).map(|value| (name.text.clone(), value)),
+                    );
+                }
             }
         }
         let scope = &mut self.findings.scope;

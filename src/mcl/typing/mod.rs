@@ -57,8 +57,9 @@ pub(super) fn declare(
     options: &ParseOptions,
 ) -> Result<(Scope, BTreeSet<String>)> {
     let mut checker = Checker::new(scope, expansion, options);
-    for item in items {
-        item.and_then(|(item, mentions)| checker.declare_item(&item, &mentions))?;
+    let items = items.collect::<Result<Vec<_>>>()?;
+    if !items.is_empty() {
+        checker.declare_items(&items)?;
     }
     Ok((checker.findings.scope, checker.findings.used_constants))
 }
@@ -105,6 +106,8 @@ struct Context {
     barrier: Option<(FixpointId, &'static str)>,
     /// Whether the nearest modality is weak.
     weak: bool,
+    /// Whether the expression is an offer.
+    in_offer: bool,
     /// The nearest `loop` in that modality.
     nearest_loop: Option<Rc<Loop>>,
 }

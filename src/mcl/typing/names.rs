@@ -139,7 +139,9 @@ impl Scope for Checker<'_> {
                 .help(advice.unwrap_or_else(|| {
                     format!("define it before this place: `macro {text} (...) = ... end_macro`")
                 }))
-                .help(format!("a label's value `{text} (...)` is matched by the pattern `?{text} (...)`"));
+                .help_if(self.context.in_offer.then(|| {
+                    format!("a label's value `{text} (...)` is matched by the pattern `?{text} (...)`")
+                }));
         }
         let known = self.names.declared.iter().chain(self.constants.keys()).copied().chain(globals);
         mistake(format!("`{text}` is not defined"))

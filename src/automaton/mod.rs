@@ -13,6 +13,7 @@ mod observe;
 mod parse;
 mod predicate;
 mod read;
+mod run;
 mod step;
 
 pub use crate::data::check::MAX_TYPE_PARTS;
@@ -23,6 +24,7 @@ pub use observe::Observation;
 pub(crate) use parse::Fragment;
 pub use predicate::Predicate;
 pub(crate) use read::STACK_BYTES;
+pub use run::Run;
 pub use step::Event;
 
 /// The extension of a model's file.

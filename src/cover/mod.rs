@@ -19,7 +19,7 @@ mod system;
 mod tests;
 mod translate;
 
-use crate::automaton::{Invariant, Model};
+use crate::automaton::{Invariant, Model, Run};
 use crate::check::{CheckOptions, check};
 use crate::data::Evaluator;
 use crate::diagnostic::Diagnostic;
@@ -37,7 +37,6 @@ use translate::Family;
 pub use crate::pbes::MAX_MONITOR_STATES;
 pub use import::{Format, Imported, MAX_IMPORT_BYTES};
 pub use proof::Proof;
-pub use replay::Run;
 pub use translate::{MAX_BRANCHES, MAX_PLACES};
 
 /// What is to hold in every instance.

@@ -4,108 +4,10 @@ use super::linear::Place;
 use super::search::Path;
 use super::system::{Element, Rule};
 use super::translate::Family;
-use crate::automaton::{Event, Instance};
+use crate::automaton::{Event, Instance, Run};
 use crate::data::{Evaluator, Expr, ExprKind, Value};
-use crate::diagnostic::{Diagnostic, Ending, Point, Trace};
 use crate::limits::Limits;
-use crate::lts::{LabelId, Labels, Lts, StateId, Transition};
-use crate::message::{Error, Location, Message, Result};
-
-/// A path of one instance of a model, as a model of its own. Its states are numbered from 0.
-pub struct Run {
-    instance: Instance,
-    states: Vec<Vec<Value>>,
-    steps: Vec<Transition>,
-    labels: Labels,
-}
-
-impl Run {
-    /// The labels of the steps.
-    pub fn actions(&self) -> impl Iterator<Item = &str> {
-        self.steps.iter().map(|step| self.labels.get(step.label).text())
-    }
-
-    /// The values of the model's variables in each state.
-    pub fn states(&self) -> &[Vec<Value>] {
-        &self.states
-    }
-
-    /// The parameters, and the first values of the variables that the model gives none.
-    pub fn choices(&self) -> Vec<(String, Value)> {
-        let (model, slots) = (self.instance.model(), self.instance.slots(&self.states[0]));
-        let free = model
-            .state
-            .iter()
-            .filter(|declared| declared.initial.is_none())
-            .map(|declared| declared.variable);
-        let variables = model.parameters.iter().map(|parameter| parameter.variable).chain(free);
-        variables
-            .filter_map(|variable| {
-                Some((
-                    model.definitions.variable(variable).name.clone(),
-                    slots[variable.index()].clone().ok()?,
-                ))
-            })
-            .collect()
-    }
-
-    /// The whole run, as evidence that is settled at `place`.
-    pub(super) fn diagnostic(&self, place: Location) -> Diagnostic {
-        let point = |state| Point { state, valuation: 0 };
-        let steps = self.steps.iter().map(|step| (step.label, point(step.target))).collect();
-        let transitions =
-            (0..).zip(&self.steps).map(|(source, step)| (StateId(source), step.label, step.target));
-        let trace = Trace {
-            start: point(StateId(0)),
-            steps,
-            ending: Ending::Settled,
-            place,
-            valuations: vec![Vec::new()],
-            measurement: None,
-        };
-        Diagnostic { trace, transitions: transitions.collect() }
-    }
-
-    pub(super) fn last(&self) -> (&Instance, &[Value]) {
-        (&self.instance, &self.states[self.states.len() - 1])
-    }
-
-    fn push(&mut self, label: &str, state: Vec<Value>) {
-        let (label, target): (LabelId, _) = (self.labels.intern(label), StateId::new(self.states.len()));
-        self.steps.push(Transition { label, target });
-        self.states.push(state);
-    }
-}
-
-impl Lts for Run {
-    fn initial_states(&self) -> Result<Vec<StateId>> {
-        Ok(vec![StateId(0)])
-    }
-
-    fn successors<'a>(&'a self, state: StateId, _: &'a mut Vec<Transition>) -> Result<&'a [Transition]> {
-        Ok(self.steps.get(state.index()..=state.index()).unwrap_or_default())
-    }
-
-    fn labels(&self) -> &Labels {
-        &self.labels
-    }
-
-    fn state_count(&self) -> Option<usize> {
-        Some(self.states.len())
-    }
-
-    fn show_state(&self, state: StateId) -> String {
-        self.instance.show(&self.states[state.index()])
-    }
-
-    fn instance(&self) -> Option<&Instance> {
-        Some(&self.instance)
-    }
-
-    fn values(&self, state: StateId) -> Vec<Value> {
-        self.states[state.index()].clone()
-    }
-}
+use crate::message::{Error, Message, Result};
 
 /// How a replay ends.
 pub enum Replayed {
@@ -184,12 +86,7 @@ impl Replay<'_> {
         }
         let mut evaluator = Evaluator::new(&model.definitions, &slots);
         let is_initial = model.initially.iter().all(|condition| evaluator.truth(condition) == Ok(true));
-        is_initial.then(|| Run {
-            instance,
-            states: vec![state],
-            steps: Vec::new(),
-            labels: Labels::default(),
-        })
+        is_initial.then(|| Run::new(instance, state))
     }
 
     /// Takes `run`, which is above `here`, by a step of `rule` above `next`, or else to where it `is_bad`.
@@ -230,7 +127,7 @@ impl Replay<'_> {
     }
 
     fn encode(&self, run: &Run, state: &[Value]) -> Element {
-        let slots = run.instance.slots(state);
+        let slots = run.last().0.slots(state);
         let value = |variable: crate::data::VariableId| {
             slots[variable.index()].as_ref().expect("a state is complete")
         };

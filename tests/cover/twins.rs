@@ -1,6 +1,7 @@
 //! Random nets and channel systems, against simulators that share nothing with the importers.
 
-use evaluator::cover::{Format, Run, Verdict};
+use evaluator::automaton::Run;
+use evaluator::cover::{Format, Verdict};
 use evaluator::data::Value;
 use fastrand::Rng;
 

@@ -8,14 +8,14 @@ use super::{
 impl Expr {
     /// An expression that needs no [`Definitions`] in MCL's syntax, with nested operators in parentheses.
     pub fn to_mcl(&self, variables: &[Variable]) -> String {
-        Printer { definitions: &Definitions::new(), variables }.expr(self)
+        Printer { definitions: &Definitions::new(), variables, school: false }.expr(self)
     }
 }
 
 impl Definitions {
-    /// The text of `expr`, with nested operators in parentheses.
+    /// The text of `expr` in the `.plts` language.
     pub fn show(&self, expr: &Expr) -> String {
-        Printer { definitions: self, variables: &self.variables }.expr(expr)
+        Printer { definitions: self, variables: &self.variables, school: true }.expr(expr)
     }
 
     /// The name of `ty`, or its definition if it has no name.
@@ -47,6 +47,8 @@ impl Definitions {
 struct Printer<'a> {
     definitions: &'a Definitions,
     variables: &'a [Variable],
+    /// Whether the reader knows the precedence of textbooks, and `+` and `-` on bags.
+    school: bool,
 }
 
 impl Printer<'_> {
@@ -67,8 +69,18 @@ impl Printer<'_> {
             ExprKind::Apply(Function::Not, operands) => format!("not {}", self.nested(&operands[0])),
             ExprKind::Apply(Function::Negate, operands) => format!("-{}", self.nested(&operands[0])),
             ExprKind::Apply(function, operands) if function.is_operator() => {
-                let operands: Vec<String> = operands.iter().map(|operand| self.nested(operand)).collect();
-                operands.join(&format!(" {} ", function.name()))
+                let operand = |(position, operand): (usize, &Expr)| match self.school
+                    && binds_first(operand, *function, position)
+                {
+                    true => self.expr(operand),
+                    false => self.nested(operand),
+                };
+                let name = match function {
+                    Function::Union if self.school => "+",
+                    Function::Diff if self.school => "-",
+                    _ => function.name(),
+                };
+                operands.iter().enumerate().map(operand).collect::<Vec<_>>().join(&format!(" {name} "))
             }
             ExprKind::Apply(function, operands) => applied(function.name(), &all(operands)),
             // Widening is not written.
@@ -113,7 +125,16 @@ impl Printer<'_> {
                     Quantifier::Count => "count",
                     Quantifier::Sum => "sum",
                 };
-                format!("{keyword} {} . ({})", self.binder(binder), self.expr(body))
+                let (mut binders, mut body) = (vec![self.binder(binder)], body);
+                while let ExprKind::Quantify(same @ (Quantifier::Forall | Quantifier::Exists), binder, inner) =
+                    &body.kind
+                    && same == quantifier
+                    && matches!(binder.among, Among::All)
+                {
+                    binders.push(self.binder(binder));
+                    body = inner;
+                }
+                format!("{keyword} {} . ({})", binders.join(", "), self.expr(body))
             }
             ExprKind::Unmatched(_) => "(* no branch *)".to_owned(),
         }
@@ -160,6 +181,27 @@ impl Printer<'_> {
             }
         }
     }
+}
+
+/// Whether `operand`, at that position under `parent`, is plain to read without parentheses.
+fn binds_first(operand: &Expr, parent: Function, position: usize) -> bool {
+    use Function::*;
+    let level = |function: Function| match function {
+        Implies | Equ => 0,
+        Or | Xor => 1,
+        And => 2,
+        Not => 3,
+        Add | Subtract | Union | Diff | Append => 5,
+        Multiply | Divide | Modulo | Inter => 6,
+        Negate | Power => 7,
+        _ => 4,
+    };
+    let own = match operand.kind {
+        ExprKind::Apply(function, _) if function != Negate => level(function),
+        ExprKind::Is(..) => level(Equal),
+        _ => return false,
+    };
+    own > level(parent) || (own == level(parent) && position == 0 && matches!(own, 5 | 6))
 }
 
 fn applied(name: &str, arguments: &[String]) -> String {

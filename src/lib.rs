@@ -34,6 +34,7 @@ pub mod data;
 pub mod diagnostic;
 pub mod lts;
 pub mod mcl;
+pub mod prove;
 
 mod check;
 mod hmlr;

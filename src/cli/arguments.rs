@@ -44,6 +44,8 @@ pub enum Command {
     Test(Test),
     /// Decide safety for unbounded counters, channels and numbers of processes
     Cover(Cover),
+    /// Prove a model's invariants for all values of its parameters, with the solver z3
+    Prove(Prove),
     /// Show a model's reachable size, gates, deadlocks and livelocks
     Info(Info),
     /// Write the reachable part of a model as an .aut file
@@ -63,6 +65,7 @@ impl Arguments {
             None => self.check.resources,
             Some(Command::Test(test)) => test.resources,
             Some(Command::Cover(cover)) => cover.resources,
+            Some(Command::Prove(prove)) => prove.resources,
             Some(Command::Info(info)) => info.resources,
             Some(Command::Generate(generate)) => generate.resources,
             Some(Command::Lint(lint)) => lint.resources,
@@ -118,6 +121,34 @@ pub struct Cover {
     pub warnings: Warnings,
     #[command(flatten)]
     pub resources: Resources,
+}
+
+#[derive(Args)]
+#[command(after_help = "The variable EVALUATOR_Z3 names the solver, if it is not the z3 on the PATH.")]
+pub struct Prove {
+    /// A .plts automaton, which may have a proof section
+    pub model: PathBuf,
+    /// Prove it for just this value of a parameter, such as -D n=4; repeatable
+    #[arg(short = 'D', value_name = "NAME=VALUE")]
+    pub constants: Vec<Constant>,
+    #[command(flatten)]
+    pub proving: Proving,
+    #[command(flatten)]
+    pub reporting: Reporting,
+    #[command(flatten)]
+    pub warnings: Warnings,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+#[derive(Args, Clone, Default)]
+pub struct Proving {
+    /// Show the steps of the proof section, and then read more commands, up to `qed`
+    #[arg(short, long, conflicts_with = "json")]
+    pub interactive: bool,
+    /// Write the open obligations in SMT-LIB, or after TRUE those that were proved
+    #[arg(long, value_name = "FILE")]
+    pub smtlib: Option<PathBuf>,
 }
 
 #[derive(Args)]

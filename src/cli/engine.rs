@@ -39,7 +39,7 @@ impl Assignment<'_> {
         match self.job.engine {
             Engine::Check => unreachable!("checks share their model, which the runner loads"),
             Engine::Cover => self.cover(formula.as_ref(), answer),
-            Engine::Prove => Err(Message::error("the engine `prove` is not available").into()),
+            Engine::Prove => self.prove(answer),
         }
     }
 

@@ -9,7 +9,7 @@ use evaluator::{BlockStatistics, Error, Explain, Location, Message, ParseOptions
 use evaluator::{Claim, Logic, Severity, Stop, Syntax};
 use hashbrown::HashMap;
 
-use super::arguments::Warnings;
+use super::arguments::{Proving, Warnings};
 use super::engine::Engine;
 use super::files;
 use super::model::{self, ModelSource};
@@ -20,6 +20,8 @@ use super::report::Evidence;
 pub struct Job {
     pub name: String,
     pub engine: Engine,
+    /// What only the engine `prove` reads.
+    pub proving: Proving,
     pub model: ModelSource,
     pub property: PropertyRequest,
     /// The verdict that counts as a success.

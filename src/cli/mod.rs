@@ -37,6 +37,7 @@ pub fn run() -> ! {
             None => commands::check(arguments.check, matches, session),
             Some(Command::Test(test)) => commands::test(test, session),
             Some(Command::Cover(cover)) => commands::cover(&cover, matches, session),
+            Some(Command::Prove(prove)) => commands::prove(prove, session),
             Some(Command::Info(info)) => commands::info(&info, matches, session),
             Some(Command::Generate(generate)) => commands::generate(&generate, matches, session),
             Some(Command::Lint(lint)) => commands::lint(&lint, matches),

@@ -116,6 +116,7 @@ impl Suite<'_> {
         Ok(Job {
             name,
             engine,
+            proving: Default::default(),
             model: ModelSource::new(
                 &self.folder().join(model),
                 internal,

@@ -28,6 +28,7 @@ pub fn check(mut options: Check, matches: &ArgMatches, session: &Session) -> Res
     let job = |source: PropertySource| Job {
         name: source.name(),
         engine: Engine::Check,
+        proving: Default::default(),
         model: model.clone(),
         property: options.properties.request(source, &options.warnings),
         expected: true,

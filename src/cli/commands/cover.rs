@@ -24,6 +24,7 @@ pub fn cover(options: &Cover, matches: &ArgMatches, session: &Session) -> Result
     let job = |source: PropertySource| Job {
         name: source.name(),
         engine: Engine::Cover,
+        proving: Default::default(),
         model: model.clone(),
         property: options.properties.request(source, &options.warnings),
         expected: true,

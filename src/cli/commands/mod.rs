@@ -6,6 +6,7 @@ mod generate;
 mod info;
 mod lint;
 mod manual;
+mod prove;
 
 pub use check::{check, test};
 pub use cover::cover;
@@ -13,3 +14,4 @@ pub use generate::generate;
 pub use info::info;
 pub use lint::lint;
 pub use manual::{completions, man};
+pub use prove::prove;

@@ -28,6 +28,9 @@ pub struct Phase {
 impl Phase {
     /// Shows that `done` units are done, `elapsed` into the run.
     pub fn draw(&self, done: u64, elapsed: Duration) {
+        if self.activity.is_empty() {
+            return;
+        }
         let (amount, total) = match self.unit {
             Unit::Bytes(total) => (format!("{}, ", HumanBytes(done)), total.filter(|&total| done <= total)),
             Unit::Variables => (format!("{} variables, ", HumanCount(done)), None),

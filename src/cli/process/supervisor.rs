@@ -48,7 +48,8 @@ pub struct Session {
 }
 
 impl Session {
-    /// Starts a phase, such as `reading model.aut`, whose progress is counted from zero.
+    /// Starts a phase, such as `reading model.aut`, whose progress is counted from zero. One without a name
+    /// shows none.
     pub fn begin(&self, activity: &str, unit: Unit) {
         let activity = printable(activity).into_owned();
         if self.verbose {

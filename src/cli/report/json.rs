@@ -107,7 +107,7 @@ fn entry<'a>(job: &'a Job, answer: &'a Answer, statistics: bool) -> Entry<'a> {
     }
 }
 
-fn message(message: &Message) -> Value {
+pub fn message(message: &Message) -> Value {
     let name = if let Severity::Warning(name) = message.severity { Some(name) } else { None };
     let place = message.location.as_ref().map(place);
     json!({"name": name, "message": message.title, "help": message.help, "place": place})

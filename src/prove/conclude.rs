@@ -1,0 +1,210 @@
+//! From claims to a verdict: a look at small instances, the search for an invariant, and the final check.
+
+use bit_set::BitSet;
+
+use super::explain::{Failure, Open};
+use super::guess::{Guesses, Vocabulary};
+use super::houdini::Search;
+use super::instances::{Flaw, Sample, small_instances};
+use super::obligation::{Certificate, Claim, Obligation, Step, Theory};
+use super::smt::{Effort, Reply, Solver};
+use super::{Options, build};
+use crate::automaton::Instance;
+use crate::data::{Expr, Value};
+use crate::{Error, Message, Result};
+
+/// How many instances are explored, and how many states of each: before a proof is tried, and after it fails.
+const FIRST_LOOK: (usize, usize) = (12, 200);
+const SECOND_LOOK: (usize, usize) = (36, 1500);
+
+/// How often other guesses take the place of those that were dropped.
+const ROUNDS: usize = 3;
+
+/// What came of an attempt at a proof.
+pub enum Conclusion {
+    Proved(Theorem),
+    Refuted(Box<Flaw>),
+    Unknown(Vec<Open>),
+}
+
+/// In every reachable state of every instance that meets the assumptions, the claims hold and no step has a
+/// run-time error.
+#[derive(Clone, Debug)]
+pub struct Theorem {
+    pub assumptions: Vec<String>,
+    /// The names of the model's invariants.
+    pub invariants: Vec<String>,
+    /// The conditions of the other claims, which were guessed or given.
+    pub lemmas: Vec<String>,
+    /// Scripts for any SMT solver, all of which it must answer with `unsat`.
+    pub smtlib: Vec<String>,
+}
+
+pub struct Attempt<'a> {
+    pub theory: Theory,
+    /// The lemmas, and then the invariants of the model.
+    pub claims: Vec<Claim>,
+    /// For each parameter, the value that the user gave it.
+    pub fixed: &'a [Option<Expr>],
+    pub solver: &'a mut Solver,
+    pub options: &'a Options,
+}
+
+/// What a search could not prove, among these claims.
+struct Shortfall {
+    claims: Vec<Claim>,
+    failures: Vec<(Obligation, Vec<usize>)>,
+    /// The positions of the guesses that were not inductive.
+    dropped: Vec<usize>,
+}
+
+/// What makes all later stages needless.
+enum End {
+    Proved(Theorem),
+    Refuted(Box<Flaw>),
+    Error(Error),
+}
+
+impl From<Error> for End {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+type Stage<T> = Result<T, End>;
+
+impl Attempt<'_> {
+    /// `open` is what the commands of the proof have left.
+    pub fn conclude(mut self, open: Vec<Open>) -> Result<Conclusion> {
+        match self.run(open) {
+            Ok(open) => Ok(Conclusion::Unknown(open)),
+            Err(End::Proved(theorem)) => Ok(Conclusion::Proved(theorem)),
+            Err(End::Refuted(flaw)) => Ok(Conclusion::Refuted(flaw)),
+            Err(End::Error(error)) => Err(error),
+        }
+    }
+
+    /// Takes ever more trouble, and returns what is open after all of it.
+    fn run(&mut self, open: Vec<Open>) -> Stage<Vec<Open>> {
+        let conditions: Vec<&Expr> = self.claims.iter().map(|claim| &claim.condition).collect();
+        let vocabulary = Vocabulary::new(&mut self.theory.model, &conditions);
+        let samples = self.look(FIRST_LOOK)?;
+        self.require_a_state()?;
+        if !open.is_empty() {
+            return self.look(SECOND_LOOK).map(|_| open);
+        }
+        let mut shortfall = self.try_with(Vec::new(), Effort::Glance)?;
+        if !self.options.explore {
+            return self.explain(&shortfall, &[]);
+        }
+        let (guesses, mut rejected) = (
+            Guesses::new(&vocabulary, &self.theory.model.definitions, &samples, &self.options.limits)?,
+            BitSet::new(),
+        );
+        for _ in 0..ROUNDS {
+            let (numbers, conditions): (Vec<usize>, Vec<Expr>) =
+                guesses.select(&rejected).into_iter().unzip();
+            shortfall = self.try_with(conditions.into_iter().map(guessed).collect(), Effort::Glance)?;
+            if shortfall.dropped.is_empty() {
+                break;
+            }
+            rejected.extend(shortfall.dropped.iter().map(|&guess| numbers[guess]));
+        }
+        let samples = self.look(SECOND_LOOK)?;
+        shortfall.claims.truncate(shortfall.claims.len() - self.claims.len());
+        let shortfall = self.try_with(shortfall.claims, Effort::Full)?;
+        self.explain(&shortfall, &samples)
+    }
+
+    fn look(&self, (instances, states): (usize, usize)) -> Stage<Vec<Sample>> {
+        let instances =
+            small_instances(&self.theory, self.fixed, if self.options.explore { instances } else { 0 });
+        instances.into_iter().map(|instance| self.explore(instance, states)).collect()
+    }
+
+    fn explore(&self, instance: Instance, states: usize) -> Stage<Sample> {
+        Sample::explore(instance, states, &self.options.limits)?.map_err(End::Refuted)
+    }
+
+    fn explain(
+        &mut self,
+        Shortfall { claims, failures, .. }: &Shortfall,
+        samples: &[Sample],
+    ) -> Stage<Vec<Open>> {
+        let (mut all, guesses) = (Vec::<Open>::new(), claims.len() - self.claims.len());
+        for (obligation, premises) in failures {
+            let failure =
+                Failure { theory: &self.theory, claims, guesses, obligation: *obligation, premises };
+            let mut open = failure.describe(self.solver)?;
+            if self.options.explore
+                && let Some((lines, instance)) = failure.example(samples, self.solver)?
+            {
+                open.message.help = lines;
+                // The solver may have found a size that no small instance has.
+                if self.theory.allows(&instance) {
+                    self.explore(instance, SECOND_LOOK.1)?;
+                }
+            }
+            if all.iter().all(|earlier| earlier.message != open.message) {
+                all.push(open);
+            }
+        }
+        Ok(all)
+    }
+
+    /// Without an initial state, anything could be proved.
+    fn require_a_state(&mut self) -> Result<()> {
+        let never = [guessed(build::constant(Value::Bool(false)))];
+        let Ok(scene) = self.theory.refutation(&never, Obligation::Preserved(0, Step::Start), &[]) else {
+            return Ok(());
+        };
+        let errors =
+            self.theory.refutation(&[], Obligation::Sound(Step::Start), &[]).map(|scene| scene.finish());
+        let mut is_refuted =
+            |query| Ok::<_, Error>(matches!(self.solver.check(&query, Effort::Glance)?, Reply::Refuted(_)));
+        if is_refuted(scene.finish())? && errors.map_or(Ok(false), is_refuted)? {
+            let message = Message::error("no instance has an initial state, so there is nothing to prove");
+            return Err(message
+                .help("check that `where`, `initially`, `assume` and -D can all be met")
+                .into());
+        }
+        Ok(())
+    }
+
+    /// Searches for a proof of our claims from `claims`, which are guesses.
+    fn try_with(&mut self, mut claims: Vec<Claim>, effort: Effort) -> Stage<Shortfall> {
+        let guesses = claims.len();
+        claims.extend(self.claims.iter().cloned());
+        let search = Search::run(&self.theory, &claims, guesses, effort, self.solver)?;
+        let (failures, dropped): (Vec<_>, _) = (search.open().cloned().collect(), search.dropped().collect());
+        if !failures.is_empty() {
+            return Ok(Shortfall { claims, failures, dropped });
+        }
+        // Whatever the search did, the final check is of our own claims.
+        let mut certificate = search.certificate();
+        certificate.claims.truncate(certificate.claims.len() - self.claims.len());
+        certificate.claims.extend(self.claims.iter().cloned());
+        match certificate.check(&self.theory, self.solver)? {
+            Ok(smtlib) => Err(End::Proved(self.theorem(&certificate, smtlib))),
+            Err(unmet) => {
+                let failures = vec![(unmet, (0..certificate.claims.len()).collect())];
+                Ok(Shortfall { claims: certificate.claims, failures, dropped })
+            }
+        }
+    }
+
+    fn theorem(&self, Certificate { claims, .. }: &Certificate, smtlib: Vec<String>) -> Theorem {
+        let show = |condition: &Expr| self.theory.model.definitions.show(condition);
+        let (lemmas, own) = claims.split_at(claims.len() - self.theory.model.invariants.len());
+        Theorem {
+            assumptions: self.theory.assumptions.iter().map(show).collect(),
+            invariants: own.iter().map(|claim| claim.name.clone()).collect(),
+            lemmas: lemmas.iter().map(|claim| show(&claim.condition)).collect(),
+            smtlib,
+        }
+    }
+}
+
+fn guessed(condition: Expr) -> Claim {
+    Claim { name: "guessed".to_owned(), span: condition.span, condition, by_induction: false }
+}

@@ -1,0 +1,159 @@
+//! The meaning of a model's values, expressions and effects, as terms.
+//!
+//! Each real state is an interpretation of the symbols under which all axioms hold, and under which each term
+//! has the value that the interpreter computes. So what the solver refutes has no real instance. The converse
+//! fails only for totals over unboundedly many values, of which the axioms tell less than the whole truth.
+//! Numbers are unbounded here.
+
+mod collections;
+mod domains;
+mod effects;
+mod expressions;
+mod loops;
+mod operations;
+mod probe;
+mod symbolic;
+mod totals;
+mod types;
+
+use std::rc::Rc;
+
+use hashbrown::HashSet;
+
+use super::smt::{Bound, Operator, Query, Sort, Symbol, Term};
+use crate::data::{Definitions, VariableId};
+use crate::source::Span;
+
+pub(super) use effects::Run;
+pub(super) use symbolic::Symbolic;
+
+/// The most nodes in a term, and the most expressions that one query may unfold.
+const MAX_SIZE: usize = 200_000;
+
+/// A construct that has no exact encoding.
+#[derive(Clone, Debug)]
+pub struct Unsupported {
+    pub span: Span,
+    /// Completes "the prover cannot reason about ...".
+    pub what: &'static str,
+}
+
+pub type Encoded<T> = Result<T, Unsupported>;
+
+/// The result of an expression.
+#[derive(Clone, Debug)]
+pub struct Partial {
+    /// Of no meaning unless it is defined.
+    pub value: Symbolic,
+    /// That no run-time error occurs.
+    pub defined: Term,
+}
+
+impl From<Symbolic> for Partial {
+    fn from(value: Symbolic) -> Self {
+        Self { value, defined: Term::bool(true) }
+    }
+}
+
+/// Builds the terms of one query.
+pub struct Encoder<'a> {
+    pub definitions: &'a Definitions,
+    /// The variables in scope, innermost last.
+    scope: Vec<(VariableId, Partial)>,
+    axioms: Vec<Term>,
+    /// Bounds on variables, which hold wherever those are in scope and so need no check.
+    known: HashSet<Term>,
+    totals: totals::Totals,
+    /// The place of what is being encoded.
+    span: Span,
+    names: u32,
+    work: usize,
+    call_depth: usize,
+}
+
+impl<'a> Encoder<'a> {
+    pub fn new(definitions: &'a Definitions) -> Self {
+        Self {
+            definitions,
+            scope: Vec::new(),
+            axioms: Vec::new(),
+            known: HashSet::new(),
+            totals: totals::Totals::default(),
+            span: Span::default(),
+            names: 0,
+            work: 0,
+            call_depth: 0,
+        }
+    }
+
+    /// Gives `variable` a value, which hides any earlier one.
+    pub fn bind(&mut self, variable: VariableId, value: impl Into<Partial>) {
+        self.scope.push((variable, value.into()));
+    }
+
+    /// Binds `variable`, which is declared at `span`, to an arbitrary value of its type.
+    pub fn declare(&mut self, variable: VariableId, span: Span) -> Encoded<Symbolic> {
+        self.span = span;
+        let declared = self.definitions.variable(variable);
+        let value = self.arbitrary(&declared.name, declared.ty, &[])?;
+        let typed = self.inhabits(&value, declared.ty)?;
+        self.know(&typed);
+        self.axioms.push(typed);
+        self.bind(variable, value.clone());
+        Ok(value)
+    }
+
+    pub fn lookup(&self, variable: VariableId) -> Encoded<&Partial> {
+        let found = self.scope.iter().rfind(|(own, _)| *own == variable);
+        found.map(|(_, value)| value).ok_or_else(|| self.unsupported("a variable that has no value yet"))
+    }
+
+    /// Adds the axioms that `query` needs.
+    pub fn complete(mut self, mut query: Query) -> Query {
+        query.assertions.splice(0..0, std::mem::take(&mut self.axioms));
+        let about_totals = self.axioms_of_totals(&query);
+        query.assertions.extend(about_totals);
+        query
+    }
+
+    /// A new function, applied to `arguments`.
+    pub fn symbol(&mut self, name: &str, arguments: &[Bound], result: Sort) -> Term {
+        self.names += 1;
+        let plain: String = name.chars().filter(|&c| c.is_ascii_alphanumeric() || "_.".contains(c)).collect();
+        let sorts = arguments.iter().map(|argument| argument.sort).collect();
+        let symbol = Symbol { name: format!("{plain}!{}", self.names), arguments: sorts, result };
+        Term::apply(Operator::Symbol(Rc::new(symbol)), Bound::terms(arguments))
+    }
+
+    fn variable(&mut self, sort: Sort) -> Bound {
+        self.names += 1;
+        Bound { id: self.names, sort }
+    }
+
+    /// New variables of the same sorts.
+    fn renamed(&mut self, variables: &[Bound]) -> Vec<Bound> {
+        variables.iter().map(|variable| self.variable(variable.sort)).collect()
+    }
+
+    fn know(&mut self, guard: &Term) {
+        self.known.extend(guard.parts(&Operator::And).iter().filter(|part| !part.is(false)).cloned());
+    }
+
+    /// Runs `work`, and forgets what it bound.
+    fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scope.len();
+        let result = work(self);
+        self.scope.truncate(outer);
+        result
+    }
+
+    /// Counts a step that made terms of that size.
+    fn spend(&mut self, size: usize) -> Encoded<()> {
+        self.work += 1;
+        if self.work.max(size) > MAX_SIZE { Err(self.unsupported("a formula this large")) } else { Ok(()) }
+    }
+
+    fn unsupported(&self, what: &'static str) -> Unsupported {
+        Unsupported { span: self.span, what }
+    }
+}

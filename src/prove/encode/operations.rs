@@ -1,0 +1,120 @@
+//! The predefined functions whose operands are all evaluated.
+
+use super::symbolic::is_position;
+use super::{Encoded, Encoder, Partial, Symbolic};
+use crate::data::{Function, Type};
+use crate::prove::smt::{Operator, Sort, Term};
+
+/// The greatest exponent that is written out as a product.
+const MAX_EXPONENT: i128 = 8;
+
+impl Encoder<'_> {
+    /// `function` of `operands`, with a result of the type `ty`.
+    pub(super) fn operate(
+        &mut self,
+        function: Function,
+        operands: &[Symbolic],
+        ty: Type,
+    ) -> Encoded<Partial> {
+        use Function as F;
+        let total = |term: Term| Ok(Symbolic::from(term).into());
+        match (function, operands) {
+            (F::Equal | F::Equ, [a, b]) => total(self.equal(a, b)?),
+            (F::NotEqual | F::Xor, [a, b]) => total(self.equal(a, b)?.not()),
+            (F::LessOrEqual, [a, b]) | (F::GreaterOrEqual, [b, a]) => total(self.precedes(a, b, false)?),
+            (F::Less, [a, b]) | (F::Greater, [b, a]) => total(self.precedes(a, b, true)?),
+            (F::IsIn, [element, collection]) => total(self.contains(collection, element)?),
+            (F::Count, [element, collection]) => total(self.occurrences(element, collection)?),
+            (F::Size, [collection]) => total(self.size(collection)?),
+            (F::IsEmpty, [collection]) => total(self.is_empty(collection)?),
+            (F::Distinct, [collection]) => total(self.is_distinct(collection)?),
+            (F::Append, [front, back]) => Ok(self.append(front, back)?.into()),
+            (F::Tail, [sequence]) => self.without(sequence, &Term::int(0)),
+            (F::Head, [Symbolic::Seq { length, cells, .. }]) => Ok(Partial {
+                value: cells.at_position(&Term::int(0)),
+                defined: is_position(&Term::int(0), length),
+            }),
+            (F::Union | F::Inter | F::Diff, [Symbolic::Bag(a), Symbolic::Bag(b)]) => {
+                let bag = self.recounted(a, |key| match (a.count(key), b.count(key)) {
+                    (a, b) if function == F::Union => a.plus(&b),
+                    (a, b) if function == F::Diff => a.minus(&b).clamped(),
+                    (a, b) => a.at_most(&b).choose(&a, &b).clamped(),
+                })?;
+                Ok(Symbolic::Bag(bag).into())
+            }
+            _ => {
+                let numbers: Option<Vec<&Term>> = operands
+                    .iter()
+                    .map(|operand| matches!(operand, Symbolic::Scalar(_)).then(|| operand.term()))
+                    .collect();
+                let result =
+                    numbers.and_then(|numbers| arithmetic(function, &numbers, self.definitions.base(ty)));
+                let (value, defined) = result.ok_or_else(|| self.unsupported("this operation"))?;
+                Ok(Partial { value: value.into(), defined })
+            }
+        }
+    }
+
+    /// Bags are ordered by inclusion, and values with a key as their keys are in a dictionary.
+    fn precedes(&mut self, a: &Symbolic, b: &Symbolic, strictly: bool) -> Encoded<Term> {
+        if let (Symbolic::Bag(small), Symbolic::Bag(large)) = (a, b) {
+            let included = self.compare_bags(small, large, Term::at_most)?;
+            return Ok(if strictly { included.and(&self.equal(a, b)?.not()) } else { included });
+        } else if !a.has_key() {
+            return Err(self.unsupported("the order of arrays or sequences"));
+        }
+        let places = a.key().into_iter().zip(b.key());
+        Ok(places.rfold(Term::bool(!strictly), |later, (a, b)| match a.sort() {
+            Sort::Bool => later.choose(&a.implies(&b), &a.not().and(&b)),
+            Sort::Int => later.choose(&a.at_most(&b), &a.below(&b)),
+        }))
+    }
+}
+
+/// The result in the type `base`, and when there is one.
+fn arithmetic(function: Function, operands: &[&Term], base: Type) -> Option<(Term, Term)> {
+    let nonzero = |divisor: &Term| divisor.equals(&Term::int(0)).not();
+    let value = match (function, operands) {
+        (Function::Subtract, [a, b]) if base == Type::Nat => return Some((a.minus(b), b.at_most(a))),
+        (Function::Divide, [a, b]) => return Some((quotient(a, b, base), nonzero(b))),
+        (Function::Modulo, [a, b]) => return Some((remainder(a, b, base), nonzero(b))),
+        (Function::Add, [a, b]) => a.plus(b),
+        (Function::Subtract, [a, b]) => a.minus(b),
+        (Function::Multiply, [a, b]) => a.times(b),
+        (Function::Min, [a, b]) if base != Type::Bool => a.at_most(b).choose(a, b),
+        (Function::Max, [a, b]) if base != Type::Bool => a.at_most(b).choose(b, a),
+        (Function::Power, [a, b]) => {
+            let exponent = b.number().filter(|&exponent| exponent <= MAX_EXPONENT)?;
+            (0..exponent).fold(Term::int(1), |product, _| product.times(a))
+        }
+        (Function::Negate, [a]) => a.negated(),
+        (Function::Succ, [a]) if base != Type::Bool => a.offset(1),
+        (Function::Abs, [a]) => a.is_natural().choose(a, &a.negated()),
+        (Function::Sign, [a]) => a.is_natural().choose(&a.is_positive().then(&Term::int(1)), &Term::int(-1)),
+        _ => return None,
+    };
+    Some((value, Term::bool(true)))
+}
+
+/// Rounds towards zero.
+fn quotient(a: &Term, b: &Term, base: Type) -> Term {
+    let down = a.binary(Operator::Divide, b);
+    if base == Type::Nat {
+        down
+    } else {
+        a.is_natural().choose(&down, &a.negated().binary(Operator::Divide, b).negated())
+    }
+}
+
+/// Has the sign of the divisor.
+fn remainder(a: &Term, b: &Term, base: Type) -> Term {
+    let mut rest = a.binary(Operator::Remainder, b);
+    if base == Type::Int {
+        rest = rest.plus(&b.is_natural().not().and(&rest.is_positive()).then(b));
+    }
+    if b.number().is_some() {
+        return rest;
+    }
+    // A step round a ring passes the divisor at most once, and these two cases are linear.
+    [a.minus(b), a.clone()].iter().fold(rest, |rest, near| is_position(near, b).choose(near, &rest))
+}

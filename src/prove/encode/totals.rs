@@ -1,0 +1,288 @@
+//! Totals over unboundedly many values: sizes of bags, `count` and `sum`.
+//!
+//! What can be computed is. Any other total is a new symbol, with axioms that hold of every finite sum of
+//! naturals. They settle whether it is 0, 1 or more, and how it changes when a few of its terms do.
+
+use std::rc::Rc;
+
+use hashbrown::HashSet;
+
+use super::domains::Domain;
+use super::{Encoded, Encoder};
+use crate::prove::smt::{Bound, Node, Operator, Query, Sort, Symbol, Term};
+
+/// A variable with at most so many values is summed term by term.
+const MAX_EXPANDED: i128 = 12;
+
+/// The most places at which two totals are compared term by term.
+const MAX_PLACES: usize = 6;
+
+#[derive(Default)]
+pub struct Totals {
+    symbolic: Vec<Total>,
+    /// Valid formulas, of use only to a query that has one of their totals.
+    relations: Vec<Term>,
+}
+
+/// `value` is the sum of `weight` over all values of `variables`, whatever its other variables are.
+#[derive(Clone)]
+struct Total {
+    variables: Vec<Bound>,
+    weight: Term,
+    value: Term,
+    /// The least and the greatest value at which the weight can be 1, if it is 0 everywhere else.
+    range: Option<(Term, Term)>,
+}
+
+impl Totals {
+    pub fn relate(&mut self, relation: Term) {
+        self.relations.push(relation.closed());
+    }
+}
+
+impl Total {
+    fn at(&self, place: &[Term]) -> Term {
+        self.weight.substitute(&self.variables, place)
+    }
+
+    /// The total without the terms at `places`, some of which may be equal.
+    fn without(&self, places: &[Vec<Term>]) -> Term {
+        let terms =
+            places.iter().enumerate().map(|(at, place)| is_new(place, &places[..at]).then(&self.at(place)));
+        self.value.minus(&Term::sum(terms.collect()))
+    }
+
+    /// The values with which the weight compares `variable`.
+    fn landmarks(&self, variable: Bound, found: &mut Vec<Term>) {
+        self.weight.for_each(&mut |term| {
+            let value = solve(term, variable)
+                .filter(|value| value.free().iter().all(|v| self.value.free().contains(v)));
+            found.extend(value.filter(|value| !found.contains(value)));
+        });
+    }
+}
+
+fn is_new(place: &[Term], others: &[Vec<Term>]) -> Term {
+    Term::all(others.iter().map(|other| Term::same(place, other).not()))
+}
+
+/// The value of `variable`, if `equation` says that it is some other term, give or take a constant.
+fn solve(equation: &Term, variable: Bound) -> Option<Term> {
+    let sides = equation.operands(&Operator::Equal)?;
+    [(&sides[0], &sides[1]), (&sides[1], &sides[0])].into_iter().find_map(|(side, other)| {
+        match side.parts(&Operator::Add) {
+            _ if other.mentions(&[variable]) => None,
+            [alone] if *alone == variable.term() => Some(other.clone()),
+            [first, constant] if *first == variable.term() => {
+                constant.number().map(|_| other.minus(constant))
+            }
+            _ => None,
+        }
+    })
+}
+
+/// The bounds that `conditions` put on `variable`, and how many of them those are.
+fn interval(conditions: &[Term], variable: Bound) -> Option<(Term, Term, usize)> {
+    let bounds = |side: usize| -> Vec<Term> {
+        let comparisons = conditions.iter().filter_map(|condition| condition.operands(&Operator::AtMost));
+        let own = comparisons
+            .filter(|sides| sides[1 - side] == variable.term() && !sides[side].mentions(&[variable]));
+        own.map(|sides| sides[side].clone()).collect()
+    };
+    let (lows, highs) = (bounds(0), bounds(1));
+    let count = lows.len() + highs.len();
+    let low = lows.into_iter().reduce(|a, b| a.at_most(&b).choose(&b, &a))?;
+    Some((low, highs.into_iter().reduce(|a, b| a.at_most(&b).choose(&a, &b))?, count))
+}
+
+/// Splits `if c then w else 0` into `c` and `w`, as often as it can.
+fn peel(weight: &Term) -> (Term, Term) {
+    match weight.operands(&Operator::If) {
+        Some([condition, then, otherwise]) if otherwise.number() == Some(0) => {
+            let (inner, weight) = peel(then);
+            (condition.and(&inner), weight)
+        }
+        _ => (Term::bool(true), weight.clone()),
+    }
+}
+
+fn symbols(term: &Term) -> HashSet<Rc<Symbol>> {
+    let mut symbols = HashSet::new();
+    term.for_each_symbol(&mut |symbol| _ = symbols.insert(symbol.clone()));
+    symbols
+}
+
+impl Encoder<'_> {
+    /// The sum over `domain` of `weight`, in which no summand is ever negative.
+    pub(super) fn total(&mut self, domain: &Domain, weight: &Term) -> Encoded<Term> {
+        if !domain.finite {
+            return Err(self.unsupported("a total over an infinite type: write `x in c` or `among`"));
+        }
+        let mut totals = Vec::new();
+        for part in weight.parts(&Operator::Add) {
+            let (condition, weight) = peel(part);
+            let weight = domain.repeats.as_ref().map_or(weight.clone(), |repeats| repeats.times(&weight));
+            totals.push(self.sum(&domain.variables, &domain.guard.and(&condition).then(&weight))?);
+        }
+        Ok(Term::sum(totals))
+    }
+
+    fn sum(&mut self, variables: &[Bound], whole: &Term) -> Encoded<Term> {
+        self.spend(whole.size())?;
+        if variables.is_empty() || whole.number() == Some(0) {
+            return Ok(whole.clone());
+        }
+        let (condition, weight) = peel(whole);
+        if let Some(parts) = weight.operands(&Operator::Add) {
+            let totals = parts.iter().map(|part| self.sum(variables, &condition.then(part)));
+            return Ok(Term::sum(totals.collect::<Encoded<_>>()?));
+        }
+        let conditions = condition.parts(&Operator::And);
+        for &variable in variables {
+            let constant =
+                interval(conditions, variable).and_then(|(low, high, _)| low.number().zip(high.number()));
+            let values = match (conditions.iter().find_map(|condition| solve(condition, variable)), constant)
+            {
+                (Some(value), _) => vec![value],
+                _ if variable.sort == Sort::Bool => vec![Term::bool(false), Term::bool(true)],
+                (_, Some((low, high))) if high.saturating_sub(low) < MAX_EXPANDED => {
+                    (low..=high).map(Term::int).collect()
+                }
+                _ => continue,
+            };
+            let others: Vec<Bound> = variables.iter().copied().filter(|&other| other != variable).collect();
+            let totals =
+                values.into_iter().map(|value| self.sum(&others, &whole.substitute(&[variable], &[value])));
+            return Ok(Term::sum(totals.collect::<Encoded<_>>()?));
+        }
+        let (inner, outer): (Vec<Term>, Vec<Term>) =
+            conditions.iter().cloned().partition(|c| c.mentions(variables));
+        let range = interval(&inner, variables[0]).filter(|_| variables.len() == 1);
+        let total = match range {
+            Some((low, high, count)) if count == inner.len() && !weight.mentions(variables) => {
+                high.minus(&low).offset(1).clamped().times(&weight)
+            }
+            _ => self.symbolic_sum(variables, &Term::all(inner).then(&weight)),
+        };
+        Ok(Term::all(outer).then(&total))
+    }
+
+    /// The same weight gets the same symbol. For that, variables are numbered by their position.
+    fn symbolic_sum(&mut self, variables: &[Bound], weight: &Term) -> Term {
+        let outer: Vec<Bound> =
+            weight.free().iter().copied().filter(|free| !variables.contains(free)).collect();
+        let numbered = |variables: &[Bound], from: u32| -> Vec<Bound> {
+            (from..).zip(variables).map(|(id, variable)| Bound { id, ..*variable }).collect()
+        };
+        let (own, parameters) = (numbered(variables, 1 << 30), numbered(&outer, 1 << 31));
+        let weight = weight
+            .substitute(&[variables, &outer].concat(), &Bound::terms(&[&own[..], &parameters].concat()));
+        let known =
+            self.totals.symbolic.iter().find(|total| total.weight == weight && total.variables == own);
+        let value = known.map(|total| total.value.clone()).unwrap_or_else(|| {
+            let value = self.symbol("total", &parameters, Sort::Int);
+            let (condition, term) = peel(&weight);
+            let range = interval(condition.parts(&Operator::And), own[0]).map(|(low, high, _)| (low, high));
+            let range = range.filter(|_| own.len() == 1 && term.number() == Some(1));
+            self.totals.symbolic.push(Total { variables: own, weight, value: value.clone(), range });
+            value
+        });
+        value.substitute(&parameters, &Bound::terms(&outer))
+    }
+
+    /// The axioms on the totals that matter to `query`.
+    pub(super) fn axioms_of_totals(&mut self, query: &Query) -> Vec<Term> {
+        let Totals { symbolic: mut unused, mut relations } = std::mem::take(&mut self.totals);
+        let symbol = |total: &Total| match total.value.node() {
+            Node::Apply(Operator::Symbol(symbol), _) => symbol.clone(),
+            _ => unreachable!("the total is symbolic"),
+        };
+        let all: HashSet<Rc<Symbol>> = unused.iter().map(symbol).collect();
+        let totals_in = |term: &Term| &symbols(term) & &all;
+        let mut wanted: HashSet<Rc<Symbol>> = query.formulas().flat_map(totals_in).collect();
+        let (mut used, mut axioms) = (Vec::<Total>::new(), Vec::new());
+        loop {
+            let before = axioms.len();
+            axioms.extend(relations.extract_if(.., |relation| {
+                let totals = totals_in(relation);
+                totals.is_empty() || !totals.is_disjoint(&wanted)
+            }));
+            for total in unused.extract_if(.., |total| wanted.contains(&symbol(total))) {
+                axioms.extend(self.axioms_of_one(&total));
+                for other in &used {
+                    axioms.extend(self.axioms_of_two(&total, other));
+                }
+                used.push(total);
+            }
+            if axioms.len() == before {
+                return axioms.iter().map(Term::closed).collect();
+            }
+            wanted.extend(axioms[before..].iter().flat_map(totals_in));
+        }
+    }
+
+    /// A value for each variable of `total`, which may depend on the variables of `context`.
+    fn witness(&mut self, total: &Total, context: &Term) -> Vec<Term> {
+        total.variables.iter().map(|variable| self.symbol("witness", context.free(), variable.sort)).collect()
+    }
+
+    fn axioms_of_one(&mut self, total: &Total) -> Vec<Term> {
+        let Total { weight, value, .. } = total;
+        let [first, second] = [(); 2].map(|()| self.witness(total, value));
+        let anywhere = Bound::terms(&total.variables);
+        let rest = value.minus(&total.at(&first));
+        let mut axioms = vec![
+            rest.is_natural(),
+            value.is_positive().implies(&total.at(&first).is_positive()),
+            rest.is_positive()
+                .implies(&total.at(&second).is_positive().and(&Term::same(&first, &second).not())),
+            Term::same(&anywhere, &first).or(&weight.at_most(&rest)),
+        ];
+        if let Some((low, high)) = &total.range {
+            let (room, gap) = (high.minus(low).offset(1).clamped(), self.witness(total, value));
+            let misses =
+                |place: &[Term]| place[0].between(low, high).and(&total.at(place).is_positive().not());
+            let full = value.equals(&room);
+            axioms.extend([
+                value.at_most(&room),
+                full.or(&misses(&gap)),
+                full.implies(&misses(&anywhere).not()),
+            ]);
+        }
+        axioms
+    }
+
+    fn axioms_of_two(&mut self, a: &Total, b: &Total) -> Vec<Term> {
+        let shared = &symbols(&a.weight) & &symbols(&b.weight);
+        let same_range = a.range.is_some() && a.range == b.range;
+        if a.variables != b.variables
+            || !(same_range || shared.iter().any(|symbol| !symbol.arguments.is_empty()))
+        {
+            return Vec::new();
+        }
+        let mut places = vec![Vec::new()];
+        for &variable in &a.variables {
+            let mut values = Vec::new();
+            [a, b].iter().for_each(|total| total.landmarks(variable, &mut values));
+            let longer = places
+                .iter()
+                .flat_map(|place| values.iter().map(|v| [&place[..], std::slice::from_ref(v)].concat()));
+            places = longer.take(MAX_PLACES).collect();
+        }
+        let both = a.value.plus(&b.value);
+        let mut axioms = Vec::new();
+        // Apart from some places, a greater total has a greater term.
+        for (small, large) in [(a, b), (b, a)] {
+            let at = self.witness(a, &both);
+            let exception = is_new(&at, &places).and(&large.at(&at).below(&small.at(&at)));
+            axioms.push(small.without(&places).at_most(&large.without(&places)).or(&exception));
+        }
+        // Two majorities meet.
+        if let (true, Some((low, high))) = (same_range, &a.range) {
+            let at = self.witness(a, &both);
+            let meet = a.at(&at).is_positive().and(&b.at(&at).is_positive());
+            axioms.push(both.at_most(&high.minus(low).offset(1).clamped()).or(&meet));
+        }
+        axioms
+    }
+}

@@ -1,0 +1,207 @@
+//! An obligation that was not met, in the user's terms.
+
+use super::encode::Unsupported;
+use super::instances::{Sample, show_parameters};
+use super::obligation::{Claim, Obligation, Step, Theory};
+use super::smt::{Effort, Query, Reply, Solver, Term};
+use crate::automaton::{Event, Instance, Model};
+use crate::data::{Evaluator, Type, Value};
+use crate::source::Span;
+use crate::{Message, Result};
+
+/// Something that a proof leaves open.
+#[derive(Clone, Debug)]
+pub struct Open {
+    pub message: Message,
+    /// A script for any SMT solver, which settles it by answering `unsat`.
+    pub smtlib: Option<String>,
+}
+
+impl From<Message> for Open {
+    fn from(message: Message) -> Self {
+        Self { message, smtlib: None }
+    }
+}
+
+/// The name of the messages about what is open.
+pub const OPEN: &str = "open";
+
+/// The greatest natural that a parameter has in an example.
+const MAX_PARAMETER: i128 = 10_000;
+
+impl Unsupported {
+    pub fn explain(&self, model: &Model) -> Message {
+        Message::warning(OPEN, format!("the prover cannot reason about {}", self.what))
+            .at(model.sources.locate(self.span))
+    }
+}
+
+/// An obligation, and what there was to prove it from.
+pub struct Failure<'a> {
+    pub theory: &'a Theory,
+    pub claims: &'a [Claim],
+    /// How many of the claims, from the first on, the user did not make.
+    pub guesses: usize,
+    pub obligation: Obligation,
+    pub premises: &'a [usize],
+}
+
+/// Lines that say why an obligation fails, and the instance in which it does.
+pub type Example = (Vec<String>, Instance);
+
+impl Failure<'_> {
+    pub fn describe(&self, solver: &mut Solver) -> Result<Open> {
+        let model = &self.theory.model;
+        let scene = match self.theory.refutation(self.claims, self.obligation, self.premises) {
+            Ok(scene) => scene,
+            Err(unsupported) => return Ok(unsupported.explain(model).into()),
+        };
+        let (errors, query) = (scene.errors.clone(), scene.finish());
+        let (title, span) = match self.obligation.claim().map(|claim| &self.claims[claim]) {
+            Some(claim) => {
+                let step = self
+                    .obligation
+                    .step()
+                    .map_or("from the claims before it".to_owned(), |step| step.show(model));
+                (format!("`{}` is not proved {step}", claim.name), claim.span)
+            }
+            None => (
+                "a run-time error here is not ruled out".to_owned(),
+                first_possible(&errors, &query, solver)?,
+            ),
+        };
+        let advice = "the solver found neither a proof nor a small counterexample: try a `witness`, or a `lemma` by induction";
+        let message = Message::warning(OPEN, title).at(model.sources.locate(span)).help(advice);
+        Ok(Open { message, smtlib: Some(query.to_string()) })
+    }
+
+    pub fn example(&self, samples: &[Sample], solver: &mut Solver) -> Result<Option<Example>> {
+        // A step that the guesses do not exclude says more, but is harder to find.
+        let own: Vec<usize> =
+            self.premises.iter().copied().filter(|&premise| premise >= self.guesses).collect();
+        let mut example = self.reachable_counterexample(samples);
+        for premises in [self.premises, &own] {
+            if example.is_none() {
+                example = Failure { premises, ..*self }.solved_example(solver)?;
+            }
+        }
+        Ok(example)
+    }
+
+    fn holds(&self, claim: usize, instance: &Instance, state: &[Value]) -> bool {
+        Evaluator::new(&instance.model().definitions, &instance.slots(state))
+            .truth(&self.claims[claim].condition)
+            != Ok(false)
+    }
+
+    /// A lemma can be simply false.
+    fn reachable_counterexample(&self, samples: &[Sample]) -> Option<Example> {
+        let claim = self.obligation.claim()?;
+        let mut states =
+            samples.iter().flat_map(|sample| sample.states.iter().map(|state| (&sample.instance, state)));
+        let (instance, state) = states.find(|(instance, state)| !self.holds(claim, instance, state))?;
+        Some((
+            vec![format!("it is false in the reachable state {}", show_state(instance, state))],
+            instance.clone(),
+        ))
+    }
+
+    /// A small step that breaks the obligation, found by the solver and confirmed by the interpreter.
+    fn solved_example(&self, solver: &mut Solver) -> Result<Option<Example>> {
+        let (model, definitions) = (&self.theory.model, &self.theory.model.definitions);
+        let Ok(mut scene) = self.theory.refutation(self.claims, self.obligation, self.premises) else {
+            return Ok(None);
+        };
+        let mut probes = Vec::new();
+        for (position, (variable, value)) in
+            scene.unknowns.iter().enumerate().take(model.parameters.len() + model.state.len())
+        {
+            let ty = definitions.variable(*variable).ty;
+            if position < model.parameters.len() && ty == Type::Nat {
+                scene.query.assertions.push(value.term().at_most(&Term::int(MAX_PARAMETER)));
+            }
+            probes.extend(scene.encoder.probe(value, ty, &mut scene.query));
+        }
+        let Reply::Satisfied(observed) = solver.check(&scene.finish(), Effort::Glance)? else {
+            return Ok(None);
+        };
+        let values: Vec<Value> =
+            probes.iter().filter_map(|probe| probe.read(definitions, &observed)).collect();
+        if values.len() < model.parameters.len() + model.state.len() {
+            return Ok(None);
+        }
+        let (parameters, state) = values.split_at(model.parameters.len());
+        let constants: Vec<_> = model
+            .parameter_names()
+            .zip(parameters)
+            .map(|(name, value)| (name.to_owned(), value.to_string()))
+            .collect();
+        Ok(model
+            .instantiate(&constants)
+            .ok()
+            .and_then(|instance| Some((self.confirm(&instance, state)?, instance))))
+    }
+
+    fn confirm(&self, instance: &Instance, state: &[Value]) -> Option<Vec<String>> {
+        let (model, shown) = (instance.model(), show_state(instance, state));
+        let mut typed = model.state.iter().zip(state);
+        typed
+            .all(|(own, value)| {
+                model.definitions.check(model.definitions.variable(own.variable).ty, value).is_ok()
+            })
+            .then_some(())?;
+        let (claim, step) = match (self.obligation.claim(), self.obligation.step()) {
+            (claim, None | Some(Step::Start)) => {
+                return (!self.holds(claim?, instance, state))
+                    .then(|| vec![format!("it is false in the state {shown}")]);
+            }
+            (claim, Some(step)) => (claim, step),
+        };
+        self.premises.iter().all(|&premise| self.holds(premise, instance, state)).then_some(())?;
+        let mut found = None;
+        let outcome = instance.successors(state, &mut |event, target| {
+            let name = match (event, step) {
+                (Event::Action(own, arguments), Step::Action(action)) if own == action => arguments
+                    .iter()
+                    .fold(model.actions[own].name.clone(), |label, value| format!("{label} !{value}")),
+                (Event::Loss, Step::Loss(_)) => "a loss".to_owned(),
+                _ => return,
+            };
+            if found.is_none() && claim.is_some_and(|claim| !self.holds(claim, instance, target)) {
+                found = Some(format!("{name} leads to {}", listed(instance.changes(Some(state), target))));
+            }
+        });
+        let fails = match outcome {
+            Err(crate::Error::Input(error)) if claim.is_none() => error.title,
+            _ => found?,
+        };
+        let advice = "if that state cannot be reached, add a `lemma` that excludes it";
+        Some(vec![
+            format!("all claims hold in the state {shown}"),
+            format!("but from there, {fails}"),
+            advice.to_owned(),
+        ])
+    }
+}
+
+/// The place of the first of `errors` that `query` is not proved to exclude.
+fn first_possible(errors: &[(Span, Term)], query: &Query, solver: &mut Solver) -> Result<Span> {
+    let Some(((last, _), others)) = errors.split_last() else { return Ok(Span::default()) };
+    for (span, error) in others {
+        let assertions = query.assertions.iter().chain([error]).cloned().collect();
+        if !matches!(solver.check(&Query { assertions, ..query.clone() }, Effort::Peek)?, Reply::Refuted(_)) {
+            return Ok(*span);
+        }
+    }
+    Ok(*last)
+}
+
+fn listed(values: Vec<(String, String)>) -> String {
+    values.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
+}
+
+fn show_state(instance: &Instance, state: &[Value]) -> String {
+    let (variables, parameters) =
+        (listed(instance.changes(None, state)), show_parameters(instance).join(", "));
+    if parameters.is_empty() { variables } else { format!("{variables} (with {parameters})") }
+}

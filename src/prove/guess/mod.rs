@@ -1,0 +1,214 @@
+//! Candidate invariants: the linear equations and short clauses that hold in sampled reachable states.
+//!
+//! Nothing here is trusted. A wrong guess only costs time.
+
+mod clauses;
+mod linear;
+mod mutation;
+mod table;
+mod vocabulary;
+
+use bit_set::BitSet;
+use fastrand::Rng;
+use hashbrown::HashSet;
+
+use super::build::{self, apply, constant};
+use super::instances::Sample;
+use crate::data::{Definitions, Expr, Function, Quantifier, Value};
+use crate::{Limits, Result};
+use clauses::{Literals, hitting_sets};
+use table::Table;
+
+pub use vocabulary::Vocabulary;
+
+/// How many reachable states, and how many others, are looked at.
+const REACHABLE: usize = 400;
+const MUTANTS: usize = 900;
+
+/// The most literals in a clause, besides one that relates two variables. One with a total has two.
+const CLAUSE_LENGTH: usize = 3;
+
+/// The most clauses that the solver is given at once.
+const MAX_CLAUSES: usize = 100;
+
+/// A guess, and a number that is its own.
+pub type Guess = (usize, Expr);
+
+pub struct Guesses<'a> {
+    vocabulary: &'a Vocabulary,
+    equations: Vec<Expr>,
+    /// Simplest first.
+    clauses: Vec<Literals>,
+    /// For each mutant, the rows that no reachable state has.
+    mutants: Vec<Vec<Literals>>,
+}
+
+impl<'a> Guesses<'a> {
+    pub fn new(
+        vocabulary: &'a Vocabulary,
+        definitions: &Definitions,
+        samples: &[Sample],
+        limits: &Limits,
+    ) -> Result<Self> {
+        let mut random = Rng::with_seed(0);
+        let samples: Vec<&Sample> = samples.iter().filter(|sample| !sample.states.is_empty()).collect();
+        let quantities: Vec<usize> = (0..vocabulary.terms.len())
+            .filter(|&term| vocabulary.terms[term].is_quantity(definitions))
+            .collect();
+        let (mut rows, mut numbers, mut mutants) = (HashSet::new(), HashSet::new(), Vec::new());
+        for sample in &samples {
+            for state in random.choose_multiple(&sample.states, REACHABLE / samples.len()) {
+                limits.poll(0)?;
+                let table = Table::new(vocabulary, &sample.instance, state, &mut random);
+                rows.extend(table.literals());
+                numbers.extend(table.values(&quantities));
+            }
+        }
+        let mut others = Vec::new();
+        for sample in samples.iter().cycle().take(MUTANTS) {
+            limits.poll(0)?;
+            let state = mutation::mutant(
+                &sample.instance,
+                &sample.states[random.usize(..sample.states.len())],
+                &mut random,
+            );
+            let table = Table::new(vocabulary, &sample.instance, &state, &mut random);
+            others.extend(table.values(&quantities).take(2));
+            let mut own = table.literals();
+            own.retain(|row| !rows.contains(row));
+            mutants.push(own);
+        }
+        let (mut rows, mut numbers) = (Vec::from_iter(rows), Vec::from_iter(numbers));
+        rows.sort();
+        random.shuffle(&mut rows);
+        numbers.sort();
+        let (equations, clauses) =
+            (equations(vocabulary, &quantities, &numbers, &others), clauses(vocabulary, &rows));
+        Ok(Self { vocabulary, equations, clauses, mutants })
+    }
+
+    /// The equations, and each clause that excludes a mutant which simpler ones let through.
+    pub fn select(&self, rejected: &BitSet) -> Vec<Guess> {
+        let wanted = |(number, _): &(usize, _)| !rejected.contains(*number);
+        let mut guesses: Vec<Guess> = self.equations.iter().cloned().enumerate().filter(wanted).collect();
+        let mut left: Vec<&Vec<Literals>> = self.mutants.iter().collect();
+        let mut columns = Columns::new(&left);
+        for (number, clause) in (self.equations.len()..).zip(&self.clauses) {
+            if guesses.len() < MAX_CLAUSES && !rejected.contains(number) && columns.has_row_without(clause) {
+                left.retain(|rows| rows.iter().all(|row| row.meets(clause)));
+                columns = Columns::new(&left);
+                guesses.push((number, self.condition(clause)));
+            }
+        }
+        guesses
+    }
+
+    /// `clause` as an implication, for all values of its variables.
+    fn condition(&self, clause: &Literals) -> Expr {
+        let vocabulary = self.vocabulary;
+        let literal = |literal: usize, holds: bool| {
+            vocabulary.literal(&vocabulary.atoms[literal / 2], literal.is_multiple_of(2) == holds)
+        };
+        let mut literals: Vec<usize> = clause.iter().collect();
+        literals.sort_by_key(|&own| !build::is_negative(&literal(own, true)));
+        let last = literal(literals.pop().expect("a clause has a literal"), true);
+        let premises = build::junction(Function::And, literals.iter().map(|&own| literal(own, false)));
+        vocabulary.closed(if literals.is_empty() { last } else { apply(Function::Implies, [premises, last]) })
+    }
+}
+
+/// For each literal, the rows that have it: a clause is then tested on 128 rows at once.
+struct Columns {
+    rows: usize,
+    blocks: Vec<[u128; clauses::CAPACITY]>,
+}
+
+impl Columns {
+    fn new(mutants: &[&Vec<Literals>]) -> Self {
+        let rows: HashSet<Literals> = mutants.iter().copied().flatten().copied().collect();
+        let mut blocks = vec![[0; clauses::CAPACITY]; rows.len().div_ceil(128)];
+        for (position, row) in rows.iter().enumerate() {
+            row.iter().for_each(|literal| blocks[position / 128][literal] |= 1 << (position % 128));
+        }
+        Self { rows: rows.len(), blocks }
+    }
+
+    fn has_row_without(&self, clause: &Literals) -> bool {
+        let literals: Vec<usize> = clause.iter().collect();
+        let met = self
+            .blocks
+            .iter()
+            .map(|block| literals.iter().fold(0, |rows, &literal| rows | block[literal]).count_ones());
+        (met.sum::<u32>() as usize) < self.rows
+    }
+}
+
+fn clauses(vocabulary: &Vocabulary, rows: &[Literals]) -> Vec<Literals> {
+    let is_side = |literal: &usize| vocabulary.is_side_condition(&vocabulary.atoms[literal / 2]);
+    let (sides, others): (Vec<usize>, Vec<usize>) = (0..2 * vocabulary.atoms.len()).partition(is_side);
+    let totals = |clause: &Literals| {
+        clause.iter().filter(|literal| vocabulary.has_totals(&vocabulary.atoms[literal / 2])).count()
+    };
+    let mut clauses = hitting_sets(rows, others.iter().copied().collect(), 2);
+    clauses.retain(|clause| totals(clause) == 1);
+    let others: Literals =
+        others.into_iter().filter(|literal| !vocabulary.has_totals(&vocabulary.atoms[literal / 2])).collect();
+    clauses.extend(hitting_sets(rows, others, CLAUSE_LENGTH));
+    let unconditional: HashSet<Literals> = clauses.iter().copied().collect();
+    for side in sides {
+        let missed: Vec<Literals> = rows.iter().copied().filter(|row| !row.has(side)).collect();
+        let found = hitting_sets(&missed, others, CLAUSE_LENGTH).into_iter();
+        clauses
+            .extend(found.filter(|clause| !unconditional.contains(clause)).map(|clause| clause.with(side)));
+    }
+    clauses.sort_by_cached_key(|clause| {
+        let atoms = || clause.iter().map(|literal| &vocabulary.atoms[literal / 2]);
+        let terms = atoms().flat_map(|atom| [atom.left, atom.right]);
+        let variables: BitSet =
+            terms.flat_map(|term| vocabulary.terms[term].variables.iter().copied()).collect();
+        (totals(clause), atoms().count(), variables.count(), clause.iter().sum::<usize>())
+    });
+    clauses
+}
+
+/// The small equations between sums of `quantities`, that all `rows` of their values meet, and some `others` do not.
+fn equations(
+    vocabulary: &Vocabulary,
+    quantities: &[usize],
+    rows: &[Vec<Option<i64>>],
+    others: &[Vec<Option<i64>>],
+) -> Vec<Expr> {
+    let total: Vec<usize> =
+        (0..quantities.len()).filter(|&at| rows.iter().all(|row| row[at].is_some())).collect();
+    let homogeneous =
+        |row: &Vec<Option<i64>>| [Some(1)].into_iter().chain(total.iter().map(|&at| row[at])).collect();
+    let [rows, others] =
+        [rows, others].map(|rows| rows.iter().filter_map(homogeneous).collect::<Vec<Vec<i64>>>());
+    let side = |vector: &[i64], sign: i64| {
+        let number = |n: i64| constant(Value::Nat(n.unsigned_abs()));
+        let terms = vector[1..].iter().zip(&total).filter(|(factor, _)| factor.signum() == sign).map(
+            |(&factor, &at)| {
+                let term = vocabulary.terms[quantities[at]].expr.clone();
+                if factor == sign { term } else { apply(Function::Multiply, [number(factor), term]) }
+            },
+        );
+        let offset = (vector[0].signum() == sign).then(|| number(vector[0]));
+        terms.chain(offset).reduce(|sum, term| apply(Function::Add, [sum, term])).unwrap_or_else(|| number(0))
+    };
+    let is_small = |vector: &Vec<i64>| {
+        vector[1..].iter().all(|factor| factor.unsigned_abs() <= 4) && linear::support(vector) <= 7
+    };
+    let is_telling = |vector: &Vec<i64>| others.iter().any(|row| linear::product(vector, row) != Some(0));
+    let laws = linear::null_space(total.len() + 1, &rows).into_iter().filter(is_small).filter(is_telling);
+    laws.map(|vector| vocabulary.closed(build::equal(side(&vector, 1), side(&vector, -1)))).collect()
+}
+
+impl Vocabulary {
+    /// `condition`, for all values of those of our variables that it has.
+    fn closed(&self, condition: Expr) -> Expr {
+        let mut variables = self.variables.clone();
+        let free = build::free_variables(&condition);
+        variables.retain(|variable| free.contains(variable));
+        build::quantified(Quantifier::Forall, &variables, condition)
+    }
+}

@@ -1,0 +1,359 @@
+//! The terms and the comparisons from which guesses are made. All come from the model's types and text.
+
+use hashbrown::HashMap;
+
+use crate::automaton::Model;
+use crate::data::{
+    Definitions, Expr, ExprKind, Function, Pattern, Quantifier, Shape, Type, Value, VariableId,
+};
+use crate::prove::build::{self, apply, constant, expr, variable};
+
+const MAX_VARIABLES: usize = 4;
+const MAX_TERMS: usize = 120;
+const MAX_ATOMS: usize = super::clauses::CAPACITY / 2;
+const MAX_TUPLES: usize = 16;
+
+/// A type with at most so many values is spoken of by its constants, and needs no variable.
+const FEW: u64 = 8;
+
+/// A number, a truth value or a constructed value that a state gives to some of the variables.
+pub struct Term {
+    pub expr: Expr,
+    pub ty: Type,
+    /// Positions in [`Vocabulary::variables`].
+    pub variables: Vec<usize>,
+    /// The solver is slow with these.
+    pub has_totals: bool,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Constant,
+    Variable,
+    Stored,
+    /// The size of something.
+    Size,
+    /// How many cells of an array have some value.
+    Census,
+    /// How often one value is in a bag or a sequence.
+    Occurrences,
+}
+
+/// Two terms, by position, that are equal or in increasing order.
+pub struct Atom {
+    pub left: usize,
+    pub right: usize,
+    pub ordered: bool,
+}
+
+#[derive(Default)]
+pub struct Vocabulary {
+    /// A guess holds for all their values.
+    pub variables: Vec<VariableId>,
+    pub terms: Vec<Term>,
+    pub atoms: Vec<Atom>,
+    by_text: HashMap<(String, Type), usize>,
+}
+
+impl Term {
+    /// Whether it is a natural number that a sum may include.
+    pub fn is_quantity(&self, definitions: &Definitions) -> bool {
+        definitions.base(self.ty) == Type::Nat && !matches!(self.role, Role::Constant | Role::Variable)
+    }
+}
+
+impl Vocabulary {
+    /// Adds the variables to the definitions of `model`.
+    pub fn new(model: &mut Model, claims: &[&Expr]) -> Self {
+        let mut vocabulary = Self::default();
+        vocabulary.declare_variables(model);
+        let (model, definitions) = (&*model, &model.definitions);
+        for own in vocabulary.variables.clone() {
+            vocabulary.term(definitions, variable(own), Role::Variable);
+        }
+        let state = model.state.iter().map(|state| state.variable);
+        for stored in state.chain(model.parameters.iter().map(|parameter| parameter.variable)) {
+            vocabulary.add_parts(model, variable(stored));
+        }
+        let preconditions = model.actions.iter().map(|action| &action.precondition);
+        preconditions
+            .chain(claims.iter().copied())
+            .for_each(|condition| vocabulary.add_quoted(model, condition));
+        vocabulary.add_atoms(definitions);
+        vocabulary
+    }
+
+    /// One for each type that selects something in the state, and then a second for as many as there is room.
+    fn declare_variables(&mut self, model: &mut Model) {
+        let mut types = Vec::new();
+        for state in &model.state {
+            selectors(&model.definitions, model.definitions.variable(state.variable).ty, false, &mut types);
+        }
+        for &ty in types.iter().chain(&types).take(MAX_VARIABLES) {
+            let mut names = ["i", "j", "k", "u", "v", "w"]
+                .map(str::to_owned)
+                .into_iter()
+                .chain((1..).map(|n| format!("i{n}")));
+            let state = model.state.iter().map(|state| state.variable);
+            let visible = state
+                .chain(model.parameters.iter().map(|parameter| parameter.variable))
+                .chain(self.variables.clone());
+            let taken: Vec<&str> =
+                visible.map(|variable| &*model.definitions.variable(variable).name).collect();
+            let name = names.find(|name| !taken.contains(&&**name)).expect("names never run out");
+            self.variables.push(model.definitions.add_variable(name, ty));
+        }
+    }
+
+    fn term(&mut self, definitions: &Definitions, expr: Expr, role: Role) -> usize {
+        let (ty, free) = (definitions.type_of(&expr), build::free_variables(&expr));
+        *self.by_text.entry((definitions.show(&expr), definitions.base(ty))).or_insert_with(|| {
+            let variables =
+                (0..self.variables.len()).filter(|&own| free.contains(&self.variables[own])).collect();
+            self.terms.push(Term {
+                has_totals: build::has_totals(definitions, &expr),
+                expr,
+                ty,
+                variables,
+                role,
+            });
+            self.terms.len() - 1
+        })
+    }
+
+    fn variables_of(&self, definitions: &Definitions, ty: Type) -> Vec<Expr> {
+        let own = self.variables.iter().filter(|&&own| definitions.variable(own).ty == ty);
+        own.copied().map(variable).collect()
+    }
+
+    /// Expressions that together stand for any value of `ty`.
+    fn representatives(&self, definitions: &Definitions, ty: Type) -> Vec<Expr> {
+        let mut found = self.variables_of(definitions, ty);
+        for (tag, form) in (0..).zip(definitions.constructors(ty)) {
+            let choices: Vec<_> =
+                form.fields.iter().map(|field| self.representatives(definitions, field.ty)).collect();
+            found.extend(
+                build::product(&choices, MAX_TUPLES)
+                    .into_iter()
+                    .map(|fields| expr(ExprKind::Construct(ty, tag, fields))),
+            );
+        }
+        if found.is_empty() && is_few(definitions, ty) {
+            found.extend(
+                definitions
+                    .values(ty)
+                    .into_iter()
+                    .flatten()
+                    .filter(|value| value.ty().is_some())
+                    .map(constant),
+            );
+        }
+        found
+    }
+
+    /// Adds what can be observed of `whole`.
+    fn add_parts(&mut self, model: &Model, whole: Expr) {
+        let (definitions, ty) = (&model.definitions, model.definitions.type_of(&whole));
+        match definitions.shape(ty) {
+            _ if self.terms.len() >= MAX_TERMS => {}
+            Some(&Shape::Array { index, .. }) => {
+                let mut indices = self.representatives(definitions, index);
+                let pointers =
+                    model.state.iter().filter(|state| definitions.variable(state.variable).ty == index);
+                indices.extend(pointers.map(|state| variable(state.variable)));
+                for index in indices {
+                    self.add_parts(model, expr(ExprKind::Index(ty, Box::new([whole.clone(), index]))));
+                }
+                self.add_census(model, &whole);
+            }
+            Some(&(Shape::Bag(element) | Shape::Seq { element, .. })) => {
+                self.term(definitions, apply(Function::Size, [whole.clone()]), Role::Size);
+                for value in self.representatives(definitions, element) {
+                    self.term(definitions, apply(Function::Count, [value, whole.clone()]), Role::Occurrences);
+                }
+                if let Some(Shape::Seq { .. }) = definitions.shape(ty) {
+                    self.add_parts(model, apply(Function::Head, [whole]));
+                }
+            }
+            _ => {
+                let forms = definitions.constructors(ty);
+                for (tag, form) in (0..).zip(forms) {
+                    if forms.len() > 1 && !form.fields.is_empty() {
+                        let pattern = Pattern::Construct(ty, tag, vec![Pattern::Any; form.fields.len()]);
+                        self.term(
+                            definitions,
+                            expr(ExprKind::Is(Box::new(whole.clone()), Box::new(pattern))),
+                            Role::Stored,
+                        );
+                    }
+                    for name in form.fields.iter().filter_map(|field| field.name.as_deref()) {
+                        self.add_parts(
+                            model,
+                            expr(ExprKind::Field(ty, Box::new(whole.clone()), name.into())),
+                        );
+                    }
+                }
+                if forms.len() != 1 {
+                    self.term(definitions, whole, Role::Stored);
+                }
+            }
+        }
+    }
+
+    /// How many cells of `array` have each of a few values, if the state has a counter to compare that with.
+    fn add_census(&mut self, model: &Model, array: &Expr) {
+        let definitions = &model.definitions;
+        let element = definitions.element(definitions.type_of(array)).expect("an array has elements");
+        let is_counter =
+            |ty: Type| definitions.base(ty) == Type::Nat && self.variables_of(definitions, ty).is_empty();
+        let counted = model.state.iter().map(|state| definitions.variable(state.variable).ty).any(is_counter);
+        if counted && is_few(definitions, element) {
+            for value in self.representatives(definitions, element) {
+                self.term(definitions, apply(Function::Count, [value, array.clone()]), Role::Census);
+            }
+        }
+    }
+
+    /// Adds the tests, cells and totals that `condition` has, with our variables for its own.
+    fn add_quoted(&mut self, model: &Model, condition: &Expr) {
+        use Function::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
+        let definitions = &model.definitions;
+        let is_global = |own: &VariableId| {
+            model.state.iter().any(|state| state.variable == *own)
+                || model.parameters.iter().any(|p| p.variable == *own)
+        };
+        let mut quoted = Vec::new();
+        build::for_each(condition, &mut |part| match &part.kind {
+            ExprKind::Quantify(Quantifier::Count | Quantifier::Sum, ..) => quoted.push((part, Role::Size)),
+            ExprKind::Call(..) => quoted.push((part, Role::Stored)),
+            ExprKind::Apply(Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual, operands) => {
+                let computed = |side: &Expr| {
+                    matches!(side.kind, ExprKind::Apply(..) | ExprKind::Constant(Value::Nat(2..)))
+                };
+                quoted.extend(operands.iter().any(computed).then_some((part, Role::Stored)));
+            }
+            _ => {}
+        });
+        for (part, role) in
+            quoted.into_iter().filter(|(part, _)| definitions.element(definitions.type_of(part)).is_none())
+        {
+            let locals: Vec<VariableId> =
+                build::free_variables(part).into_iter().filter(|own| !is_global(own)).collect();
+            let choices: Vec<_> = locals
+                .iter()
+                .map(|&own| self.variables_of(definitions, definitions.variable(own).ty))
+                .collect();
+            for values in build::product(&choices, MAX_TUPLES)
+                .into_iter()
+                .take(MAX_TERMS.saturating_sub(self.terms.len()))
+            {
+                let values: Vec<_> = locals.iter().copied().zip(values).collect();
+                self.term(definitions, build::substitute(part, &values), role);
+            }
+        }
+    }
+
+    /// First each term against its constants, and then against the other terms of its kind.
+    fn add_atoms(&mut self, definitions: &Definitions) {
+        let count = self.terms.len();
+        for left in 0..count {
+            let Term { ty, role, .. } = self.terms[left];
+            let number = |n: u64| constant(Value::Nat(n));
+            let constants = match (role, definitions.shape(ty)) {
+                (Role::Census, _) => Vec::new(),
+                (Role::Size | Role::Occurrences, _) if ty == Type::Nat => {
+                    vec![(number(0), false), (number(2), true)]
+                }
+                _ if ty == Type::Bool => vec![(constant(Value::Bool(true)), false)],
+                (_, Some(Shape::Variant(_))) => {
+                    self.representatives(definitions, ty).into_iter().map(|c| (c, false)).collect()
+                }
+                _ if is_few(definitions, ty) => {
+                    self.representatives(definitions, ty).into_iter().map(|c| (c, false)).collect()
+                }
+                (_, Some(Shape::Opaque { .. })) => Vec::new(),
+                _ if definitions.base(ty) == Type::Nat => vec![(number(0), false)],
+                _ if definitions.base(ty) == Type::Int => {
+                    [false, true].map(|ordered| (constant(Value::Int(0)), ordered)).into()
+                }
+                _ => Vec::new(),
+            };
+            for (value, ordered) in constants {
+                let right = self.term(definitions, value, Role::Constant);
+                self.atoms.push(Atom { left, right, ordered });
+            }
+        }
+        for ordered in [false, true] {
+            for (left, right) in (0..count).flat_map(|left| (0..count).map(move |right| (left, right))) {
+                let wanted = if ordered { left != right } else { left > right };
+                if wanted && comparable(definitions, &self.terms[left], &self.terms[right], ordered) {
+                    self.atoms.push(Atom { left, right, ordered });
+                }
+            }
+        }
+        self.atoms.truncate(MAX_ATOMS);
+    }
+
+    pub fn has_totals(&self, atom: &Atom) -> bool {
+        self.terms[atom.left].has_totals || self.terms[atom.right].has_totals
+    }
+
+    /// Whether `atom` only relates two variables.
+    pub fn is_side_condition(&self, atom: &Atom) -> bool {
+        [atom.left, atom.right].iter().all(|&term| self.terms[term].role == Role::Variable)
+    }
+
+    /// `atom`, or its opposite, as a user would write it.
+    pub fn literal(&self, atom: &Atom, positive: bool) -> Expr {
+        let (left, right) = (self.terms[atom.left].expr.clone(), self.terms[atom.right].expr.clone());
+        let condition = match (&left.kind, &right.kind, atom.ordered) {
+            (_, ExprKind::Constant(Value::Bool(_)), _) => left,
+            (ExprKind::Apply(Function::Count, operands), ExprKind::Constant(Value::Nat(0)), false) => {
+                build::not(expr(ExprKind::Apply(Function::IsIn, operands.clone())))
+            }
+            (_, ExprKind::Constant(Value::Nat(2)), true) => {
+                apply(Function::LessOrEqual, [left, constant(Value::Nat(1))])
+            }
+            (.., true) if positive => return apply(Function::Less, [left, right]),
+            (.., true) => return apply(Function::LessOrEqual, [right, left]),
+            _ => build::equal(left, right),
+        };
+        if positive { condition } else { build::not(condition) }
+    }
+}
+
+fn comparable(definitions: &Definitions, a: &Term, b: &Term, ordered: bool) -> bool {
+    let is_number = |ty: Type| matches!(definitions.base(ty), Type::Nat | Type::Int);
+    let either = |role: Role| a.role == role || b.role == role;
+    let is_total = either(Role::Size) || either(Role::Census);
+    if either(Role::Occurrences) || (is_total && !either(Role::Stored)) {
+        return false;
+    }
+    let mixed = definitions.base(a.ty) == definitions.base(b.ty)
+        && is_number(a.ty)
+        && a.variables.is_empty()
+        && b.variables.is_empty();
+    (a.ty == b.ty || mixed) && a.ty != Type::Bool && (!ordered || is_number(a.ty))
+}
+
+fn is_few(definitions: &Definitions, ty: Type) -> bool {
+    definitions.cardinality(ty).is_some_and(|count| count <= FEW)
+}
+
+/// Adds the types of numbers and sorts by which one looks into a value of `ty`, or that make it up if it `selects`.
+fn selectors(definitions: &Definitions, ty: Type, selects: bool, found: &mut Vec<Type>) {
+    match definitions.shape(ty) {
+        Some(&Shape::Array { index, element }) => {
+            selectors(definitions, index, true, found);
+            selectors(definitions, element, false, found);
+        }
+        Some(&(Shape::Bag(element) | Shape::Seq { element, .. })) => {
+            selectors(definitions, element, true, found)
+        }
+        Some(Shape::Variant(forms)) => forms.iter().flat_map(|form| &form.fields).for_each(|field| {
+            selectors(definitions, field.ty, selects || field.name.is_none(), found);
+        }),
+        _ => found.extend((selects && !is_few(definitions, ty) && !found.contains(&ty)).then_some(ty)),
+    }
+}

@@ -1,0 +1,167 @@
+//! The patterns that one step leads to from a pattern.
+
+use super::algebra::{equations, tidy, unify};
+use super::pattern::{Pattern, Substitution, fresh, in_state, renamed};
+use crate::automaton::{Model, Statement};
+use crate::data::{Among, Binder, Expr, ExprKind, Function, Shape, Type};
+use crate::prove::build::{self, apply, expr, variable};
+use crate::prove::obligation::Step;
+use crate::stack::with_room;
+
+/// The most ways through one effect, and the largest pattern, that are worth showing.
+const MAX_WAYS: usize = 32;
+const MAX_SIZE: usize = 1_000;
+
+/// One way through an effect so far.
+#[derive(Clone)]
+struct Way {
+    pattern: Pattern,
+    /// The values of the action's own variables.
+    names: Substitution,
+}
+
+/// The successors of `parent` by `step`, unless patterns cannot express them.
+pub fn successors(model: &mut Model, parent: &Pattern, step: Step) -> Option<Vec<Pattern>> {
+    let mut way = Way { pattern: parent.clone(), names: Vec::new() };
+    let ways = match step {
+        Step::Start => return Some(vec![Pattern::initial(model)]),
+        Step::Action(action) => {
+            let action = model.actions[action].clone();
+            action.parameters.iter().for_each(|parameter| way.choose(model, parameter));
+            way.assume(model, &action.precondition);
+            way.block(model, &action.effect)?
+        }
+        Step::Loss(lossy) => {
+            let ty = model.definitions.variable(lossy).ty;
+            let Some(&Shape::Seq { element, .. }) = model.definitions.shape(ty) else { return None };
+            let [front, back] = [(); 2].map(|()| renamed(model, lossy));
+            let lost = expr(ExprKind::Collection(ty, vec![variable(fresh(model, "lost", element))]));
+            let whole =
+                apply(Function::Append, [apply(Function::Append, [front.clone(), lost]), back.clone()]);
+            way.assume(model, &build::equal(variable(lossy), whole));
+            way.store(model, &variable(lossy), apply(Function::Append, [front, back]))?;
+            vec![way]
+        }
+    };
+    Some(ways.into_iter().flat_map(|way| solved(model, way.pattern, parent.constraint.len())).collect())
+}
+
+/// The instances of `pattern` in which its conditions from `first` on are solved, as far as they can be.
+fn solved(model: &mut Model, pattern: Pattern, first: usize) -> Vec<Pattern> {
+    // The conditions wait among the terms, where substitutions reach them and nothing drops them.
+    let Pattern { mut terms, mut constraint } = pattern;
+    let count = terms.len();
+    terms.extend(constraint.split_off(first).into_iter().rev());
+    let (mut pending, mut done) = (vec![Pattern { terms, constraint }], Vec::new());
+    while let Some(mut pattern) = pending.pop() {
+        if pattern.terms.len() == count {
+            done.push(tidy(&model.definitions, &pattern));
+        } else if let Some(condition) = pattern.terms.pop() {
+            let instances =
+                unify(model, &pattern, &condition).filter(|_| done.len() + pending.len() < MAX_WAYS);
+            pending
+                .extend(instances.unwrap_or_else(|| vec![pattern.provided([condition])]).into_iter().rev());
+        }
+    }
+    done
+}
+
+impl Way {
+    fn value(&self, model: &Model, value: &Expr) -> Expr {
+        build::substitute(&in_state(model, &self.pattern.terms, value), &self.names)
+    }
+
+    fn assume(&mut self, model: &mut Model, condition: &Expr) {
+        let condition = self.value(model, condition);
+        self.pattern.constraint.extend(equations(model, &condition, &mut self.names));
+    }
+
+    fn choose(&mut self, model: &mut Model, binder: &Binder) {
+        let own = renamed(model, binder.variable);
+        self.names.push((binder.variable, own.clone()));
+        let number = expr(ExprKind::Cast(Box::new(own.clone()), Type::Int));
+        let conditions = match binder.among.clone() {
+            Among::All => Vec::new(),
+            Among::Between(low, high) => vec![
+                apply(Function::LessOrEqual, [low, number.clone()]),
+                apply(Function::LessOrEqual, [number, high]),
+            ],
+            Among::Elements(collection) => vec![apply(Function::IsIn, [own, collection])],
+        };
+        self.assume(model, &build::junction(Function::And, conditions));
+    }
+
+    fn block(self, model: &mut Model, block: &[Statement]) -> Option<Vec<Self>> {
+        block.iter().try_fold(vec![self], |ways, statement| {
+            let ways = ways
+                .into_iter()
+                .map(|way| with_room(|| way.statement(model, statement)))
+                .collect::<Option<Vec<_>>>()?
+                .concat();
+            (ways.len() <= MAX_WAYS && ways.iter().all(|way| way.pattern.size() <= MAX_SIZE)).then_some(ways)
+        })
+    }
+
+    fn statement(mut self, model: &mut Model, statement: &Statement) -> Option<Vec<Self>> {
+        match statement {
+            Statement::Assign { target, value } => self.store(model, target, self.value(model, value))?,
+            Statement::Let(binding) => self.names.push((binding.variable, self.value(model, &binding.value))),
+            Statement::If { condition, then, otherwise } => {
+                let mut other = self.clone();
+                self.assume(model, condition);
+                other.assume(model, &build::not(condition.clone()));
+                return Some([self.block(model, then)?, other.block(model, otherwise)?].concat());
+            }
+            Statement::Choose { binder, condition } => {
+                self.choose(model, binder);
+                self.assume(model, condition);
+            }
+            Statement::Either(blocks) => {
+                return Some(
+                    blocks
+                        .iter()
+                        .map(|block| self.clone().block(model, block))
+                        .collect::<Option<Vec<_>>>()?
+                        .concat(),
+                );
+            }
+            Statement::For { .. } => return None,
+        }
+        Some(vec![self])
+    }
+
+    fn store(&mut self, model: &mut Model, target: &Expr, new: Expr) -> Option<()> {
+        let (whole, changed) = match &target.kind {
+            ExprKind::Index(ty, parts) => {
+                let &Shape::Array { index, .. } = model.definitions.shape(*ty)? else { return None };
+                let own = fresh(model, "j", index);
+                let old = expr(ExprKind::Index(*ty, Box::new([self.value(model, &parts[0]), variable(own)])));
+                let cell = ExprKind::If(Box::new([
+                    build::equal(variable(own), self.value(model, &parts[1])),
+                    new,
+                    old,
+                ]));
+                (&parts[0], build::tabulated(*ty, own, expr(cell)))
+            }
+            ExprKind::Field(ty, whole, changed) => {
+                let [form] = model.definitions.constructors(*ty) else { return None };
+                let field = |name: &str| match name == &**changed {
+                    true => new.clone(),
+                    false => expr(ExprKind::Field(*ty, Box::new(self.value(model, whole)), name.into())),
+                };
+                let fields =
+                    form.fields.iter().map(|own| own.name.as_deref().map(field)).collect::<Option<_>>()?;
+                (&**whole, expr(ExprKind::Construct(*ty, 0, fields)))
+            }
+            _ => {
+                let position = model
+                    .state
+                    .iter()
+                    .position(|state| build::as_variable(target) == Some(state.variable))?;
+                self.pattern.terms[position] = new;
+                return Some(());
+            }
+        };
+        self.store(model, whole, changed)
+    }
+}

@@ -1,0 +1,56 @@
+//! Invariants of a `.plts` model for all values of its parameters, by deduction.
+//!
+//! A proof is a list of claims that hold at first and that every step keeps. `guided` has the commands by
+//! which a user arrives at such claims, `guess` makes some up, and `houdini` picks those that support each other.
+//! None of these is trusted: `obligation` checks the result, through `encode` and the solver in `smt`.
+
+mod build;
+mod conclude;
+mod encode;
+mod explain;
+mod guess;
+mod guided;
+mod houdini;
+mod instances;
+mod obligation;
+mod smt;
+
+pub use conclude::{Conclusion, Theorem};
+pub use explain::Open;
+pub use guided::Proof;
+pub use instances::Flaw;
+pub use smt::solver_version;
+
+use std::path::PathBuf;
+
+use crate::automaton::Model;
+use crate::{Limits, Result};
+
+/// How to go about a proof.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The program z3.
+    pub solver: PathBuf,
+    /// Parameters that are to have just one value, given as text. Other names are ignored.
+    pub constants: Vec<(String, String)>,
+    /// Whether small instances are explored. Without that there is just one quick attempt at deduction:
+    /// nothing is refuted, and no lemma is guessed.
+    pub explore: bool,
+    pub limits: Limits,
+}
+
+impl Default for Options {
+    /// The solver is the one that `EVALUATOR_Z3` names, or else `z3` on the `PATH`.
+    fn default() -> Self {
+        let solver =
+            std::env::var_os("EVALUATOR_Z3").filter(|name| !name.is_empty()).unwrap_or_else(|| "z3".into());
+        Self { solver: solver.into(), constants: Vec::new(), explore: true, limits: Limits::default() }
+    }
+}
+
+/// Tries to prove the invariants of `model`, with the help of its `proof` section if it has one.
+pub fn prove(model: Model, options: &Options) -> Result<Conclusion> {
+    let mut proof = Proof::new(model, options)?;
+    proof.follow_section(&mut |_, _| {})?;
+    proof.conclude()
+}

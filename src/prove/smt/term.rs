@@ -1,0 +1,334 @@
+//! Shared terms, which know their size and their free variables.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::rc::Rc;
+
+use foldhash::fast::FixedState;
+
+use crate::stack::with_room;
+
+/// Comparing and dropping terms takes stack in proportion to their height.
+const MAX_HEIGHT: usize = 600;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Sort {
+    Bool,
+    Int,
+}
+
+/// A variable that a quantifier or a table binds. Each binder takes new ones, so nothing is captured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Bound {
+    pub id: u32,
+    pub sort: Sort,
+}
+
+/// An uninterpreted constant or function.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Symbol {
+    pub name: String,
+    pub arguments: Vec<Sort>,
+    pub result: Sort,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Operator {
+    Not,
+    And,
+    Or,
+    If,
+    Equal,
+    AtMost,
+    Add,
+    Multiply,
+    /// Euclidean, as in SMT-LIB: the remainder is never negative.
+    Divide,
+    Remainder,
+    /// The greater of the operand and zero.
+    Clamp,
+    Forall(Vec<Bound>),
+    Symbol(Rc<Symbol>),
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    Bool(bool),
+    Int(i128),
+    Bound(Bound),
+    Apply(Operator, Vec<Term>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Term(Rc<Measured>);
+
+#[derive(Debug, PartialEq, Eq)]
+struct Measured {
+    hash: u64,
+    size: usize,
+    height: usize,
+    free: Vec<Bound>,
+    node: Node,
+}
+
+impl Hash for Term {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.0.hash);
+    }
+}
+
+impl From<Node> for Term {
+    fn from(node: Node) -> Self {
+        let (mut size, mut height, mut free) = (1_usize, 0, Vec::new());
+        match &node {
+            Node::Bound(variable) => free.push(*variable),
+            Node::Apply(operator, operands) => {
+                for operand in operands {
+                    size = size.saturating_add(operand.size());
+                    height = height.max(operand.0.height + 1);
+                    free.extend(operand.free());
+                }
+                if let Operator::Forall(variables) = operator {
+                    free.retain(|variable| !variables.contains(variable));
+                }
+                free.sort();
+                free.dedup();
+            }
+            Node::Bool(_) | Node::Int(_) => {}
+        }
+        Self(Rc::new(Measured { hash: FixedState::default().hash_one(&node), size, height, free, node }))
+    }
+}
+
+impl Bound {
+    pub fn term(self) -> Term {
+        Node::Bound(self).into()
+    }
+
+    pub fn terms(variables: &[Self]) -> Vec<Term> {
+        variables.iter().map(|variable| variable.term()).collect()
+    }
+}
+
+impl Term {
+    pub fn bool(truth: bool) -> Self {
+        Node::Bool(truth).into()
+    }
+
+    pub fn int(number: impl Into<i128>) -> Self {
+        Node::Int(number.into()).into()
+    }
+
+    /// 0 or `false`.
+    pub fn zero(sort: Sort) -> Self {
+        if sort == Sort::Bool { Self::bool(false) } else { Self::int(0) }
+    }
+
+    pub fn node(&self) -> &Node {
+        &self.0.node
+    }
+
+    /// The number of nodes when it is written out. One that is nested too deeply counts as endless.
+    pub fn size(&self) -> usize {
+        if self.0.height > MAX_HEIGHT { usize::MAX } else { self.0.size }
+    }
+
+    /// The variables that it does not bind itself, in order.
+    pub fn free(&self) -> &[Bound] {
+        &self.0.free
+    }
+
+    pub fn mentions(&self, variables: &[Bound]) -> bool {
+        self.free().iter().any(|variable| variables.contains(variable))
+    }
+
+    pub fn is(&self, truth: bool) -> bool {
+        *self.node() == Node::Bool(truth)
+    }
+
+    pub fn number(&self) -> Option<i128> {
+        if let Node::Int(number) = *self.node() { Some(number) } else { None }
+    }
+
+    /// The operands, if the term applies `operator`.
+    pub fn operands(&self, operator: &Operator) -> Option<&[Self]> {
+        if let Node::Apply(own, operands) = self.node() {
+            (own == operator).then_some(operands)
+        } else {
+            None
+        }
+    }
+
+    /// The operands of an associative `operator`, or the term alone.
+    pub fn parts(&self, operator: &Operator) -> &[Self] {
+        self.operands(operator).unwrap_or(std::slice::from_ref(self))
+    }
+
+    pub fn sort(&self) -> Sort {
+        use Operator::{Add, Clamp, Divide, If, Multiply, Remainder};
+        match self.node() {
+            Node::Int(_) | Node::Apply(Add | Multiply | Divide | Remainder | Clamp, _) => Sort::Int,
+            Node::Bound(variable) => variable.sort,
+            Node::Apply(Operator::Symbol(symbol), _) => symbol.result,
+            Node::Apply(If, operands) => operands[1].sort(),
+            _ => Sort::Bool,
+        }
+    }
+
+    /// Calls `visit` on the term and all that is in it.
+    pub fn for_each(&self, visit: &mut impl FnMut(&Self)) {
+        visit(self);
+        if let Node::Apply(_, operands) = self.node() {
+            with_room(|| operands.iter().for_each(|operand| operand.for_each(visit)));
+        }
+    }
+
+    /// Calls `visit` on each occurrence of a symbol.
+    pub fn for_each_symbol(&self, visit: &mut impl FnMut(&Rc<Symbol>)) {
+        self.for_each(&mut |term| {
+            if let Node::Apply(Operator::Symbol(symbol), _) = term.node() {
+                visit(symbol);
+            }
+        });
+    }
+
+    /// Replaces all `variables` at once.
+    pub fn substitute(&self, variables: &[Bound], values: &[Self]) -> Self {
+        match self.node() {
+            _ if !self.mentions(variables) => self.clone(),
+            Node::Apply(operator, operands) => with_room(|| {
+                if let Operator::Forall(own) = operator {
+                    let apart =
+                        |(variable, value): (&Bound, &Self)| !own.contains(variable) && !value.mentions(own);
+                    assert!(variables.iter().zip(values).all(apart), "binders take new variables");
+                }
+                let operands = operands.iter().map(|operand| operand.substitute(variables, values));
+                Self::apply(operator.clone(), operands.collect())
+            }),
+            _ => {
+                values[variables.iter().position(|&v| v == self.free()[0]).expect("it is mentioned")].clone()
+            }
+        }
+    }
+
+    pub fn all(operands: impl IntoIterator<Item = Self>) -> Self {
+        Self::apply(Operator::And, operands.into_iter().collect())
+    }
+
+    pub fn any(operands: impl IntoIterator<Item = Self>) -> Self {
+        Self::apply(Operator::Or, operands.into_iter().collect())
+    }
+
+    /// Whether the two lists are equal, place by place.
+    pub fn same(left: &[Self], right: &[Self]) -> Self {
+        Self::all(left.iter().zip(right).map(|(a, b)| a.equals(b)))
+    }
+
+    pub fn binary(&self, operator: Operator, other: &Self) -> Self {
+        Self::apply(operator, vec![self.clone(), other.clone()])
+    }
+
+    pub fn not(&self) -> Self {
+        Self::apply(Operator::Not, vec![self.clone()])
+    }
+
+    pub fn and(&self, other: &Self) -> Self {
+        self.binary(Operator::And, other)
+    }
+
+    pub fn or(&self, other: &Self) -> Self {
+        self.binary(Operator::Or, other)
+    }
+
+    pub fn implies(&self, other: &Self) -> Self {
+        self.not().or(other)
+    }
+
+    pub fn choose(&self, then: &Self, otherwise: &Self) -> Self {
+        Self::apply(Operator::If, vec![self.clone(), then.clone(), otherwise.clone()])
+    }
+
+    /// `number` if the term holds, and else 0.
+    pub fn then(&self, number: &Self) -> Self {
+        self.choose(number, &Self::int(0))
+    }
+
+    pub fn equals(&self, other: &Self) -> Self {
+        self.binary(Operator::Equal, other)
+    }
+
+    pub fn at_most(&self, other: &Self) -> Self {
+        self.binary(Operator::AtMost, other)
+    }
+
+    pub fn below(&self, other: &Self) -> Self {
+        self.at_most(&other.offset(-1))
+    }
+
+    pub fn between(&self, low: &Self, high: &Self) -> Self {
+        low.at_most(self).and(&self.at_most(high))
+    }
+
+    pub fn is_positive(&self) -> Self {
+        Self::int(1).at_most(self)
+    }
+
+    pub fn is_natural(&self) -> Self {
+        Self::int(0).at_most(self)
+    }
+
+    pub fn plus(&self, other: &Self) -> Self {
+        self.binary(Operator::Add, other)
+    }
+
+    pub fn offset(&self, constant: i128) -> Self {
+        self.plus(&Self::int(constant))
+    }
+
+    pub fn times(&self, other: &Self) -> Self {
+        self.binary(Operator::Multiply, other)
+    }
+
+    pub fn negated(&self) -> Self {
+        Self::int(-1).times(self)
+    }
+
+    pub fn minus(&self, other: &Self) -> Self {
+        self.plus(&other.negated())
+    }
+
+    pub fn clamped(&self) -> Self {
+        Self::apply(Operator::Clamp, vec![self.clone()])
+    }
+
+    pub fn for_all(&self, variables: &[Bound]) -> Self {
+        let used = variables.iter().copied().filter(|variable| self.free().contains(variable));
+        Self::apply(Operator::Forall(used.collect()), vec![self.clone()])
+    }
+
+    pub fn for_some(&self, variables: &[Bound]) -> Self {
+        self.not().for_all(variables).not()
+    }
+
+    /// The claim that the term holds for all values of its free variables.
+    pub fn closed(&self) -> Self {
+        self.for_all(self.free())
+    }
+
+    /// An equivalent term, in which each quantifier over one number also has its instances at `witnesses`.
+    pub fn with_instances(&self, witnesses: &[Self]) -> Self {
+        let Node::Apply(operator, operands) = self.node() else { return self.clone() };
+        let instances: Vec<Self> = match operator {
+            Operator::Forall(variables) if variables.len() == 1 && variables[0].sort == Sort::Int => {
+                witnesses
+                    .iter()
+                    .map(|at| operands[0].substitute(variables, std::slice::from_ref(at)))
+                    .collect()
+            }
+            _ => Vec::new(),
+        };
+        let operands =
+            with_room(|| operands.iter().map(|operand| operand.with_instances(witnesses)).collect());
+        let whole = Self::apply(operator.clone(), operands);
+        if instances.is_empty() { whole } else { whole.and(&Self::all(instances)) }
+    }
+}

@@ -1,0 +1,159 @@
+//! The prover against the interpreter, on one random step from a known state.
+//!
+//! The claim "the state is one of these" must be provable only of a list that has all the interpreter's
+//! states, and not at all if the interpreter meets a run-time error.
+
+use fastrand::Rng;
+
+use crate::{by_deduction, model, needs_z3, outcome, reachable};
+
+/// The prover knows `n` only by its constraint, so it has to treat totals and loops as unbounded.
+const HEADER: &str = "automaton Random (n: nat := 3) where n = 3 is
+  type I is 0 ... n - 1
+  type J is 1 ... n
+  type M is a | b (f: nat) | c (f: nat, g: bool)
+  type R is record items: seq of nat, level: 0 ... 3 end record
+  var done: bool := false, x: nat := 2, z: int := -3, r: I := 1, t: bool := true, m: M := b (1),
+      cells: array I of nat := [2, 0, 2], grid: array J of array bool of int := [[j, -1] for j: J],
+      heap: bag of nat := {0, 2, 2}, modes: bag of M := {a, b (2), c (1, true)}, box: R := R ([1], 2), q: LOSSY seq of nat := [2, 1]
+  function halve (v: 0 ... 4): 0 ... 1 is v / 2
+  function steps (v: nat): nat is if v = 0 then x else steps (v - 1) + 1 end if";
+
+const VARIABLES: [&str; 12] = ["done", "x", "z", "r", "t", "m", "cells", "grid", "heap", "modes", "box", "q"];
+
+/// For each kind of phrase, its leaves and its other forms. `$K` is a phrase of that kind, `#` is a new name,
+/// and `@` is the nearest enclosing one.
+const GRAMMAR: [(char, &str, &str); 8] = [
+    ('N', "0; 1; 2; 3; x; r; n; @; @; box.level; steps (2)",
+     "$N + $N; $N - $N; $N * 2; $N / $N; $N % $N; min ($N, $N); max ($N, $N); abs ($Z); ($Z) of nat; ($N) of I; cells[$N]; cells[r];
+      size ($G); size ($Q); size (modes); count ($N, $G); count ($N, $Q); count ($N, cells); count ($M, modes); head ($Q); ($Q)[$N]; ($M).f;
+      halve ($N); if $B then $N else $N end if; let # := $N in $N end let; count #: I . ($B); count # in $G . ($B); sum # in cells . ($N);
+      sum #: nat among { $N ... 2 } . ($N); case $M in a -> 1 | b (#) -> # + $N end case; $N ^ 2; succ ($N)"),
+    ('Z', "z; -2; z + 5; grid[2][true]",
+     "$Z + $N; $Z - $Z; $Z / $Z; $Z % $Z; -$Z; sign ($Z); $Z * -2; grid[$N][$B]; sum #: J . (# + $Z); min ($Z, $Z)"),
+    ('B', "t; true; false; @ < 2; @ = r",
+     "not $B; $B and $B; $B or $B; $B implies $B; $B xor $B; $B < $B; $N = $N; $N < $N; $N >= $N; $Z <= $Z; $Z > $Z; $M = $M; $M < $M; $G = $G;
+      $G <= $G; $G > $G; $Q = $Q; $Q <> $Q; $N isin $G; $N isin $Q; $N isin cells; $M isin modes; distinct ($G); distinct ($Q); distinct ($A);
+      empty ($G); empty ($Q); $A = $A; forall #: I . ($B); exists #: J . ($B); forall # in $G . ($B); exists # in $Q . ($B); $M is c (any, true);
+      $Q is [#, ...] and # > $N; $Q is [any, x]; $M is b (#) implies # = $N; $Q is [any, ...#r] and #r = $Q; ($M).g; box = R ($Q, $N)"),
+    ('M', "m; a", "b ($N); c ($N, $B); if $B then $M else $M end if"),
+    ('G', "heap; {1}; {2, 2}",
+     "$G + $G; $G - $G; $G inter $G; {$N, $N}; elements ($Q); elements ($A); {$N for #: I}; {$N for # in $G where $B}; if $B then $G else heap end if"),
+    ('Q', "q; box.items; [1, 1]", "$Q ++ $Q; $Q ++ [$N]; [$N] ++ $Q; tail ($Q); if $B then $Q else q end if; q ++ [$N for #: J]"),
+    ('A', "cells", "if $B then [$N, $N, $N] else cells end if; if $B then cells else [$N for #: I] end if"),
+    ('S', "null; x += 1; r := any; t := any",
+     "x := $N; z := $Z; r := $N; t := $B; m := $M; heap := $G; q := $Q; cells := $A; cells[$N] := $N; grid[$N][$B] := $Z; q[$N] := $N; m.f := $N;
+      box.level := $N; box.items := $Q; modes += {$M}; modes -= {$M}; $S, $S; if $B then $S else $S end if; choice $S | $S end choice;
+      if true then let # := $N, $S end if; if true then choose # in $G where $B, x := # end if; for #: I where $B do cells[#] := cells[#] + $N end for;
+      for #: J do grid[#][t] := $Z end for; for # in $G do modes += {b ($N)} end for; for #: 0 ... 1 do $S end for; for #: I do $S end for;
+      case $Q in [#, ...] -> x := # | any -> $S end case"),
+];
+
+struct Generator {
+    random: Rng,
+    names: usize,
+}
+
+impl Generator {
+    fn phrase(&mut self, kind: char, depth: usize, enclosing: &str) -> String {
+        let (_, leaves, forms) = GRAMMAR.iter().find(|(own, ..)| *own == kind).unwrap();
+        let forms: Vec<&str> = if depth == 0 { leaves } else { forms }.split(';').map(str::trim).collect();
+        let form = self.random.choice(forms).unwrap();
+        let form =
+            if kind == 'S' { form.replace(", $S", "; $S").replace(", x", "; x") } else { form.to_owned() };
+        self.names += 1;
+        let name = format!("v{}", self.names);
+        let mut parts = form.split('$');
+        let mut text = parts.next().unwrap().to_owned();
+        for part in parts {
+            // The name is in scope from its binder on, except in the binder's own collection or value.
+            let is_bound = text.contains("#")
+                && !text.contains("#r")
+                && [". (", "-> # + ", " do ", "; ", "where "].iter().any(|mark| text.contains(mark));
+            let (inner, below) = (part.chars().next().unwrap(), self.random.usize(..depth));
+            let phrase = self.phrase(
+                inner,
+                below,
+                if is_bound || form.contains("$N for #") { &name } else { enclosing },
+            );
+            text += &if inner == 'S' { phrase } else { format!("({phrase})") };
+            text += &part[1..];
+        }
+        text.replace('#', &name).replace('@', enclosing)
+    }
+
+    /// A model without its invariant and its end.
+    fn automaton(&mut self) -> String {
+        let header = HEADER.replace("LOSSY", if self.random.u8(..8) == 0 { "lossy" } else { "" });
+        let guard = if self.random.u8(..4) == 0 { self.phrase('B', 2, "x") } else { "true".to_owned() };
+        format!(
+            "{header}\n  action step pre not done and ({guard}) eff done := true; {}\n",
+            self.phrase('S', 4, "x")
+        )
+    }
+}
+
+fn is_proved(automaton: &str, claim: &str) -> bool {
+    let verdict =
+        outcome(&format!("{automaton}  invariant listed is {claim}\nend automaton"), &by_deduction());
+    assert!(!verdict.starts_with("ERROR"), "{automaton}{verdict}");
+    verdict.starts_with("TRUE")
+}
+
+fn one_of(states: &[Vec<evaluator::data::Value>]) -> String {
+    let state = |state: &Vec<_>| {
+        VARIABLES
+            .iter()
+            .zip(state)
+            .map(|(name, value)| format!("{name} = {value}"))
+            .collect::<Vec<_>>()
+            .join(" and ")
+    };
+    states.iter().map(state).collect::<Vec<_>>().join("\n    or ")
+}
+
+#[test]
+fn a_random_step_has_the_outcomes_that_the_interpreter_gives() {
+    needs_z3!();
+    let seed: u64 = std::env::var("SEED").map_or(0, |seed| seed.parse().unwrap());
+    let mut generator = Generator { random: Rng::with_seed(seed), names: 0 };
+    let (mut listed, mut proved, mut failing) = (0, 0, 0);
+    while listed + failing < 20 {
+        let automaton = generator.automaton();
+        let Ok(parsed) = evaluator::automaton::Model::parse("model", &format!("{automaton}end automaton"))
+        else {
+            continue;
+        };
+        let Ok(mut states) = reachable(&parsed.instantiate(&[]).unwrap(), 10) else {
+            let idle = model(&format!("{}end automaton", automaton.split("  action").next().unwrap()));
+            let before = reachable(&idle.instantiate(&[]).unwrap(), 10).unwrap();
+            assert!(
+                !is_proved(&automaton, &format!("done or {}", one_of(&before))),
+                "an error is missed in\n{automaton}"
+            );
+            failing += 1;
+            continue;
+        };
+        if (2..10).contains(&states.len()) {
+            listed += 1;
+            proved += usize::from(is_proved(&automaton, &one_of(&states)));
+            let missing = states.remove(generator.random.usize(1..states.len()));
+            assert!(!is_proved(&automaton, &one_of(&states)), "{missing:?} is missed in\n{automaton}");
+        }
+    }
+    assert!(failing > 0 && proved * 4 >= listed * 3, "{proved} of {listed} are proved, and {failing} fail");
+}
+
+#[test]
+fn division_and_remainder_follow_the_interpreter_for_every_sign() {
+    needs_z3!();
+    let mut claims = Vec::new();
+    for (a, b) in [-7, -6, -1, 0, 2, 3, 4, 7].into_iter().flat_map(|a| [-3, -1, 3].map(|b| (a, b))) {
+        let text = format!(
+            "automaton A is var a: int := {a}, b: int := {b}, q: int := a / b, r: int := a % b end automaton"
+        );
+        let state = &reachable(&model(&text).instantiate(&[]).unwrap(), 1).unwrap()[0];
+        claims.push(format!("(a = {a} and b = {b} implies a / b = {} and a % b = {})", state[2], state[3]));
+    }
+    assert!(is_proved("automaton A (a, b: int) is\n", &claims.join(" and ")));
+}

@@ -1,0 +1,193 @@
+//! Small models, each for one rule about verdicts.
+
+use evaluator::prove::Options;
+
+use crate::{assert_outcome, by_deduction, needs_z3};
+
+fn automaton(parameters: &str, body: &str, proof: &str) -> String {
+    format!("automaton A {parameters} is\n{body}\nend automaton\nproof\n{proof}\nend proof")
+}
+
+/// Fails only for sizes that no small instance has.
+const LARGE: &str = "var x: nat := 0 action up pre x < n eff x += 1 invariant small is x < 50";
+
+#[test]
+fn a_default_says_nothing_of_the_family() {
+    needs_z3!();
+    let text = automaton("(n: nat := 3)", LARGE, "");
+    assert_outcome(&text, &Options::default(), &["FALSE small: up, up"]);
+    let step =
+        ["UNKNOWN", "`small` is not proved after `up`", "hold in the state x = 4999", "up leads to x = 5000"];
+    assert_outcome(&text.replace("50", "5000"), &Options::default(), &step);
+}
+
+#[test]
+fn assumptions_and_constants_narrow_the_family() {
+    needs_z3!();
+    assert_outcome(&automaton("(n: nat)", LARGE, "assume n < 50"), &Options::default(), &["TRUE"]);
+    for (n, verdict) in [("49", "TRUE"), ("50", "FALSE")] {
+        let options = Options { constants: vec![("n".to_owned(), n.to_owned())], ..Options::default() };
+        assert_outcome(&automaton("(n: nat)", LARGE, ""), &options, &[verdict]);
+    }
+}
+
+#[test]
+fn nothing_is_proved_from_a_contradiction_or_from_an_assumption_on_the_state() {
+    needs_z3!();
+    for (proof, error) in [("assume n < n", "nothing to prove"), ("assume x < 50", "only parameters")] {
+        assert_outcome(&automaton("(n: nat)", LARGE, proof), &Options::default(), &["ERROR", error]);
+    }
+}
+
+#[test]
+fn a_lemma_has_to_be_proved_too() {
+    needs_z3!();
+    let body = "var x: nat := 0 action up eff x += 1 invariant fine is 0 <= x";
+    assert_outcome(
+        &automaton("", body, "lemma wrong is x < 3"),
+        &Options::default(),
+        &["UNKNOWN", "false in the reachable state x = 3"],
+    );
+    let circle = "lemma one is x = 1\nlemma other is x = 1";
+    assert_outcome(
+        &automaton("", body, circle),
+        &by_deduction(),
+        &["UNKNOWN", "`one` is not proved in the initial states"],
+    );
+}
+
+#[test]
+fn run_time_errors_are_found_or_left_open() {
+    needs_z3!();
+    let body = "var x: 0 ... 4000 := 0 action up pre x < n eff x += 1 invariant fine is true";
+    assert_outcome(
+        &automaton("(n: nat)", body, ""),
+        &Options::default(),
+        &["UNKNOWN", "run-time error here", "the value 4001 is outside"],
+    );
+    assert_outcome(
+        &automaton("(n: nat)", &body.replace("4000", "40"), ""),
+        &Options::default(),
+        &["FAILS", "the value 41 is outside"],
+    );
+    assert_outcome(
+        &automaton("(n: nat)", "var x: 0 ... 9 / n := 0 invariant fine is true", ""),
+        &by_deduction(),
+        &["UNKNOWN", "run-time error"],
+    );
+    assert_outcome(&automaton("(n: nat)", "invariant risky is n / n = 1", ""), &by_deduction(), &["UNKNOWN"]);
+}
+
+#[test]
+fn an_empty_type_does_not_make_the_axioms_contradict() {
+    needs_z3!();
+    let body = "type I is 1 ... n var a: array I of I := [i for i: I], b: bag of I := {}, q: seq of I := [], x: nat := 0
+        action up eff x += 1 invariant wrong is n = 0 implies x = 0";
+    assert_outcome(&automaton("(n: nat)", body, ""), &by_deduction(), &["UNKNOWN"]);
+}
+
+#[test]
+fn what_has_no_encoding_is_unknown_at_its_place() {
+    needs_z3!();
+    let cases = [
+        (
+            "function f (v: nat): nat is if v = 0 then 0 else f (v - 1) end if invariant claim is f (n) = 0",
+            "a recursion",
+        ),
+        (
+            "var x: nat := 0 action a eff for i: 1 ... n do x := i end for invariant claim is true",
+            "depend on each other",
+        ),
+        ("var b: bag of seq of nat := {} invariant claim is b = {}", "a collection as an element"),
+        (
+            "var a: array 0 ... 1 of nat := [0, 1], b: array 1 ... 2 of nat := [0, 1] invariant claim is a = b",
+            "different types of indices",
+        ),
+        ("invariant claim is 2 ^ n > 0", "this operation"),
+        (
+            &*format!(
+                "var x: nat := 0 action a eff {} invariant claim is true",
+                "x := x / 2 + x;".repeat(5000)
+            ),
+            "this large",
+        ),
+        (
+            &*format!("var x: nat := 0 action a eff {} invariant claim is true", "x := x / 2;".repeat(5000)),
+            "this large",
+        ),
+    ];
+    for (body, reason) in cases {
+        assert_outcome(
+            &automaton("(n: nat)", body, ""),
+            &Options::default(),
+            &["UNKNOWN", reason, "model:2:"],
+        );
+    }
+}
+
+#[test]
+fn losses_are_steps() {
+    needs_z3!();
+    let body = |kind: &str, claim: &str| {
+        format!(
+            "var c: array bool of {kind} seq of nat := [[], []], sent: nat := 0
+            action send eff c[true] := c[true] ++ [sent]; sent += 1 invariant claim is {claim}"
+        )
+    };
+    let sorted = "forall i, j: nat . (j < size (c[true]) and i < j implies c[true][i] < c[true][j] and c[true][j] < sent) and forall v in c[true] . (v < sent)";
+    for (kind, claim, verdict) in [
+        ("", "size (c[true]) = sent", "TRUE"),
+        ("lossy", "size (c[true]) = sent", "UNKNOWN"),
+        ("lossy", sorted, "TRUE"),
+    ] {
+        assert_outcome(&automaton("", &body(kind, claim), ""), &by_deduction(), &[verdict]);
+    }
+}
+
+#[test]
+fn two_majorities_meet_but_two_halves_need_not() {
+    needs_z3!();
+    let body = |relation: &str| {
+        format!("type Vote is none | yes | no var vote: array Node of Vote := [none for v: Node], accepted, rejected: bool := false
+            action cast (v: Node, w: Vote) pre vote[v] = none eff vote[v] := w
+            action accept pre 2 * count (yes, vote) {relation} Node eff accepted := true
+            action reject pre 2 * count (no, vote) {relation} Node eff rejected := true
+            invariant agreement is not (accepted and rejected)")
+    };
+    assert_outcome(&automaton("(sort Node)", &body(">"), ""), &Options::default(), &["TRUE"]);
+    assert_outcome(&automaton("(sort Node)", &body(">="), ""), &Options::default(), &["FALSE"]);
+}
+
+#[test]
+fn induction_proves_what_is_true_of_every_index_and_nothing_else() {
+    needs_z3!();
+    let parameters = "(n: nat, a: array 0 ... n of nat) where forall i: 1 ... n . (a[i - 1] <= a[i])";
+    let body = "invariant ends is a[0] <= a[n]";
+    let lemma =
+        |relation: &str| format!("lemma up is forall i: 0 ... n . (a[0] {relation} a[i]) by induction");
+    assert_outcome(&automaton(parameters, body, &lemma("<=")), &by_deduction(), &["TRUE"]);
+    assert_outcome(
+        &automaton(parameters, body, &lemma("<")),
+        &by_deduction(),
+        &["UNKNOWN", "`up` is not proved"],
+    );
+    let endless = "lemma down is forall i: int . (i < 0) by induction";
+    assert_outcome(&automaton("", "invariant claim is true", endless), &by_deduction(), &["UNKNOWN"]);
+}
+
+#[test]
+fn a_witness_helps_only_a_true_claim() {
+    needs_z3!();
+    let body = |effect: &str| {
+        format!(
+            "var x: nat := 0 action grow (d: nat) pre d < 3 eff x := {effect} invariant square is exists r: nat . (r * r <= x and x <= r * r)"
+        )
+    };
+    let square = body("(x + d) * (x + d)");
+    assert_outcome(
+        &automaton("", &square, "witness 0\nwitness x + d after grow"),
+        &by_deduction(),
+        &["TRUE"],
+    );
+    assert_outcome(&automaton("", &body("2"), "witness x + d after grow"), &by_deduction(), &["UNKNOWN"]);
+}

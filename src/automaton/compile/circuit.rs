@@ -4,6 +4,7 @@
 //! comparisons and so removes most checks.
 
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 
 use foldhash::HashMap;
 
@@ -152,6 +153,13 @@ impl Circuit {
 
     pub fn interval(&self, wire: Wire) -> Interval {
         self.gates[wire.index()].1
+    }
+
+    /// The positions among `count` that `wire` may stand for.
+    pub fn positions(&self, wire: Wire, count: usize) -> Range<usize> {
+        let Interval { low, high } = self.interval(wire);
+        let [start, end] = [low, high.saturating_add(1)].map(|end| end.clamp(0, count as i64) as usize);
+        start..end
     }
 
     /// The value of a wire that has only one.

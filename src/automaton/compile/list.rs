@@ -52,7 +52,7 @@ impl List {
 
     /// The slot at `position`, unless that is surely past them all.
     pub fn get(&self, position: Wire, circuit: &mut Circuit) -> Option<Term> {
-        let mut reachable = self.reachable(position, circuit);
+        let mut reachable = circuit.positions(position, self.slots.len());
         let first = self.slots[reachable.next()?].clone();
         Some(reachable.fold(first, |found, at| {
             self.slots[at].select(circuit.equals(position, at as i64), &found, circuit)
@@ -62,16 +62,10 @@ impl List {
     pub fn set(&self, position: Wire, element: &Term, circuit: &mut Circuit) -> Self {
         circuit.affords(self.slots.len());
         let mut slots = self.slots.to_vec();
-        for at in self.reachable(position, circuit) {
+        for at in circuit.positions(position, self.slots.len()) {
             slots[at] = element.select(circuit.equals(position, at as i64), &slots[at], circuit);
         }
         Self { length: self.length, slots: slots.into() }
-    }
-
-    /// The slots that `position` may stand for.
-    fn reachable(&self, position: Wire, circuit: &Circuit) -> std::ops::Range<usize> {
-        let (interval, slots) = (circuit.interval(position), self.slots.len() as i64);
-        interval.low.clamp(0, slots) as usize..interval.high.saturating_add(1).clamp(0, slots) as usize
     }
 
     /// All but the first `count` elements.

@@ -47,13 +47,13 @@ impl<const WIDTH: usize> Machine<WIDTH> {
         self.registers()[register.index()].fill(number);
     }
 
-    #[inline]
-    pub fn read(&self, register: Register, lane: usize) -> i64 {
-        self.numbers[self.start + register.index() * WIDTH + lane]
+    #[inline(always)]
+    pub fn read(&self, register: Register) -> &[i64; WIDTH] {
+        &self.numbers[self.start..].as_chunks().0[register.index()]
     }
 
     /// Runs `section`, and gives the lanes in which its first output is not zero.
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, section: &Section) -> Lanes {
         #[cfg(target_arch = "x86_64")]
         if WIDTH > 1 && is_x86_feature_detected!("avx512dq") {

@@ -19,6 +19,7 @@ mod list;
 mod machine;
 mod operations;
 mod packing;
+mod parts;
 mod program;
 mod simplify;
 mod successors;

@@ -1,6 +1,6 @@
 //! From the words of a state to terms, and back: what the layout does with values, as gates.
 
-use super::bag::{Bag, Entry, occurrences};
+use super::bag::{Bag, Entry};
 use super::circuit::{ONE, Operation, Wire, ZERO};
 use super::compiler::Compiler;
 use super::list::List;
@@ -220,9 +220,17 @@ impl Compiler<'_> {
 
     /// How often each value of the element type occurs in `bag`.
     fn counts(&mut self, ty: Type, bag: &Term) -> Option<Vec<Wire>> {
-        let entries = bag.entries(&mut self.circuit);
-        let values = self.all_values(element_of(self.definitions, ty))?;
-        Some(values.iter().map(|value| occurrences(&entries, value, &mut self.circuit)).collect())
+        let element_type = element_of(self.definitions, ty);
+        let mut counts = vec![ZERO; self.definitions.cardinality(element_type)? as usize];
+        for Entry { count, element } in bag.entries(&mut self.circuit) {
+            let ordinal = self.ordinal(element_type, &element)?;
+            for value in self.circuit.positions(ordinal, counts.len()) {
+                let same = self.circuit.equals(ordinal, value as i64);
+                let share = self.circuit.masked(same, count);
+                counts[value] = self.circuit.binary(Operation::Add, counts[value], share);
+            }
+        }
+        Some(counts)
     }
 
     /// Fails where the natural `number` needs more bits.

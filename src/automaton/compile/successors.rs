@@ -134,35 +134,48 @@ impl Collector {
             }
             sound &= !(machine.run(effect) & enabled);
             let (target, arguments) = effect.outputs[1..].split_at(*words);
-            for lane in each_lane(enabled & sound) {
-                let numbers = || arguments.iter().map(|&register| machine.read(register, lane));
-                let label = match &rule.label {
-                    Some(label) => *label.get_or_init(|| naming.intern(rule, numbers())),
-                    None => {
-                        self.key.clear();
-                        self.key.extend(numbers());
-                        known.get(&self.key[..]).copied().unwrap_or_else(|| {
-                            *known.entry(self.key[..].into()).or_insert(naming.intern(rule, numbers()))
-                        })
-                    }
-                };
-                push(&mut rows[lane], label, target, *width, |register| machine.read(register, lane) as u64);
+            let (lanes, machine) = (enabled & sound, &*machine);
+            let numbers = |lane: usize| arguments.iter().map(move |&register| machine.read(register)[lane]);
+            if let (Some(label), Some(lane)) = (&rule.label, each_lane(lanes).next()) {
+                let label = *label.get_or_init(|| naming.intern(rule, numbers(lane)));
+                emit(rows, lanes, machine, target, *width, |_| label);
+            } else {
+                emit(rows, lanes, machine, target, *width, |lane| {
+                    self.key.clear();
+                    self.key.extend(numbers(lane));
+                    known.get(&self.key[..]).copied().unwrap_or_else(|| {
+                        *known.entry(self.key[..].into()).or_insert(naming.intern(rule, numbers(lane)))
+                    })
+                });
             }
         }
         sound
     }
 }
 
+/// Adds a transition to the row of each of `lanes`.
 #[inline(always)]
-fn push(row: &mut Steps, label: LabelId, target: &[Register], width: Width, read: impl Fn(Register) -> u64) {
+fn emit<const WIDTH: usize>(
+    rows: &mut [Steps],
+    lanes: Lanes,
+    machine: &Machine<WIDTH>,
+    target: &[Register],
+    width: Width,
+    mut label: impl FnMut(usize) -> LabelId,
+) {
     if let [only] = *target {
-        row.push(label, &[read(only)]);
-        return;
+        let words = machine.read(only);
+        return each_lane(lanes).for_each(|lane| _ = rows[lane].push(label(lane), &[words[lane] as u64]));
     }
-    row.push_with(label, target.len(), |words| {
-        words.iter_mut().zip(target).for_each(|(word, &register)| *word = read(register));
-        width.needed(words)
-    });
+    for lane in each_lane(lanes) {
+        rows[lane].push_with(label(lane), target.len(), |words| {
+            words
+                .iter_mut()
+                .zip(target)
+                .for_each(|(word, &register)| *word = machine.read(register)[lane] as u64);
+            width.needed(words)
+        });
+    }
 }
 
 impl Naming<'_> {

@@ -74,10 +74,10 @@ impl Steps {
         &self.ends
     }
 
-    /// The number of words that the records take.
+    /// The number of records.
     #[inline]
-    pub(super) fn filled(&self) -> usize {
-        self.filled
+    pub(super) fn count(&self) -> usize {
+        self.count
     }
 
     #[inline]

@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
+use std::thread;
 
 use super::packed::Packed;
 use super::steps::{Steps, Width};
@@ -31,6 +32,9 @@ const SPARE_WORDS: usize = 1 << 19;
 
 /// How many states ahead a rebuild of the index prefetches.
 const LOOKAHEAD: usize = 32;
+
+/// The fewest states for which a rebuild of the index starts another thread.
+const STATES_PER_THREAD: usize = 1 << 16;
 
 pub(super) struct Store {
     /// Locked for writing only to grow.
@@ -76,7 +80,7 @@ struct Search {
     position: usize,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Key {
     offset: usize,
     hash: u32,
@@ -141,7 +145,7 @@ impl Store {
         }
         if 2 * needed.states > tables.slots.len() {
             tables.clear_index((2 * needed.states).next_power_of_two());
-            specialised!(width, tables.fill_index(self.count(), width));
+            tables.fill_index(self.count(), width);
         }
     }
 }
@@ -191,18 +195,21 @@ impl Tables {
     }
 
     /// Hashes the batch's latest records, and starts to fetch their slots.
-    #[inline(always)]
+    #[inline(never)]
     pub fn announce(&self, batch: &mut Batch, width: Width) {
-        let mut offset = batch.announced_words;
-        while offset < batch.steps.filled() {
-            let (label, target) = batch.steps.record(offset, width);
-            let hash = hash(target.iter().copied());
-            prefetch(&self.slots, self.home(hash));
-            batch.keys.push(Key { offset, hash });
-            batch.transitions.push(Transition { label, target: StateId::default() });
-            offset += 1 + target.len();
-        }
-        batch.announced_words = offset;
+        let Batch { steps, transitions, keys, announced_words, .. } = batch;
+        let (first, mut offset) = (keys.len(), *announced_words);
+        keys.resize(steps.count(), Key::default());
+        transitions.resize(steps.count(), Transition::default());
+        specialised!(width, {
+            for (key, transition) in keys[first..].iter_mut().zip(&mut transitions[first..]) {
+                let (label, target) = steps.record(offset, width);
+                (*key, transition.label) = (Key { offset, hash: hash(target.iter().copied()) }, label);
+                prefetch(&self.slots, self.home(key.hash));
+                offset += 1 + target.len();
+            }
+        });
+        *announced_words = offset;
     }
 
     #[inline(always)]
@@ -227,11 +234,22 @@ impl Tables {
         (u64::from(hash) << self.bits) as u32
     }
 
+    /// The state in `slot`, or any if that is empty.
+    #[inline(always)]
+    fn occupant(&self, slot: u32) -> StateId {
+        StateId((slot & self.number_mask()).saturating_sub(1))
+    }
+
+    #[inline(always)]
+    fn number_mask(&self) -> u32 {
+        (self.slots.len() - 1) as u32
+    }
+
     /// The state in a full slot, if it may have this hash.
     #[inline(always)]
     fn candidate(&self, slot: u32, hash: u32) -> Option<StateId> {
         let rest = slot ^ self.tag(hash);
-        (u64::from(rest) >> self.bits == 0).then_some(StateId(rest.wrapping_sub(1)))
+        (rest <= self.number_mask()).then_some(StateId(rest.wrapping_sub(1)))
     }
 
     /// Searches from `position` on, and finds the state or else an empty slot.
@@ -254,20 +272,30 @@ impl Tables {
     /// Numbers the targets that are stored, lists the others, and returns how many words those have.
     ///
     /// Whether a state is new cannot be predicted, so a first pass sorts the keys without a branch.
-    #[inline(always)]
+    #[inline(never)]
     fn look_up(&self, batch: &mut Batch, width: Width) -> usize {
+        specialised!(width, self.look_up_inline(batch, width))
+    }
+
+    #[inline(always)]
+    fn look_up_inline(&self, batch: &mut Batch, width: Width) -> usize {
         let Batch { steps, transitions, keys, likely, missing, .. } = batch;
         likely.resize(keys.len(), Search::default());
         missing.resize(keys.len(), Search::default());
-        let mut new = 0;
+        let (mut new, maybe_found, not_found) = (0, &mut likely[..], &mut missing[..]);
         for (index, key) in keys.iter().enumerate() {
             let position = self.skip_others(key.hash);
             let slot = self.slots[position].load(Relaxed);
-            let number = slot & (self.slots.len() - 1) as u32;
-            self.prefetch_state(StateId(number.saturating_sub(1)), width);
-            likely[index - new] = Search { index, position };
-            missing[new] = Search { index, position };
+            self.prefetch_state(self.occupant(slot), width);
+            maybe_found[index - new] = Search { index, position };
+            not_found[new] = Search { index, position };
             new += usize::from(slot == 0);
+        }
+        if width == Width::Variable {
+            for search in &likely[..keys.len() - new] {
+                let state = self.occupant(self.slots[search.position].load(Relaxed));
+                prefetch(&self.words, self.starts[state.index()].load(Relaxed) as usize);
+            }
         }
         missing.truncate(new);
         for &Search { index, position } in &likely[..keys.len() - new] {
@@ -291,7 +319,7 @@ impl Tables {
         let (home, mut skipped, mut skipping) = (self.home(hash), 0, true);
         for slot in &self.slots[home..home + BUCKET - 1] {
             let slot = slot.load(Relaxed);
-            skipping &= (slot != 0) & self.candidate(slot, hash).is_none();
+            skipping &= (slot != 0) & (slot ^ self.tag(hash) > self.number_mask());
             skipped += usize::from(skipping);
         }
         home + skipped
@@ -319,7 +347,7 @@ impl Tables {
                     if width == Width::Variable {
                         self.starts[used.states].store(used.words as u64, Relaxed);
                     }
-                    self.publish(position, hash, state);
+                    self.slots[position].store(self.entry(hash, state), Release);
                     StateId(state as u32)
                 }
             };
@@ -327,34 +355,53 @@ impl Tables {
         Ok(())
     }
 
+    /// What the slot of `state` holds.
     #[inline(always)]
-    fn publish(&self, position: usize, hash: u32, state: usize) {
-        self.slots[position].store(self.tag(hash) | (state as u32 + 1), Release);
+    fn entry(&self, hash: u32, state: usize) -> u32 {
+        self.tag(hash) | (state as u32 + 1)
     }
 
     /// Replaces the index by an empty one. The two never exist together.
     fn clear_index(&mut self, slots: usize) {
         self.slots = Vec::new();
-        self.slots.reserve_exact(slots);
+        // SAFETY: zero is a valid `AtomicU32`. The kernel clears the pages anyway, on the threads that fill them.
+        self.slots = unsafe { Box::new_zeroed_slice(slots).assume_init() }.into_vec();
         prefer_huge_pages(&self.slots);
-        self.slots.resize_with(slots, AtomicU32::default);
         self.bits = slots.ilog2();
     }
 
     /// Enters the first `count` states in an empty index.
-    #[inline(always)]
+    ///
+    /// The searching threads are blocked meanwhile, so a task for their pool would wait for ever.
     fn fill_index(&self, count: usize, width: Width) {
+        // Asking for the number of threads starts the pool.
+        let parts = match count / STATES_PER_THREAD {
+            0 | 1 => 1,
+            worthwhile => worthwhile.min(rayon::current_num_threads()),
+        };
+        let fill = |part: usize| {
+            specialised!(width, self.enter(count * part / parts..count * (part + 1) / parts, width));
+        };
+        thread::scope(|scope| {
+            let is_started = |part| thread::Builder::new().spawn_scoped(scope, move || fill(part)).is_ok();
+            let left: Vec<usize> = (0..parts).filter(|&part| part == 0 || !is_started(part)).collect();
+            left.into_iter().for_each(fill);
+        });
+    }
+
+    #[inline(always)]
+    fn enter(&self, states: Range<usize>, width: Width) {
         let mut hashes = [0; LOOKAHEAD];
-        for ahead in 0..count + LOOKAHEAD {
+        for ahead in states.start..states.end + LOOKAHEAD {
             let waiting = &mut hashes[ahead % LOOKAHEAD];
-            if let Some(state) = ahead.checked_sub(LOOKAHEAD) {
-                let mut position = self.skip_others(*waiting);
-                while self.slots[position].load(Relaxed) != 0 {
+            if ahead >= states.start + LOOKAHEAD {
+                let (mut position, entry) =
+                    (self.skip_others(*waiting), self.entry(*waiting, ahead - LOOKAHEAD));
+                while self.slots[position].compare_exchange(0, entry, Relaxed, Relaxed).is_err() {
                     position = (position + 1) & (self.slots.len() - 1);
                 }
-                self.publish(position, *waiting, state);
             }
-            if ahead < count {
+            if ahead < states.end {
                 *waiting = hash(self.state(StateId(ahead as u32), width));
                 prefetch(&self.slots, self.home(*waiting));
             }

@@ -7,9 +7,11 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::circuit::{Circuit, Gate, Operation, Wire};
+use super::machine::each_lane;
 use super::{Condition, LANES, Naming, Runner, Successors, Tester};
-use crate::automaton::{Instance, Model};
+use crate::automaton::{Instance, Model, Predicate};
 use crate::data::{Type, Value};
+use crate::limits::Limits;
 use crate::lts::Labels;
 use crate::lts::generated::{Packed, Steps};
 use random::Writer;
@@ -82,7 +84,7 @@ fn successors_agree_with_the_interpreter() {
             let expected: Vec<_> = states.iter().map(|state| interpret(naming, state)).collect();
             let compare = |runner: &mut Runner| {
                 let compiled = runner.run(&packed, naming);
-                for lane in super::machine::each_lane(compiled) {
+                for lane in each_lane(compiled) {
                     let records = expected[lane].as_ref().map(Steps::records);
                     assert_eq!(
                         Some(runner.row(lane).records()),
@@ -188,5 +190,52 @@ fn simplified_gates_keep_their_values_and_stay_in_their_intervals() {
             );
         }
         assert!(built.iter().all(|&(wire, value)| values[wire.index()] == value), "seed {seed}");
+    }
+}
+
+#[test]
+fn the_interpreter_takes_what_is_past_the_limits_of_the_code() {
+    let text = "automaton Limits is var n: nat := 0
+        function endless (k: nat): bool is k = 0 or endless (k)
+        function sum_to (k: nat): nat is if k = 0 then 0 else k + sum_to (k - 1) end if
+        end automaton";
+    // Each is compiled for the first number, and not for the second.
+    let cases = [
+        ("endless (n) or true", [0, 1]),
+        ("sum_to (n) > 50", [20, 200]),
+        ("n * n * n > 7", [1000, 2_500_000]),
+        ("exists k: nat . (k < n and k * k = n)", [25, 10_000]),
+    ];
+    for (condition, numbers) in cases {
+        let (instance, mut packed, mut words) = (instance(text), Packed::default(), Vec::new());
+        for number in numbers {
+            instance.pack(&[Value::Nat(number)], &mut words);
+            packed.push(words.iter().copied());
+        }
+        let observation = instance.observe("condition", condition, &[], Some(Type::Bool)).unwrap();
+        let code = Condition::compile(&instance, &instance.layout(), &observation).unwrap();
+        assert_eq!(Tester::new(Arc::new(code)).run(&packed, &[]), (1, 1), "{condition}");
+    }
+}
+
+#[test]
+fn a_predicate_follows_a_growing_layout() {
+    const STEPS: u64 = 3000;
+    let instance = instance(
+        "automaton Count is var n: nat := 0, marks: seq of nat := []
+         action up eff n += 1; if n % 500 = 0 then marks := marks ++ [n] end if
+         end automaton",
+    );
+    let observation =
+        instance.observe("condition", "n % k = size (marks)", &[("k", Type::Nat)], Some(Type::Bool));
+    let (predicate, model) = (Predicate::new(observation.unwrap()), instance.explore(&Limits::default()));
+    let mut states = model.initial_states().unwrap();
+    for first in (0..STEPS).step_by(100) {
+        while states.len() < first as usize + 100 {
+            states.push(model.successors(states[states.len() - 1], &mut Vec::new()).unwrap()[0].target);
+        }
+        let mut outcomes = Vec::new();
+        predicate.test(&*model, &states[first as usize..], &[Value::Nat(7)], |holds| outcomes.push(holds));
+        assert_eq!(outcomes, (first..first + 100).map(|n| Ok(n % 7 == n / 500)).collect::<Vec<_>>());
     }
 }

@@ -13,9 +13,11 @@ automaton Random (three: nat := 3, sort Pid := 2, some: bag of 0 ... 2 := {0, 2,
   type Signed is -2 ... 2
   type Mode is idle | wait (ticket: nat) | crit (ticket: nat, flag: bool) | post (letters: lossy seq of Small)
   type Point is record x: Small, y: bool end record
+  type Flags is unset | both (array bool of bool) | at (Point, Signed)
   var b: bool, n: nat, z: int, s: Small, g: Signed, wide: 5 ... 900, pid: Pid, m: Mode, p: Point,
       a: array Small of Signed, grid: array Point of bool, q: seq of nat, channel: lossy seq of Small,
-      counted: bag of Small, modes: bag of Mode, numbers: bag of nat, nested: array bool of seq of bag of nat
+      counted: bag of Small, modes: bag of Mode, numbers: bag of nat, nested: array bool of seq of bag of nat,
+      flags: bag of Flags, chosen: Flags
   function twice (k: nat): 0 ... 20 is k + k + s
   function total (r: seq of nat): nat is if r is [first, ...rest] then first + total (rest) else 0 end if
   function gcd (u, v: nat): nat is if v = 0 then u else gcd (v, u % v) end if
@@ -76,7 +78,8 @@ const GRAMMAR: &[(char, &[&str], &[&str])] = &[
         "b := @B", "n := @N", "z := @Z", "s := @N", "g := @Z", "wide := @N + 5", "m := @M", "m.ticket := @N",
         "p := @P", "p.y := @B", "a := @A", "a[@N] := @Z", "grid[@P] := @B", "q := @Q", "q[@N] := @N",
         "channel := channel ++ [@N]", "counted := @C", "counted += {@N}", "counted -= {@N}", "numbers := @U",
-        "modes := @W", "nested[@B] := [@U]", "nested[b][0] += {@N}", "pid := any", "@S; @S", "@S; @S; @S",
+        "modes := @W", "nested[@B] := [@U]", "nested[b][0] += {@N}", "pid := any", "flags += {chosen, at (@P, g)}",
+        "flags := flags - {chosen} + {both ([@B, b])}", "@S; @S", "@S; @S; @S",
         "let #N := @N; &@S", "if @B then @S end if", "if @B then @S elsif @B then @S else @S end if",
         "case @M in idle -> @S | wait (#N) -> &n := $; @S end case", "for #N: Small where &@B do @S end for",
         "for #N in @Q do &n := n / 2 + $ end for", "for #M in @W do &m := $; n += 1 end for",

@@ -5,7 +5,7 @@ use std::time::Duration;
 use evaluator::Logic;
 
 /// A formula and its right verdict.
-type Check = (&'static str, bool);
+pub type Check = (&'static str, bool);
 
 /// One run of `evaluator` on each of some models.
 pub struct Case {
@@ -70,14 +70,14 @@ const RANDOM: &[&str] = &["random --states 100000", "random --states 1000000"];
 const CHAIN: &[&str] = &["chain --steps 1000000", "chain --steps 10000000"];
 const BUFFER: &[&str] = &["buffer --values 10000", "buffer --values 100000"];
 
-const NO_DEADLOCK: Check = ("[ true* ] < true > true", true);
+pub const NO_DEADLOCK: Check = ("[ true* ] < true > true", true);
 const NO_DEADLOCK_IN_MCRL2: Option<&str> = Some("[true*]<true>true");
-const RESPONSE: Check = ("[ true* . { cmd !0 } ] < true* . { rec !0 } > true", true);
+pub const RESPONSE: Check = ("[ true* . { cmd !0 } ] < true* . { rec !0 } > true", true);
 const INEVITABILITY: Check =
     ("[ true* . { cmd !0 } ] mu X . (< true > true and [ not { rec !0 } ] X)", false);
-const SAFETY: Check = (include_str!("../../formulas/safety.mcl"), true);
-const STARVATION: Check = (include_str!("../../formulas/starvation.mcl"), true);
-const NO_STARVATION: Check = (include_str!("../../formulas/no_starvation.mcl"), false);
+pub const SAFETY: Check = (include_str!("../../formulas/safety.mcl"), true);
+pub const STARVATION: Check = (include_str!("../../formulas/starvation.mcl"), true);
+pub const NO_STARVATION: Check = (include_str!("../../formulas/no_starvation.mcl"), false);
 
 #[rustfmt::skip]
 pub const CASES: &[Case] = &[

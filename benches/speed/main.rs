@@ -4,6 +4,7 @@
 //! cargo bench                      every case but the huge one
 //! cargo bench -- target --merc     the cases whose name has "target", also with MERC
 //! cargo bench -- --cover FOLDER    only `evaluator cover`, on the published nets and channel systems in FOLDER
+//! cargo bench -- spin --spin       only the comparison with Spin
 //! ```
 
 mod cases;
@@ -11,18 +12,21 @@ mod cover;
 #[path = "../../examples/generate/families/mod.rs"]
 mod families;
 mod folder;
+mod generated;
 mod inputs;
 mod library;
 mod merc;
 mod process;
+mod spin;
 mod table;
 mod whole_runs;
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
 
-use cases::{CASES, Case};
+use cases::CASES;
 use inputs::Cache;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -32,7 +36,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 struct Arguments {
     /// Run only the cases whose name contains one of these
     filters: Vec<String>,
-    /// Include SCSI-2 with six devices, a file of 3.6 GB
+    /// Include SCSI-2 with six devices, whose file has 3.6 GB
     #[arg(long)]
     huge: bool,
     /// Build MERC, and run it on the properties without data
@@ -44,6 +48,9 @@ struct Arguments {
     /// Instead, time searches for deadlocks and cycles on each .aut file under this folder
     #[arg(long, value_name = "FOLDER")]
     models: Option<PathBuf>,
+    /// Run Spin, which needs a C compiler, beside the generated models
+    #[arg(long)]
+    spin: bool,
     /// How many times to run each case. The best time counts
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
@@ -60,9 +67,9 @@ struct Arguments {
 }
 
 impl Arguments {
-    fn selects(&self, case: &Case) -> bool {
-        let named = self.filters.is_empty() || self.filters.iter().any(|filter| case.name.contains(filter));
-        named && (self.huge || !case.huge)
+    fn selects(&self, name: &str, huge: bool) -> bool {
+        let named = self.filters.is_empty() || self.filters.iter().any(|filter| name.contains(filter));
+        named && (self.huge || !huge)
     }
 }
 
@@ -84,16 +91,27 @@ fn main() -> Result<()> {
         return cover::report(folder, arguments.runs);
     }
 
-    let cases: Vec<_> = CASES.iter().filter(|case| arguments.selects(case)).collect();
-    if cases.is_empty() {
-        return Err("no case has such a name: see benches/speed/cases.rs".into());
-    }
+    let any_selected = Cell::new(false);
+    let selects = |name: &str, huge: bool| {
+        any_selected.update(|any| any || arguments.selects(name, huge));
+        arguments.selects(name, huge)
+    };
+    let cases: Vec<_> = CASES.iter().filter(|case| selects(case.name, case.huge)).collect();
     let default = || Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench");
     let cache = Cache::open(std::env::var_os("EVALUATOR_BENCH_CACHE").map_or_else(default, PathBuf::from))?;
-    whole_runs::report(&cases, &cache, arguments.runs)?;
-    library::report(&cases, &cache, arguments.runs)?;
+    if !cases.is_empty() {
+        whole_runs::report(&cases, &cache, arguments.runs)?;
+        library::report(&cases, &cache, arguments.runs)?;
+    }
+    generated::report(selects, arguments.runs)?;
     if arguments.merc {
         merc::report(&cases, &cache, arguments.runs)?;
+    }
+    if arguments.spin {
+        spin::report(selects, &cache, arguments.runs)?;
+    }
+    if !any_selected.get() {
+        return Err("no case has such a name: see benches/speed/".into());
     }
     Ok(())
 }

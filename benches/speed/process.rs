@@ -32,22 +32,29 @@ impl Cost {
 
 /// Runs `command`, whose output must have the verdicts `expected`, in order.
 pub fn measure(command: &mut Command, expected: &[bool]) -> Result<Cost> {
-    let start = Instant::now();
-    let mut child = command.stdout(Stdio::piped()).spawn()?;
-    let mut output = BufReader::new(child.stdout.take().expect("a pipe"));
-    let (mut line, mut verdicts) = (Vec::new(), Vec::new());
-    while output.read_until(b'\n', &mut line)? > 0 {
+    let mut verdicts = Vec::new();
+    let (cost, status) = observe(command, |line| {
         if line.starts_with(b"TRUE") || line.starts_with(b"FALSE") {
             verdicts.push(line[0] == b'T');
         }
-        line.clear();
-    }
-    let (status, memory) = wait(child.id())?;
-    let time = start.elapsed();
+    })?;
     if verdicts != expected || !matches!(status.code(), Some(0 | 1)) {
         return Err(format!("{command:?} gave {verdicts:?} and {status}, where {expected:?} is right").into());
     }
-    Ok(Cost { time, memory })
+    Ok(cost)
+}
+
+/// Runs `command`, and shows `visit` each line of its output.
+pub fn observe(command: &mut Command, mut visit: impl FnMut(&[u8])) -> Result<(Cost, ExitStatus)> {
+    let start = Instant::now();
+    let mut child = command.stdout(Stdio::piped()).spawn()?;
+    let (mut output, mut line) = (BufReader::new(child.stdout.take().expect("a pipe")), Vec::new());
+    while output.read_until(b'\n', &mut line)? > 0 {
+        visit(&line);
+        line.clear();
+    }
+    let (status, memory) = wait(child.id())?;
+    Ok((Cost { time: start.elapsed(), memory }, status))
 }
 
 /// Waits for a child, and gives its peak memory, which the standard library does not.

@@ -1,0 +1,115 @@
+//! Models that are explored on the fly: a shallow bug in a vast one, and what properties add to exploring.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::Result;
+use crate::cases::{Check, NO_DEADLOCK, NO_STARVATION, RESPONSE, SAFETY, STARVATION};
+use crate::process::{self, Cost};
+use crate::table::{self, factor, judged, megabytes, milliseconds};
+
+const SCSI: &str = "scsi.plts n=5 nc=2";
+
+/// Each is compared with deadlock freedom, which has one boolean variable for each state.
+const PROPERTIES: &[(&str, Check)] = &[
+    ("generated/response", RESPONSE),
+    ("generated/safety", SAFETY),
+    ("generated/starvation", STARVATION),
+    ("generated/no starvation", NO_STARVATION),
+];
+
+/// How much more a boolean variable may cost in those.
+const ALLOWED_FACTOR: f64 = 3.0;
+
+/// A low disk can be overtaken. The model is far too large to build.
+const SHALLOW_BUG: (&str, &str, Check) = (
+    "generated/shallow bug",
+    "scsi.plts n=12",
+    ("[ true* . { cmd !0 } . (not { rec !0 })* . { rec !11 } ] false", false),
+);
+const SHALLOW_TIME: Duration = Duration::from_millis(100);
+
+pub struct Model {
+    pub file: PathBuf,
+    /// The name of the file, and then `NAME=VALUE` for each constant.
+    pub recipe: String,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Size {
+    pub states: u64,
+    pub transitions: u64,
+}
+
+impl Model {
+    /// One of those in `models/`.
+    pub fn automaton(recipe: &str) -> Self {
+        let name = recipe.split(' ').next().unwrap_or_default();
+        Self {
+            file: Path::new(env!("CARGO_MANIFEST_DIR")).join("models").join(name),
+            recipe: recipe.to_owned(),
+        }
+    }
+
+    fn command(&self, subcommand: Option<&str>) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_evaluator"));
+        command.args(subcommand).arg(&self.file);
+        command.args(self.recipe.split(' ').skip(1).flat_map(|constant| ["-D", constant]));
+        command
+    }
+
+    pub fn size(&self) -> Result<Size> {
+        let info: Value = serde_json::from_str(&process::output(self.command(Some("info")).arg("--json"))?)?;
+        let count = |key: &str| info[key].as_u64().ok_or("a count from `info`");
+        Ok(Size { states: count("states")?, transitions: count("transitions")? })
+    }
+
+    pub fn check(&self, (formula, verdict): Check, runs: u32) -> Result<Cost> {
+        let run = || process::measure(self.command(None).args(["-e", formula]), &[verdict]);
+        (1..runs).try_fold(run()?, |best, _| Ok(best.merge(run()?)))
+    }
+
+    /// How many boolean variables a check explores.
+    fn variables(&self, (formula, _): Check) -> Result<u64> {
+        let output = self.command(None).args(["--json", "--stats", "-e", formula]).output()?;
+        let report: Value = serde_json::from_slice(&output.stdout)?;
+        let blocks = report["results"][0]["blocks"].as_array().ok_or("statistics")?;
+        Ok(blocks.iter().filter_map(|block| block["variables"].as_u64()).sum())
+    }
+}
+
+pub fn report(selects: impl Fn(&str, bool) -> bool, runs: u32) -> Result<()> {
+    let properties: Vec<_> = PROPERTIES.iter().filter(|(name, _)| selects(name, false)).collect();
+    let (bug, vast, overtaking) = SHALLOW_BUG;
+    if properties.is_empty() && !selects(bug, false) {
+        return Ok(());
+    }
+    let columns = ["Case", "Model", "Variables", "Time", "Memory", "Per variable", "Beside deadlock freedom"];
+    table::start(&format!("On the fly, best of {runs}"), &columns);
+    let row = |name: &str, recipe: &str, check: Check, most: Duration, plain: Option<f64>| -> Result<f64> {
+        let model = Model::automaton(recipe);
+        let (variables, cost) = (model.variables(check)?, model.check(check, runs)?);
+        let each = cost.time.as_nanos() as f64 / variables as f64;
+        let figures = [
+            variables.to_string(),
+            judged(milliseconds(cost.time), cost.time <= most),
+            megabytes(cost.memory),
+            format!("{each:.0} ns"),
+            plain
+                .map(|plain| judged(factor(each / plain), each / plain <= ALLOWED_FACTOR))
+                .unwrap_or_default(),
+        ];
+        table::row(name, recipe, &figures);
+        Ok(each)
+    };
+    if selects(bug, false) {
+        row(bug, vast, overtaking, SHALLOW_TIME, None)?;
+    }
+    let plain = row("generated/deadlock", SCSI, NO_DEADLOCK, Duration::MAX, None)?;
+    properties
+        .into_iter()
+        .try_for_each(|&(name, check)| row(name, SCSI, check, Duration::MAX, Some(plain)).map(drop))
+}

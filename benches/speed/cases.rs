@@ -77,7 +77,7 @@ const INEVITABILITY: Check =
     ("[ true* . { cmd !0 } ] mu X . (< true > true and [ not { rec !0 } ] X)", false);
 pub const SAFETY: Check = (include_str!("../../formulas/safety.mcl"), true);
 pub const STARVATION: Check = (include_str!("../../formulas/starvation.mcl"), true);
-pub const NO_STARVATION: Check = (include_str!("../../formulas/no_starvation.mcl"), false);
+const NO_STARVATION: Check = (include_str!("../../formulas/no_starvation.mcl"), false);
 
 #[rustfmt::skip]
 pub const CASES: &[Case] = &[

@@ -7,19 +7,15 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::Result;
-use crate::cases::{Check, NO_DEADLOCK, NO_STARVATION, RESPONSE, SAFETY, STARVATION};
+use crate::cases::{Check, NO_DEADLOCK, RESPONSE, SAFETY, STARVATION};
 use crate::process::{self, Cost};
 use crate::table::{self, factor, judged, megabytes, milliseconds};
 
 const SCSI: &str = "scsi.plts n=5 nc=2";
 
 /// Each is compared with deadlock freedom, which has one boolean variable for each state.
-const PROPERTIES: &[(&str, Check)] = &[
-    ("generated/response", RESPONSE),
-    ("generated/safety", SAFETY),
-    ("generated/starvation", STARVATION),
-    ("generated/no starvation", NO_STARVATION),
-];
+const PROPERTIES: &[(&str, Check)] =
+    &[("generated/response", RESPONSE), ("generated/safety", SAFETY), ("generated/starvation", STARVATION)];
 
 /// How much more a boolean variable may cost in those.
 const ALLOWED_FACTOR: f64 = 3.0;

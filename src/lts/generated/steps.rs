@@ -37,7 +37,7 @@ impl Steps {
     }
 
     /// Adds a transition, and lends its target for changes.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, label: LabelId, target: &[u64]) -> &mut [u64] {
         self.push_with(label, target.len(), |room| {
             match target {

@@ -41,7 +41,7 @@ const RIVALRIES: &[Rivalry] = &[
     Rivalry {
         targets: (10.0, Some(2.0)),
         huge: true,
-        ..rivalry("spin/scsi-huge", "scsi.plts n=6", 6, promela::scsi, 5_000_000)
+        ..rivalry("spin/scsi-huge", "scsi.plts n=6", 6, promela::scsi, 3_000_000)
     },
     rivalry("spin/ring", "ring.plts n=7 k=8 faults=true", 7, promela::ring, 2_000_000),
     Rivalry { automaton: None, ..rivalry("spin/philosophers", "", 15, promela::philosophers, 2_600_000) },

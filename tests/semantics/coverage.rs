@@ -70,7 +70,7 @@ const SHAPES: &[(&str, &str)] = &[
 ];
 
 fn cases(count: u64) -> Vec<Case> {
-    (0..count).map(|seed| Case::new(seed)).collect()
+    (0..count).map(Case::new).collect()
 }
 
 #[test]

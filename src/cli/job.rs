@@ -171,7 +171,7 @@ impl PropertyRequest {
         }
         let scope = instance.map(Instance::scope).unwrap_or_default();
         let options = ParseOptions { syntax: self.syntax, constants, scope };
-        let automaton = || instance.ok_or_else(|| Message::error("no property is given"));
+        let automaton = || instance.ok_or_else(|| Error::from(Message::error("no property is given")));
         match &self.source {
             PropertySource::File(path) => Property::read(path, &options),
             PropertySource::Text { logic, name, text } => Property::parse_in(*logic, name, text, &options),

@@ -247,8 +247,11 @@ impl Twins<'_> {
                     9 => format!("(let {name}:nat := {value} in {body} end let)"),
                     _ => format!("(forall {name}:nat among {{ 1 ... {value} }} . {body})"),
                 };
-                let own =
-                    if choice == 10 && depth % 2 == 0 { ["2".into(), "2".into()] } else { [own, shown] };
+                let own = if choice == 10 && depth.is_multiple_of(2) {
+                    ["2".into(), "2".into()]
+                } else {
+                    [own, shown]
+                };
                 [bind(&own[0], &body[0]), format!("(< {SHOW} > {})", bind(&own[1], &body[1]))]
             }
         }

@@ -247,6 +247,13 @@ fn has_type_for(offer: &Offer, field: Field<'_>, definitions: &Definitions) -> b
         Offer::Either(alternatives) => {
             alternatives.iter().any(|offer| has_type_for(offer, field, definitions))
         }
-        Offer::Structure(..) => fits(offer, field, definitions),
+        // Another constructor is another value of the same type.
+        Offer::Structure(name, offers) => match field.parts(name) {
+            None => matches!(field.value(), Value::String(_)),
+            Some(parts) => {
+                parts.len() == offers.len()
+                    && offers.iter().zip(parts).all(|(offer, part)| has_type_for(offer, part, definitions))
+            }
+        },
     }
 }

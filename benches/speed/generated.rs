@@ -14,8 +14,12 @@ use crate::table::{self, factor, judged, megabytes, milliseconds};
 const SCSI: &str = "scsi.plts n=5 nc=2";
 
 /// Each is compared with deadlock freedom, which has one boolean variable for each state.
-const PROPERTIES: &[(&str, Check)] =
-    &[("generated/response", RESPONSE), ("generated/safety", SAFETY), ("generated/starvation", STARVATION)];
+const PROPERTIES: &[(&str, Check)] = &[
+    ("generated/response", RESPONSE),
+    ("generated/safety", SAFETY),
+    ("generated/starvation", STARVATION),
+    ("generated/state predicate", ("[ true* ] forall d: Device . (held (d) <= slots)", true)),
+];
 
 /// How much more a boolean variable may cost in those.
 const ALLOWED_FACTOR: f64 = 3.0;

@@ -1,5 +1,6 @@
 //! The ways to answer a job, and what they have in common.
 
+use evaluator::automaton::Run;
 use evaluator::diagnostic::Diagnostic;
 use evaluator::{Limits, Lts, Message, Property, Result};
 use serde::Deserialize;
@@ -61,5 +62,16 @@ impl Assignment<'_> {
         answer.files = self.diagnostics.write(self.index, self.job, verdict, diagnostic, model)?;
         answer.evidence = self.report.evidence(&diagnostic.trace, model, Some(verdict));
         Ok(())
+    }
+}
+
+impl Answer {
+    /// Records the values that single out the instance of `run`, and lists them if there are any.
+    pub fn note_instance(&mut self, run: &Run) -> Option<String> {
+        let choices = run.choices().into_iter().map(|(name, value)| (name, value.to_string()));
+        let settings: Vec<String> =
+            choices.clone().map(|(name, value)| format!("{name} = {value}")).collect();
+        self.facts.insert("parameters".to_owned(), choices.collect());
+        (!settings.is_empty()).then(|| settings.join(", "))
     }
 }

@@ -1,7 +1,7 @@
 //! An obligation that was not met, in the user's terms.
 
 use super::encode::Unsupported;
-use super::instances::{Sample, show_parameters};
+use super::instances::Sample;
 use super::obligation::{Claim, Obligation, Step, Theory};
 use super::smt::{Effort, Query, Reply, Solver, Term};
 use crate::automaton::{Event, Instance, Model};
@@ -201,7 +201,14 @@ fn listed(values: Vec<(String, String)>) -> String {
 }
 
 fn show_state(instance: &Instance, state: &[Value]) -> String {
-    let (variables, parameters) =
-        (listed(instance.changes(None, state)), show_parameters(instance).join(", "));
-    if parameters.is_empty() { variables } else { format!("{variables} (with {parameters})") }
+    let model = instance.model();
+    let values =
+        model.parameters.iter().flat_map(|parameter| &instance.constants()[parameter.variable.index()]);
+    let parameters =
+        listed(model.parameter_names().map(str::to_owned).zip(values.map(Value::to_string)).collect());
+    if parameters.is_empty() {
+        instance.show(state)
+    } else {
+        format!("{} (with {parameters})", instance.show(state))
+    }
 }

@@ -9,9 +9,9 @@ use hashbrown::HashSet;
 
 use super::build::{self, apply, constant, expr, variable};
 use super::obligation::Theory;
-use crate::automaton::{Instance, Invariant, Model, Run};
+use crate::automaton::{Instance, Model, Run};
 use crate::data::{Definitions, Evaluator, Expr, ExprKind, FaultKind, Function, Shape, Type, Value};
-use crate::{Error, Limits, Message, Result};
+use crate::{Error, Limits, Location, Message, Result};
 
 /// How many choices of parameters are tested against the constraint.
 const MAX_CHOICES: usize = 400;
@@ -21,10 +21,10 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 /// What the interpreter has found wrong with an instance.
 pub enum Flaw {
-    /// The invariant is false at the end of the run.
-    Broken(Run, Invariant),
+    /// The invariant of that name, whose condition is at `place`, is false at the end of the run.
+    Broken { run: Run, invariant: String, place: Location },
     /// A run-time error, after the run unless it is before any initial state.
-    Failed(Option<Run>, Box<Message>),
+    Failed { run: Option<Run>, error: Box<Message> },
 }
 
 /// The first reachable states of an instance, nearest first.
@@ -155,14 +155,18 @@ impl Sample {
             false => own.interrupt.store(true, Relaxed),
         });
         if let Some(error) = started.err().and_then(of_the_model) {
-            return Ok(Err(Box::new(Flaw::Failed(None, error))));
+            return Ok(Err(Box::new(Flaw::Failed { run: None, error })));
         }
         for position in 0..budget {
             limits.poll(1)?;
             let Some(state) = tree.states.get(position).cloned() else { break };
             let outcome = match instance.broken_invariant(&state) {
                 Ok(Some(broken)) => {
-                    return Ok(Err(Box::new(Flaw::Broken(tree.run(&instance, position), broken.clone()))));
+                    let (run, place) = (
+                        tree.run(&instance, position),
+                        instance.model().sources.locate(broken.condition.span),
+                    );
+                    return Ok(Err(Box::new(Flaw::Broken { run, invariant: broken.name.clone(), place })));
                 }
                 Ok(None) => instance.successors(&state, &mut |event, target| {
                     if tree.states.len() < budget {
@@ -172,7 +176,7 @@ impl Sample {
                 Err(error) => Err(error),
             };
             if let Some(error) = outcome.err().and_then(of_the_model) {
-                return Ok(Err(Box::new(Flaw::Failed(Some(tree.run(&instance, position)), error))));
+                return Ok(Err(Box::new(Flaw::Failed { run: Some(tree.run(&instance, position)), error })));
             }
         }
         Ok(Ok(Self { instance, states: tree.states }))
@@ -214,12 +218,4 @@ fn of_the_model(error: Error) -> Option<Box<Message>> {
     let is_limit =
         [Overflow, TooMany, Unbounded, TooDeep].iter().any(|limit| limit.to_string() == message.title);
     (!is_limit && !message.title.ends_with("no initial state")).then_some(message)
-}
-
-/// `name = value` for each parameter of `instance`.
-pub fn show_parameters(instance: &Instance) -> Vec<String> {
-    let model = instance.model();
-    let values =
-        model.parameters.iter().flat_map(|parameter| &instance.constants()[parameter.variable.index()]);
-    model.parameter_names().zip(values).map(|(name, value)| format!("{name} = {value}")).collect()
 }

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 
 use evaluator::automaton::{Instance, Model};
 use evaluator::data::Value;
-use evaluator::prove::{Conclusion, Options, prove, solver_version};
+use evaluator::prove::{Conclusion, Flaw, Options, prove, solver_version};
 use evaluator::{Limits, Result};
 
 /// Ends the test unless z3 is there.
@@ -51,6 +51,11 @@ fn model(text: &str) -> Model {
     Model::parse("model", text).unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
+/// The seed of the random tests. The variable `SEED` picks another.
+fn random() -> fastrand::Rng {
+    fastrand::Rng::with_seed(std::env::var("SEED").map_or(0, |seed| seed.parse().unwrap()))
+}
+
 /// The options under which a verdict comes from deduction alone.
 fn by_deduction() -> Options {
     Options { explore: false, ..Options::default() }
@@ -61,10 +66,10 @@ fn outcome(text: &str, options: &Options) -> String {
     match prove(model(text), options) {
         Ok(Conclusion::Proved(theorem)) => format!("TRUE\n{}", theorem.lemmas.join("\n")),
         Ok(Conclusion::Refuted(flaw)) => match *flaw {
-            evaluator::prove::Flaw::Broken(run, invariant) => {
-                format!("FALSE {}: {}", invariant.name, run.actions().collect::<Vec<_>>().join(", "))
+            Flaw::Broken { run, invariant, .. } => {
+                format!("FALSE {invariant}: {}", run.actions().collect::<Vec<_>>().join(", "))
             }
-            evaluator::prove::Flaw::Failed(_, error) => format!("FAILS {error}"),
+            Flaw::Failed { error, .. } => format!("FAILS {error}"),
         },
         Ok(Conclusion::Unknown(open)) => {
             open.iter().fold("UNKNOWN".to_owned(), |all, open| format!("{all}\n{}", open.message))

@@ -54,8 +54,7 @@ fn try_mutants(name: &str, parameter: &str) {
     let original = format!("{}\nproof\n{}end proof", unguided(&original), lemmas.collect::<String>());
     assert_outcome(&original, &by_deduction(), &["TRUE"]);
 
-    let seed: u64 = std::env::var("SEED").map_or(0, |seed| seed.parse().unwrap());
-    let mut random = Rng::with_seed(seed);
+    let mut random = crate::random();
     let mutants = std::iter::repeat_with(|| mutant(&original, &mut random));
     for text in mutants
         .filter(|text| Model::parse(name, text).is_ok_and(|model| is_flawed(&model, parameter)))

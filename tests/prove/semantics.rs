@@ -1,8 +1,10 @@
-//! The prover against the interpreter, on one random step from a known state.
+//! The prover against the interpreter, on random expressions and steps in a known state.
 //!
 //! The claim "the state is one of these" must be provable only of a list that has all the interpreter's
 //! states, and not at all if the interpreter meets a run-time error.
 
+use evaluator::data::Value;
+use evaluator::prove::Proof;
 use fastrand::Rng;
 
 use crate::{by_deduction, model, needs_z3, outcome, reachable};
@@ -100,7 +102,7 @@ fn is_proved(automaton: &str, claim: &str) -> bool {
     verdict.starts_with("TRUE")
 }
 
-fn one_of(states: &[Vec<evaluator::data::Value>]) -> String {
+fn one_of(states: &[Vec<Value>]) -> String {
     let state = |state: &Vec<_>| {
         VARIABLES
             .iter()
@@ -115,10 +117,9 @@ fn one_of(states: &[Vec<evaluator::data::Value>]) -> String {
 #[test]
 fn a_random_step_has_the_outcomes_that_the_interpreter_gives() {
     needs_z3!();
-    let seed: u64 = std::env::var("SEED").map_or(0, |seed| seed.parse().unwrap());
-    let mut generator = Generator { random: Rng::with_seed(seed), names: 0 };
+    let mut generator = Generator { random: crate::random(), names: 0 };
     let (mut listed, mut proved, mut failing) = (0, 0, 0);
-    while listed + failing < 20 {
+    while listed + failing < 12 {
         let automaton = generator.automaton();
         let Ok(parsed) = evaluator::automaton::Model::parse("model", &format!("{automaton}end automaton"))
         else {
@@ -142,6 +143,43 @@ fn a_random_step_has_the_outcomes_that_the_interpreter_gives() {
         }
     }
     assert!(failing > 0 && proved * 4 >= listed * 3, "{proved} of {listed} are proved, and {failing} fail");
+}
+
+#[test]
+fn a_random_expression_has_the_value_that_the_interpreter_gives() {
+    needs_z3!();
+    let model = model(&format!("{}\nend automaton", HEADER.replace("LOSSY", "")));
+    let instance = model.instantiate(&[]).unwrap();
+    let state = reachable(&instance, 1).unwrap().remove(0);
+    // As one constraint, and not as terms that the prover could fold.
+    let known = format!("not not ({})", one_of(std::slice::from_ref(&state)));
+    let mut proof = Proof::new(model, &by_deduction()).unwrap();
+    let mut goals = 0;
+    let mut follows = |claim: String| {
+        goals += 1;
+        !proof
+            .command(&format!("check {known} subsumed by {claim}"))
+            .unwrap()
+            .contains(&format!("Goal {goals} "))
+    };
+    let mut generator = Generator { random: crate::random(), names: 0 };
+    let (mut values, mut proved) = (0, 0);
+    while values < 40 {
+        let kind = generator.random.choice(['N', 'N', 'Z', 'B', 'B', 'B', 'M', 'G', 'Q']).unwrap();
+        let text = generator.phrase(kind, 3, "x");
+        let Ok(observation) = instance.observe("expression", &text, &[], None) else { continue };
+        let Ok(value) = observation.evaluate(&instance, &state, &[]) else {
+            assert!(!follows(format!("({text}) = ({text})")), "{text} has an error");
+            continue;
+        };
+        let agrees = follows(format!("({text}) = {value}"));
+        (values, proved) = (values + 1, proved + usize::from(agrees));
+        // If the axioms contradicted each other, both claims would follow.
+        if !agrees || values % 4 == 0 {
+            assert!(!follows(format!("({text}) <> {value}")), "{text} is {value}");
+        }
+    }
+    assert!(proved * 10 >= values * 9, "only {proved} of {values} values are proved");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use evaluator::automaton::{self, Model};
 use evaluator::cover::{self, Claim, Counterexample, Format, Imported, Proof, Verdict};
 use evaluator::diagnostic::export::counted;
 use evaluator::{Error, Explain, Message, Property, Result};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
 use crate::cli::arguments::Cover;
 use crate::cli::engine::{Assignment, Engine};
@@ -124,11 +124,6 @@ fn describe_proof(proof: &Proof, job: &Job, answer: &mut Answer) {
 
 /// Says which instance the counterexample is a run of.
 fn describe_size(counterexample: &Counterexample, answer: &mut Answer) {
-    let choices = counterexample.run.choices();
-    let values = choices.iter().map(|(name, value)| (name.clone(), Value::from(value.to_string())));
-    answer.facts.insert("parameters".to_owned(), values.collect());
-    let settings: Vec<_> = choices.iter().map(|(name, value)| format!("{name} = {value}")).collect();
-    if !settings.is_empty() {
-        answer.remarks.push(format!("Fails with {}", settings.join(", ")));
-    }
+    let settings = answer.note_instance(&counterexample.run);
+    answer.remarks.extend(settings.map(|settings| format!("Fails with {settings}")));
 }

@@ -2,10 +2,10 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use evaluator::automaton::{self, Model, Run};
+use evaluator::automaton::{self, Model};
 use evaluator::diagnostic::export::{counted, printable};
 use evaluator::prove::{Conclusion, Flaw, Open, Options, Proof, Theorem};
-use evaluator::{Error, Explain, Location, Lts, Message, Result, Syntax};
+use evaluator::{Error, Explain, Message, Result, Syntax};
 use serde_json::json;
 
 use crate::cli::arguments::Prove;
@@ -63,7 +63,7 @@ impl Assignment<'_> {
             }
             Conclusion::Unknown(open) => {
                 let queries = open.iter().filter_map(|open| open.smtlib.clone()).collect();
-                (self.leave_open(&open, answer), queries)
+                (leave_open(&open, answer), queries)
             }
         };
         if let Some(export) = export {
@@ -74,55 +74,40 @@ impl Assignment<'_> {
     }
 
     fn refute(&self, flaw: Flaw, answer: &mut Answer) -> Result<Finding> {
-        let describe = |run: &Run, answer: &mut Answer| {
-            let choices = run.choices().into_iter().map(|(name, value)| (name, value.to_string()));
-            let settings: Vec<String> =
-                choices.clone().map(|(name, value)| format!("{name} = {value}")).collect();
-            answer.facts.insert("parameters".to_owned(), choices.collect());
-            if settings.is_empty() { String::new() } else { format!(" with {}", settings.join(", ")) }
-        };
         match flaw {
-            Flaw::Broken(run, invariant) => {
-                answer.facts.insert("invariant".to_owned(), invariant.name.clone().into());
+            Flaw::Broken { run, invariant, place } => {
+                let settings = answer.note_instance(&run).map(|settings| format!(" with {settings}"));
                 if self.job.explain != Explain::Never {
-                    let size = describe(&run, answer);
-                    answer.remarks.push(format!("`{}` fails{size}", invariant.name));
-                    let place: Option<Location> = run
-                        .instance()
-                        .map(|instance| instance.model().sources.locate(invariant.condition.span));
-                    self.explain(
-                        false,
-                        &run.diagnostic(place.expect("a run is of an instance")),
-                        &run,
-                        answer,
-                    )?;
+                    answer.remarks.push(format!("`{invariant}` fails{}", settings.unwrap_or_default()));
+                    self.explain(false, &run.diagnostic(place), &run, answer)?;
                 }
+                answer.facts.insert("invariant".to_owned(), invariant.into());
                 Ok(Finding::Verdict(false))
             }
-            Flaw::Failed(run, mut error) => {
+            Flaw::Failed { run, mut error } => {
                 if let (Some(run), Some(place)) = (run, error.location.clone()) {
-                    error.help.push(format!("this happens{}", describe(&run, answer)));
+                    error.help.extend(answer.note_instance(&run).map(|settings| format!("here {settings}")));
                     answer.evidence = self.report.evidence(&run.diagnostic(place).trace, &run, None);
                 }
                 Err(Error::Input(error))
             }
         }
     }
+}
 
-    /// Each obligation is told like a warning, and the reason for the verdict counts them.
-    fn leave_open(&self, open: &[Open], answer: &mut Answer) -> Finding {
-        let messages: Vec<Message> = open.iter().map(|open| open.message.clone()).collect();
-        answer
-            .facts
-            .insert("open".to_owned(), json!(messages.iter().map(report::json::message).collect::<Vec<_>>()));
-        answer.warnings.extend(messages);
-        let title = format!(
-            "{} left open, and small instances have no counterexample",
-            counted(open.len() as u64, "obligation")
-        );
-        let advice = "add a `lemma` to the model's `proof` section, or try one with --interactive";
-        Finding::Inconclusive(Box::new(Message::warning("unproved", title).help(advice)))
-    }
+/// Each obligation is told like a warning, and the reason for the verdict counts them.
+fn leave_open(open: &[Open], answer: &mut Answer) -> Finding {
+    let messages: Vec<Message> = open.iter().map(|open| open.message.clone()).collect();
+    answer
+        .facts
+        .insert("open".to_owned(), json!(messages.iter().map(report::json::message).collect::<Vec<_>>()));
+    answer.warnings.extend(messages);
+    let title = format!(
+        "{} left open, and small instances have no counterexample",
+        counted(open.len() as u64, "obligation")
+    );
+    let advice = "add a `lemma` to the model's `proof` section, or try one with --interactive";
+    Finding::Inconclusive(Box::new(Message::warning("unproved", title).help(advice)))
 }
 
 fn read(job: &Job) -> Result<Model> {

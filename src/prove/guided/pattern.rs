@@ -226,7 +226,7 @@ pub fn exists(
         };
         unknown.retain(|&own| own != done);
     }
-    conjuncts.retain(|conjunct| !super::algebra::is_obvious(definitions, conjunct));
+    conjuncts.retain(|conjunct| conjunct.can_fail() || !super::algebra::is_obvious(definitions, conjunct));
     Ok(build::quantified(Quantifier::Exists, &quantified, build::junction(Function::And, conjuncts)))
 }
 

@@ -154,9 +154,9 @@ impl Breadth {
             let (round, end) = (self.rounds.len(), self.queue.len());
             let queue_end = u32::try_from(end).map_err(|_| crate::limits::Stop::Memory)?;
             self.rounds.push(Round { end: queue_end, level: level as u32 });
-            for batch in (start..end).step_by(BATCH) {
-                self.explore(solver, batch..end.min(batch + BATCH))?;
-            }
+            let queue = std::mem::take(&mut self.queue);
+            queue[start..end].chunks(BATCH).try_for_each(|batch| self.explore(solver, batch))?;
+            self.queue = queue;
             start = end;
             if let Some(exit) = self.first_exit(solver, |exits| &mut exits.of_jumps)? {
                 return self.retrace(solver, exit, round..round + 1, true).map(Some);
@@ -174,10 +174,30 @@ impl Breadth {
         Ok(None)
     }
 
-    /// Expands a part of the queue into the harvests.
+    /// Expands `vertices` into the harvests.
+    ///
+    /// One new label can put a whole batch aside. Once a few vertices have supplied what was lacking,
+    /// the rest can go in parallel after all.
     #[inline]
-    fn explore<G: BooleanGraph>(&mut self, solver: &mut Solver<G>, part: Range<usize>) -> Result<()> {
-        let (block, goal, vertices) = (self.block, self.junction.decisive(), &self.queue[part]);
+    fn explore<G: BooleanGraph>(&mut self, solver: &mut Solver<G>, vertices: &[Vertex]) -> Result<()> {
+        let mut alone = TASK / 8;
+        let mut rest = self.attempt(solver, vertices, alone)?;
+        while !rest.is_empty() {
+            alone *= 4;
+            rest = self.attempt(solver, &rest, alone)?;
+        }
+        Ok(())
+    }
+
+    /// Expands what it can in parallel, and then `alone` of the others. Returns the rest.
+    #[inline]
+    fn attempt<G: BooleanGraph>(
+        &mut self,
+        solver: &mut Solver<G>,
+        vertices: &[Vertex],
+        alone: usize,
+    ) -> Result<Vec<Vertex>> {
+        let (block, goal) = (self.block, self.junction.decisive());
         let gather = |solver: &Solver<G>, harvest: &mut Harvest, vertices: &[Vertex]| {
             let Harvest { new, exits, unmarked, deferred } = harvest;
             let mut gather = Gather { solver, block, goal, new, exits, unmarked };
@@ -197,13 +217,14 @@ impl Breadth {
             tasks.for_each(|(harvest, vertices)| gather(solver, harvest, vertices));
         }
         let expanded = vertices.len();
-        let deferred = self.expand_deferred(solver)?;
-        Ok(solver.meter.count((expanded - deferred) as u64)?)
+        let deferred = self.expand_deferred(solver, alone)?;
+        solver.meter.count((expanded - deferred) as u64)?;
+        Ok(self.harvests[0].deferred.drain(..).collect())
     }
 
-    /// Does what the tasks put aside, and returns the number of vertices among it.
+    /// Does what the tasks put aside, for at `most` some of its vertices, and returns how many it has in all.
     #[inline]
-    fn expand_deferred<G: BooleanGraph>(&mut self, solver: &mut Solver<G>) -> Result<usize> {
+    fn expand_deferred<G: BooleanGraph>(&mut self, solver: &mut Solver<G>, most: usize) -> Result<usize> {
         let (block, goal) = (self.block, self.junction.decisive());
         let (first, others) = self.harvests[..self.busy].split_first_mut().expect("there is a harvest");
         for other in others {
@@ -217,7 +238,7 @@ impl Breadth {
         let Harvest { new, exits, unmarked, deferred, .. } = first;
         let count = deferred.len();
         deferred.sort_unstable();
-        for vertex in deferred.drain(..) {
+        for vertex in deferred.drain(..most.min(count)) {
             solver.meter.count(1)?;
             solver.expand(vertex, &mut self.expansion)?;
             let mut gather = Gather { solver, block, goal, new, exits, unmarked };

@@ -12,6 +12,8 @@ use crate::message::Message;
 pub struct Proof {
     /// Each parameter with its value, or without one if the proof is for all that the model allows.
     pub parameters: Vec<(String, Option<Value>)>,
+    /// The model's `where`, if it restricts the parameters that have no value.
+    pub constraints: Vec<String>,
     /// Conditions that no reachable state meets. Each bad state meets one, or breaks a bound.
     pub basis: Vec<String>,
     /// Conditions that every reachable state meets.
@@ -57,8 +59,16 @@ impl Proof {
         let parameters = family.model.parameters.iter().zip(family.model.parameter_names());
         let parameters =
             parameters.map(|(parameter, name)| (name.to_owned(), family.value(parameter.variable).cloned()));
+        let definitions = &family.model.definitions;
+        let constraints = family.model.constraint.iter().filter(|constraint| {
+            let mut reads_open = false;
+            definitions
+                .for_each_read(constraint, &mut |read| reads_open |= layout.storage_of(read).is_some());
+            reads_open
+        });
         Self {
             parameters: parameters.collect(),
+            constraints: constraints.map(|constraint| definitions.show(constraint)).collect(),
             basis: certificate.basis.iter().map(condition).collect(),
             bounds: bounds.collect(),
             warnings,

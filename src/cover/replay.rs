@@ -154,13 +154,15 @@ impl Replay<'_> {
     }
 
     fn blame(&self, mut approximations: impl Iterator<Item = Option<crate::source::Span>>) -> Message {
+        let unreal = Message::warning("spurious", "the path that was found is not real");
         match approximations.find_map(|approximation| approximation) {
             Some(span) => Message::warning("spurious", "the path that was found is not real, because this is not monotone")
                 .at(self.family.model.sources.locate(span))
                 .help("`cover` is exact if more processes or messages never disable a step, nor mend a bad state")
                 .help("count what is free, and test that it is at least 1, instead of testing that nothing is taken"),
-            None => Message::warning("spurious", "the path that was found is not real")
+            None if self.family.translation.losses().next().is_some() => unreal
                 .help("messages are lost in `i` steps: a property must allow any number of them between its actions"),
+            None => unreal,
         }
     }
 }

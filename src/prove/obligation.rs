@@ -130,6 +130,11 @@ impl Theory {
 
     /// Any parameters that the model and the proof allow, and no state yet.
     pub fn scene(&self) -> Encoded<Scene<'_>> {
+        self.scene_where(self.model.constraint.iter())
+    }
+
+    /// The same, with `constraints` in the place of the model's.
+    fn scene_where<'e>(&'e self, constraints: impl Iterator<Item = &'e Expr>) -> Encoded<Scene<'e>> {
         let definitions = &self.model.definitions;
         let (unknowns, errors, witnesses) = Default::default();
         let mut scene = Scene {
@@ -143,11 +148,7 @@ impl Theory {
             .parameters
             .iter()
             .try_for_each(|parameter| scene.declare(parameter.variable, parameter.span))?;
-        self.model
-            .constraint
-            .iter()
-            .chain(&self.assumptions)
-            .try_for_each(|condition| scene.assume(condition))?;
+        constraints.chain(&self.assumptions).try_for_each(|condition| scene.assume(condition))?;
         for shape in &definitions.types {
             if let Shape::Opaque { size } = shape {
                 scene.query.assertions.push(scene.encoder.number(size)?.is_positive());
@@ -163,7 +164,15 @@ impl Theory {
         obligation: Obligation,
         premises: &[usize],
     ) -> Encoded<Scene<'_>> {
-        let mut scene = self.scene()?;
+        let (mut scene, mut run) = (self.scene()?, Run::default());
+        if obligation == Obligation::Sound(Step::Start) {
+            // Parameters on which `where` fails are an error, and to assume it would hide them.
+            scene = self.scene_where(std::iter::empty())?;
+            self.model
+                .constraint
+                .iter()
+                .try_for_each(|condition| scene.encoder.guard(&mut run, condition))?;
+        }
         let (claim, step) = (obligation.claim(), obligation.step());
         if step != Some(Step::Start) {
             self.model.state.iter().try_for_each(|state| scene.declare(state.variable, state.span))?;
@@ -175,7 +184,7 @@ impl Theory {
                 premises.iter().copied().filter(|&premise| Some(premise) != claim).chain(claim),
             );
         }
-        let run = step.map_or(Ok(Run::default()), |step| self.take(&mut scene, step))?;
+        step.map_or(Ok(()), |step| self.take(&mut scene, &mut run, step))?;
         let Some(position) = claim else {
             scene.query.assertions.push(Term::any(run.errors.iter().map(|(_, error)| error.clone())));
             return Ok(Scene { errors: run.errors, ..scene });
@@ -224,22 +233,21 @@ impl Theory {
     }
 
     /// Leaves the state after `step` in the scope of the encoder.
-    fn take(&self, scene: &mut Scene<'_>, step: Step) -> Encoded<Run> {
-        let mut run = Run::default();
+    fn take(&self, scene: &mut Scene<'_>, run: &mut Run, step: Step) -> Encoded<()> {
         match step {
-            Step::Start => self.start(scene, &mut run)?,
-            Step::Loss(variable) => scene.encoder.lose(&mut run, variable)?,
+            Step::Start => self.start(scene, run)?,
+            Step::Loss(variable) => scene.encoder.lose(run, variable)?,
             Step::Action(position) => {
                 let action = &self.model.actions[position];
                 for parameter in &action.parameters {
-                    scene.unknowns.push((parameter.variable, scene.encoder.pick(&mut run, parameter)?));
+                    scene.unknowns.push((parameter.variable, scene.encoder.pick(run, parameter)?));
                 }
                 self.add_witnesses(scene, Some(position))?;
-                scene.encoder.guard(&mut run, &action.precondition)?;
-                scene.encoder.execute(&mut run, &action.effect)?;
+                scene.encoder.guard(run, &action.precondition)?;
+                scene.encoder.execute(run, &action.effect)?;
             }
         }
-        Ok(run)
+        Ok(())
     }
 
     fn start(&self, scene: &mut Scene<'_>, run: &mut Run) -> Encoded<()> {

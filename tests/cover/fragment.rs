@@ -78,6 +78,37 @@ fn a_parameter_that_sizes_a_type_gives_no_proof_unless_it_is_fixed() {
 }
 
 #[test]
+fn a_range_of_naturals_starts_at_zero_at_the_least() {
+    for total in ["(count p: T . (true))", "size ({true for p: T})"] {
+        let body = format!("type T is (n - 2) ... n var x: nat := 0 invariant three is {total} = 3");
+        assert_verdict("(n: nat := 3)", &body, "false n=0: ");
+    }
+    let body = "type T is (n - 2) ... n var b: bag of bool := {true for p: T} invariant few is size (b) <= 3";
+    assert_verdict("(n: nat := 3)", body, "true");
+}
+
+#[test]
+fn a_bound_that_can_fail_gives_no_proof() {
+    let body = "type T is 0 ... 6 / n var x: nat := 0 invariant zero is x = 0";
+    assert_verdict("(n: nat := 3)", body, "unknown at 6 / n");
+    assert_verdict("(n: 0 ... 3)", body, "refused at 6 / n");
+    assert_verdict("(n: 0 ... 3) where n > 0", body, "true");
+    assert_eq!(summary(decide(&model("(n: nat, m: nat)", body), &[("n", "0")])), "refused at 6 / n");
+}
+
+#[test]
+fn messages_give_the_bounds_and_the_constraint_that_apply() {
+    let sized = model("(n: nat)", "var y: 0 ... (76 - n) := 0 invariant ok is true");
+    let Err(Error::Input(error)) = decide(&sized, &[("n", "77")]) else { panic!("0 is in no empty range") };
+    assert_eq!(error.title, "the value 0 is outside `0 ... -1`");
+    let bounded = model("(n: nat) where n <= 50", "var x: nat := 0 invariant ok is n <= 50");
+    for (constants, expected) in [(&[][..], &["n <= 50"][..]), (&[("n", "3")], &[])] {
+        let Ok(Verdict::True(proof)) = decide(&bounded, constants) else { panic!("it holds") };
+        assert_eq!(proof.constraints, expected);
+    }
+}
+
+#[test]
 fn a_model_without_an_initial_state_proves_nothing() {
     assert_verdict("", "var x: nat initially x > 2 and x < 2 invariant no is false", "refused at ");
     assert_verdict(

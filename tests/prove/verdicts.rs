@@ -40,6 +40,20 @@ fn nothing_is_proved_from_a_contradiction_or_from_an_assumption_on_the_state() {
 }
 
 #[test]
+fn a_constraint_or_a_bound_that_can_fail_gives_no_proof() {
+    needs_z3!();
+    for (constraint, high, verdict) in [
+        ("where 6 / n >= 1", "1", "UNKNOWN"),
+        ("where n > 0 and 6 / n >= 1", "6 / n", "TRUE"),
+        ("", "6 / n", "UNKNOWN"),
+    ] {
+        let body = format!("type T is 0 ... {high} var x: nat := 0 action nop invariant zero is x = 0");
+        let text = automaton(&format!("(n: nat := 3) {constraint}"), &body, "");
+        assert_outcome(&text, &Options::default(), &[verdict]);
+    }
+}
+
+#[test]
 fn a_lemma_has_to_be_proved_too() {
     needs_z3!();
     let body = "var x: nat := 0 action up eff x += 1 invariant fine is 0 <= x";

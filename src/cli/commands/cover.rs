@@ -95,7 +95,7 @@ fn read(source: &ModelSource) -> Result<Imported> {
 }
 
 fn describe_proof(proof: &Proof, job: &Job, answer: &mut Answer) {
-    let Proof { parameters, basis, bounds, .. } = proof;
+    let Proof { parameters, constraints, basis, bounds, .. } = proof;
     let value = |value: &Option<_>| value.as_ref().map(ToString::to_string);
     let values: Map<_, _> =
         parameters.iter().map(|(name, fixed)| (name.clone(), json!(value(fixed)))).collect();
@@ -114,6 +114,7 @@ fn describe_proof(proof: &Proof, job: &Job, answer: &mut Answer) {
     } else {
         format!(" for {}", scope.collect::<Vec<_>>().join(", "))
     };
+    let scope = constraints.iter().fold(scope, |scope, constraint| format!("{scope} where {constraint}"));
     let (elements, sums) = (counted(basis.len() as u64, "element"), counted(bounds.len() as u64, "bound"));
     answer.remarks.push(format!("Proved{scope}: a basis of {elements} and {sums}, checked"));
     if is_wanted {

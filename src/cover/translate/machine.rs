@@ -137,8 +137,8 @@ impl<'a> Machine<'a> {
         let is_open = is_open(definitions, ty);
         let among = match (&binder.among, definitions.shape(ty)) {
             (Among::Elements(collection), _) => return self.elements(collection),
-            (Among::All, Some(Shape::Range { low, high, .. })) if is_open => {
-                return self.between(low, high, span);
+            (Among::All, Some(Shape::Range { base, low, high })) if is_open => {
+                return self.between(*base, low, high, span);
             }
             (Among::All, Some(Shape::Opaque { size })) if is_open => {
                 return self.sum(size).and_then(|size| self.anonymous(size, span));
@@ -155,7 +155,7 @@ impl<'a> Machine<'a> {
                     (Some(Expr { kind: ExprKind::Constant(Value::Int(0..)), .. }), None)
                         if shape.is_none() =>
                     {
-                        return self.between(low, high, span);
+                        return self.between(ty, low, high, span);
                     }
                     _ => return Err(Halt::outside(span, "a range that depends on a counter")),
                 }
@@ -179,8 +179,12 @@ impl<'a> Machine<'a> {
         })
     }
 
-    fn between(&mut self, low: &Expr, high: &Expr, span: Span) -> Flow<Vec<Item>> {
-        let (low, high) = (self.sum(low)?, self.sum(high)?);
+    /// The values of `base` from `low` to `high`.
+    fn between(&mut self, base: Type, low: &Expr, high: &Expr, span: Span) -> Flow<Vec<Item>> {
+        let (mut low, high) = (self.sum(low)?, self.sum(high)?);
+        if base == Type::Nat && !self.branch.is_natural(&low, span)? {
+            low = Linear::constant(0);
+        }
         self.anonymous(combine([(1, &high), (-1, &low)], span)?.plus(1), span)
     }
 

@@ -85,14 +85,15 @@ pub struct Translation {
 }
 
 impl Translation {
-    /// The parameters that are not `fixed` are variables that never change.
+    /// The parameters that are not `fixed` are variables that never change. The bounds of the types of `model`
+    /// are constants where `fixed` gives them a value.
     fn new(
         model: &Model,
-        definitions: Definitions,
         fixed: &[(VariableId, Value)],
         invariants: &[Invariant],
         limits: &Limits,
     ) -> Result<Self> {
+        let definitions = model.definitions.clone();
         let open = model
             .parameters
             .iter()
@@ -184,6 +185,13 @@ impl Translator<'_> {
                 }
             }
             model.constraint.iter().try_for_each(|constraint| machine.assume(constraint, true))?;
+            // A bound that fails makes an instance an error, even if nothing has that type.
+            for shape in &machine.definitions.types {
+                if let Shape::Range { low, high, .. } = shape {
+                    machine.value(low)?;
+                    machine.value(high)?;
+                }
+            }
             for declared in &model.state {
                 let Some(initial) = &declared.initial else { continue };
                 machine

@@ -93,28 +93,30 @@ fn attempt(
     invariants: &[Invariant],
     limits: &Limits,
 ) -> Result<(Vec<(VariableId, Value)>, Translation)> {
-    let (mut definitions, mut fixed) = (model.definitions.clone(), Vec::new());
-    let mut slots = vec![Err(FaultKind::Undetermined.at(Default::default())); definitions.variables.len()];
+    let (mut sized, mut fixed) = (model.clone(), Vec::new());
+    let mut slots =
+        vec![Err(FaultKind::Undetermined.at(Default::default())); model.definitions.variables.len()];
     for Parameter { variable, default, span } in &model.parameters {
         let Some(default) = default.as_ref().filter(|_| !open.contains(variable)) else { continue };
         // The bounds that read an open parameter, or a later one, stay as they are.
-        let _ = fix_bounds(&mut definitions, &slots);
-        let value =
-            Evaluator::new(&definitions, &slots).value_in(default, definitions.variable(*variable).ty);
+        let _ = fix_bounds(&mut sized.definitions, &slots);
+        let definitions = &sized.definitions;
+        let value = Evaluator::new(definitions, &slots).value_in(default, definitions.variable(*variable).ty);
         let value = value.map_err(|fault| match fault.kind {
             FaultKind::Undetermined => Halt::outside(*span, "a parameter that depends on an open one"),
             _ => Halt::Fault(fault),
         });
-        let value = value.map_err(|halt| halt.explain(model))?;
+        let value = value.map_err(|halt| halt.explain(&sized))?;
         slots[variable.index()] = Ok(value.clone());
         fixed.push((*variable, value));
     }
-    let _ = fix_bounds(&mut definitions, &slots);
+    // The translation of the initial states evaluates the bounds that are left, and meets their faults.
+    let _ = fix_bounds(&mut sized.definitions, &slots);
     if open.is_empty() {
         // The instance has the best words for values that do not fit.
         model.instantiate(&[])?;
     }
-    Translation::new(model, definitions, &fixed, invariants, limits).map(|translation| (fixed, translation))
+    Translation::new(&sized, &fixed, invariants, limits).map(|translation| (fixed, translation))
 }
 
 /// Adds to an error that the parameters without a default may be its cause.

@@ -134,6 +134,19 @@ fn small_upper_bounds_are_followed() {
 }
 
 #[test]
+fn a_test_that_too_many_sequences_meet_is_refused() {
+    let body = |condition| format!("var q: lossy seq of bool := [true] invariant short is {condition}");
+    for condition in ["size (q) <= 11", "count (true, q) <= 100"] {
+        assert_verdict("", &body(condition), "true");
+    }
+    for condition in
+        ["size (q) <= 16", "count (true, q) < 12 or count (false, q) < 12", "count (true, q) < 9999"]
+    {
+        assert_verdict("", &body(condition), &format!("refused at {condition}"));
+    }
+}
+
+#[test]
 fn a_path_that_is_not_real_names_its_cause() {
     let zero_test =
         "var x: nat := 1, bad: bool := false action go pre x = 0 eff bad := true invariant ok is not bad";

@@ -1,5 +1,7 @@
 //! The least states from which a rule leads above an element.
 
+use foldhash::HashSet;
+
 use crate::cover::linear::{Linear, Place, lookup};
 use crate::cover::system::{Element, Exchange, Rule, System, Word};
 use crate::limits::{Limits, Stop};
@@ -76,7 +78,8 @@ struct Growth<'a> {
 impl Growth<'_> {
     /// Shares out `missing` among `terms`.
     fn share(&mut self, missing: i64, terms: &[(Place, i64)], element: Element) -> Result<(), Stop> {
-        let mut pending = vec![(missing, terms, element)];
+        // Letters that are put in in different orders can make the same word.
+        let (mut pending, mut seen) = (vec![(missing, terms, element)], HashSet::default());
         while let Some((missing, terms, element)) = pending.pop() {
             if missing <= 0 {
                 self.results.push(element);
@@ -93,7 +96,9 @@ impl Growth<'_> {
                 for position in (first..=word.len()).filter(|&position| word.get(position) != Some(place)) {
                     let mut longer = grown.clone();
                     longer.words[channel].insert(position, *place);
-                    pending.push((missing - coefficient, terms, longer));
+                    if seen.insert(longer.clone()) {
+                        pending.push((missing - coefficient, terms, longer));
+                    }
                 }
             } else {
                 let more = if others.is_empty() { enough(missing, *coefficient) } else { 1 };

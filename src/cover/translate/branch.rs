@@ -14,6 +14,10 @@ use crate::source::Span;
 /// An upper bound is split into the exact counts that meet it, if there are at most so many.
 const MAX_CASES: i128 = 256;
 
+/// The search lists the least contents of a channel that meet a rule's guards: at most so many, and so long.
+const MAX_WORDS: i128 = 1 << 16;
+const MAX_WORD_LENGTH: i128 = 1 << 10;
+
 /// What is known of a channel.
 #[derive(Clone, Default)]
 pub struct Peek {
@@ -246,6 +250,39 @@ impl<'a> Branch<'a> {
                 _ => guards.push(guard),
             }
         }
+        (0..self.layout.channels.len()).try_for_each(|channel| self.limit_words(channel, &guards, span))?;
         Ok(guards)
+    }
+
+    /// Fails if there are too many ways to add to what has been seen of `channel` the letters that `guards` want.
+    fn limit_words(&self, channel: usize, guards: &[Linear], span: Span) -> Flow<()> {
+        let alphabet = &self.layout.channels[channel].letters;
+        let seen = self.peeks.get(&channel).map_or(&[][..], |peek| &peek.letters);
+        // Each demand is a number of letters to choose from, and how many choices are made.
+        let single = self.least.range(alphabet.places.clone()).map(|(letter, &count)| {
+            (1, i128::from(count) - seen.iter().filter(|&other| other == letter).count() as i128)
+        });
+        let shared = guards.iter().filter_map(|guard| {
+            let letters = guard.terms.iter().filter(|(place, _)| alphabet.places.contains(place));
+            let weight = i128::from(letters.clone().map(|&(_, weight)| weight).min()?);
+            Some((letters.count() as i128, (weight - 1 - self.at_least(guard)) / weight))
+        });
+        let hardest = shared.max_by_key(|&(letters, choices)| (choices, letters));
+        let (mut words, mut length) = (1, 0);
+        for (letters, choices) in single.chain(hardest) {
+            for made in 1..=choices {
+                length += 1;
+                words = words * letters * length / made;
+                let excess = if words > MAX_WORDS {
+                    format!("takes more than {MAX_WORDS} sequences to describe")
+                } else if length > MAX_WORD_LENGTH {
+                    format!("needs more than {MAX_WORD_LENGTH} messages")
+                } else {
+                    continue;
+                };
+                return Err(Halt::outside(span, format!("a test on `{}` that {excess}", alphabet.name)));
+            }
+        }
+        Ok(())
     }
 }

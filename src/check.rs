@@ -164,7 +164,7 @@ fn decide<'a>(pessimistic: &mut Pass<'a>, optimistic: &mut Pass<'a>, outcome: &m
     let (fault, trace) = found.map_or((met, None), |(fault, trace)| (fault, Some(Box::new(trace))));
     let error = Message::error(fault.kind.to_string())
         .at(pessimistic.property.scope.sources.locate(fault.span))
-        .help("the verdict depends on this operation; guard it, as in `(c > 0) and X (c - 1)`");
+        .help("the verdict depends on this operation; guard it with a condition, as in `(c > 0) and (c - 1 < n)`");
     outcome.verdict = Verdict::Undefined { error: Box::new(error), trace };
     Ok(())
 }

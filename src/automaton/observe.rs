@@ -64,6 +64,9 @@ impl Instance {
     /// Each variable with its value in `state`.
     pub fn show(&self, state: &[Value]) -> String {
         let variables = self.changes(None, state);
+        if variables.is_empty() {
+            return "(no variables)".to_owned();
+        }
         variables.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
     }
 

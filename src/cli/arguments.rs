@@ -194,7 +194,7 @@ impl Parameters {
         self.constants
             .iter()
             .filter(|constant| !model.uses(constant))
-            .for_each(|unused| terminal::tell(&unused.unused()));
+            .for_each(|unused| terminal::tell(&unused.unused(Some(model))));
     }
 }
 

@@ -149,12 +149,12 @@ impl PropertyRequest {
             }
         }
         let mut parsed = Vec::new();
-        for ((request, _), property) in requests.iter().zip(properties) {
+        for ((request, model), property) in requests.iter().zip(properties) {
             let own = property.iter().flat_map(|property| property.warnings().to_vec());
             let constants = request.constants.iter();
             let unused =
                 constants.filter(|constant| accounted_for.insert(constant.identity(), true) == Some(false));
-            let warnings = request.warnings.filter(own.chain(unused.map(Constant::unused)));
+            let warnings = request.warnings.filter(own.chain(unused.map(|constant| constant.unused(*model))));
             let property =
                 property.and_then(|property| request.warnings.tolerate(&warnings).map(|()| property));
             parsed.push(Parsed { property, warnings });
@@ -189,10 +189,17 @@ impl Constant {
         (&self.name, self.origin.as_ref().map(|origin| origin.line))
     }
 
-    pub fn unused(&self) -> Message {
-        let warning =
-            Message::warning("unused-constant", format!("nothing uses the constant `{}`", self.name));
-        Message { location: self.origin.clone(), ..warning.help("check its spelling, or remove it") }
+    pub fn unused(&self, model: Option<&ModelSource>) -> Message {
+        let name = &self.name;
+        let (title, help) = if model.is_some_and(|model| model.has_variable(name)) {
+            (
+                format!("`{name}` is a variable of the model, and only parameters can be set"),
+                "to choose its first value, declare a parameter and start the variable with that",
+            )
+        } else {
+            (format!("nothing uses the constant `{name}`"), "check its spelling, or remove it")
+        };
+        Message { location: self.origin.clone(), ..Message::warning("unused-constant", title).help(help) }
     }
 }
 

@@ -62,6 +62,14 @@ impl ModelSource {
         self.parameters.contains_key(&constant.name)
     }
 
+    /// Whether the model is an automaton with the state variable `name`.
+    pub fn has_variable(&self, name: &str) -> bool {
+        is_automaton(&self.path)
+            && Model::read(&self.path).is_ok_and(|model| {
+                model.state.iter().any(|state| model.definitions.variable(state.variable).name == name)
+            })
+    }
+
     /// The constants that set parameters, each with its value as it was typed.
     pub fn parameters(&self) -> Vec<(String, String)> {
         self.parameters.clone().into_iter().collect()

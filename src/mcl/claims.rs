@@ -3,6 +3,7 @@
 use super::formula::{Formula, FormulaKind, Junction};
 use super::{ParseOptions, Property};
 use crate::automaton::{Instance, Model};
+use crate::data::Value;
 
 /// Something that should hold in every reachable state of an automaton.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +42,17 @@ impl Property {
             }
             Claim::NoDeadlock => (**body).clone(),
         };
-        body.kind = FormulaKind::Junction(Junction::And, claims.iter().map(formula).collect());
+        let operands: Vec<_> = claims.iter().map(formula).collect();
+        // A box whose body is false in any state is shown as a whole, so it takes the place of that invariant.
+        let never_holds = |operand: &&Formula| {
+            matches!(&operand.kind, FormulaKind::Data(condition)
+                if property.scope.state_read_by(condition).is_none()
+                    && matches!(property.scope.evaluate(condition), Ok(Value::Bool(false))))
+        };
+        if let Some(invariant) = operands.iter().find(never_holds) {
+            property.formula.span = invariant.span;
+        }
+        body.kind = FormulaKind::Junction(Junction::And, operands);
         property
     }
 }

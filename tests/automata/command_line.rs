@@ -88,3 +88,33 @@ fn lint_reads_a_property_in_the_scope_of_an_automaton() {
     assert_eq!(run(&["lint", "models/qlock.plts", "formulas/mutual_exclusion.mcl"]).0, 0);
     assert_eq!(run(&["lint", "formulas/mutual_exclusion.mcl"]).0, 2);
 }
+
+/// All that is printed for the automaton with `body`.
+fn printed(body: &str, arguments: &[&str]) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.plts");
+    std::fs::write(&path, crate::automaton(body)).unwrap();
+    let (_, output, errors) = run(&[arguments, &[path.to_str().unwrap()]].concat());
+    output + &errors
+}
+
+#[test]
+fn an_invariant_without_variables_fails_at_its_own_place() {
+    let output = printed("action stay invariant wrong is 1 > 2", &[]);
+    assert!(output.contains("model.plts:1:47: 1 > 2"), "{output}");
+    assert!(output.contains("in state (no variables)\n"), "{output}");
+}
+
+#[test]
+fn setting_a_variable_is_not_taken_for_a_misspelling() {
+    for arguments in [&["-Dx=2"][..], &["info", "-Dx=2"]] {
+        let output = printed("var x: nat := 0 action stay", arguments);
+        assert!(output.contains("`x` is a variable of the model"), "{output}");
+    }
+}
+
+#[test]
+fn the_advice_on_a_failing_invariant_is_in_the_notation_of_models() {
+    let output = printed("var x: nat := 0 action stay invariant low is x - 1 < 3", &[]);
+    assert!(output.contains("`(c > 0) and (c - 1 < n)`"), "{output}");
+}

@@ -280,3 +280,34 @@ fn reading_a_variable_is_the_same_as_seeing_it_in_a_label() {
     }
     assert_eq!(seen.len(), 3, "true, false and undefined all occur");
 }
+
+#[test]
+fn no_constructor_is_named_like_a_boolean() {
+    for name in ["True", "FALSE", "tRuE"] {
+        let declaration = format!("type Vote is Unknown | {name}");
+        assert_refused(instance(&automaton(&declaration), ""), name, "is a boolean");
+        assert_refused(
+            parse(&automaton(""), "", &format!("{declaration} end type true")),
+            name,
+            "is a boolean",
+        );
+    }
+    let model = automaton("type Size is inf | NaN | Infinity action put (s: Size)");
+    let cases = ["< { put !inf } > true", "< { put !NaN } > true", "< { put !Infinity } > true"];
+    assert_verdicts(&model, "", &cases.map(|formula| (formula, Some(true))));
+}
+
+#[test]
+fn the_bounds_of_a_fair_family_are_read_once() {
+    let model = automaton(
+        "var n: 0 ... 1 := 1 var d: bool := false action p (k: 0 ... 1) pre not d eff n := 0; d := k = 1",
+    );
+    for kind in ["WEAK", "STRONG"] {
+        for (bounds, expected) in [("0, n", true), ("1 - n, 0", false), ("n, 1", true), ("n + 1, 1", false)] {
+            let formula = format!(
+                "library fairness.mcl end_library INEVITABLE_{kind}_EACH ({{p !1}}, j, {bounds}, {{p !j}})"
+            );
+            assert_verdicts(&model, "", &[(&formula, Some(expected))]);
+        }
+    }
+}

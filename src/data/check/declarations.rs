@@ -142,6 +142,11 @@ impl Checker<'_> {
         components: &[Declaration],
         earlier: &[Constructor],
     ) -> Result<Constructor> {
+        // Of all names, only these have another type than `string` as the offer of a label.
+        if ["true", "false"].iter().any(|truth| name.text.eq_ignore_ascii_case(truth)) {
+            return Err(Mistake::new(name.span, format!("in a label, `{}` is a boolean", name.text))
+                .help("give the constructor another name, such as `Yes` or `No`, or use the type `bool`"));
+        }
         let mut constructor = Constructor { name: name.text.as_str().into(), fields: Vec::new() };
         for component in components {
             let mut ty = self.ty(&component.ty)?;

@@ -58,6 +58,12 @@ impl<T: Default> Table<T> {
         row.array.get(column as usize).or_else(|| row.rest.get(column))
     }
 
+    /// The first cells of a row: those that lie in an array.
+    #[inline]
+    pub fn array(&self, row: usize) -> &[T] {
+        self.rows.get(row).map_or(&[], |row| &row.array)
+    }
+
     /// The cell, which is made if need be.
     #[inline]
     pub fn entry(&mut self, row: usize, column: u32) -> &mut T {

@@ -60,6 +60,17 @@ impl Explicit {
         &self.rows.transitions[bounds[0] as usize..bounds[1] as usize]
     }
 
+    /// The transitions of each of `states`.
+    #[inline(always)]
+    pub(crate) fn rows_of(&self, states: &[StateId]) -> impl Iterator<Item = &[Transition]> {
+        // Short loops, so that the misses of a whole batch overlap.
+        states.iter().for_each(|state| prefetch(&self.rows.starts, state.index()));
+        states
+            .iter()
+            .for_each(|state| prefetch(&self.rows.transitions, self.rows.starts[state.index()] as usize));
+        states.iter().map(|&state| self.row(state))
+    }
+
     /// The model with the given `rows`, whose labels are positions in `texts`.
     pub(super) fn assemble<'a>(
         mut rows: Rows,
@@ -102,12 +113,7 @@ impl Lts for Explicit {
     }
 
     fn for_each_successors(&self, states: &[StateId], visit: &mut dyn FnMut(&[Transition])) -> Result<()> {
-        // Short loops, so that the misses of a whole batch overlap.
-        states.iter().for_each(|state| prefetch(&self.rows.starts, state.index()));
-        states
-            .iter()
-            .for_each(|state| prefetch(&self.rows.transitions, self.rows.starts[state.index()] as usize));
-        states.iter().for_each(|&state| visit(self.row(state)));
+        self.rows_of(states).for_each(visit);
         Ok(())
     }
 
@@ -117,6 +123,10 @@ impl Lts for Explicit {
 
     fn warnings(&self) -> &[Message] {
         self.warning.as_slice()
+    }
+
+    fn as_explicit(&self) -> Option<&Self> {
+        Some(self)
     }
 
     fn state_count(&self) -> Option<usize> {

@@ -86,6 +86,11 @@ pub trait Lts: Send + Sync {
         None
     }
 
+    /// The model itself, if it is an [`Explicit`] one, which searches read directly.
+    fn as_explicit(&self) -> Option<&Explicit> {
+        None
+    }
+
     /// The state as its author knows it: for a file, its number there.
     fn show_state(&self, state: StateId) -> String {
         state.0.to_string()

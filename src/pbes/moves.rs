@@ -69,6 +69,12 @@ impl Moves {
         Self { by_label: Table::new(None), rules: Table::new(None), targets: Vec::new() }
     }
 
+    /// Some of a node's moves, by label, for a loop to keep in registers.
+    #[inline(always)]
+    pub fn at_hand(&self, node: NodeId) -> &[Move] {
+        self.by_label.array(node.index())
+    }
+
     /// The move, which may be [`Move::UNKNOWN`].
     #[inline(always)]
     pub fn get(&self, node: NodeId, label: LabelId, actions: &Actions<'_>) -> Move {

@@ -9,7 +9,7 @@ use super::observations::{BATCH, Lookout, ObserverId};
 use super::probability::Chances;
 use crate::data::{Fault, Slot, VariableId};
 use crate::limits::{Limits, Stop};
-use crate::logic::{BlockId, BlockKind, Priority};
+use crate::logic::{BlockId, BlockKind, Junction, Priority};
 use crate::lts::{Lts, StateId, Transition};
 use crate::message::{Error, Result};
 use crate::solve::probability::Epsilon;
@@ -133,7 +133,7 @@ impl<'a> Product<'a> {
             *cursor = Cursor { node, branches: branches + 1 };
             if !self.continues_into(vertex.node, node, branches + 1) {
                 visitor.edge(Edge { to: Vertex { node, state }, step: None });
-                return Ok(Form::Junction(crate::logic::Junction::Or));
+                return Ok(Form::Junction(Junction::Or));
             }
         }
     }
@@ -159,8 +159,12 @@ impl<'a> Product<'a> {
         transitions: &[Transition],
         visitor: &mut impl Visitor,
     ) -> Result<(), Lack> {
+        let at_hand = self.moves.at_hand(node);
         for (transition, position) in transitions.iter().zip(0..) {
-            let Move { first, others } = self.known_move(node, transition);
+            let Move { first, others } = match at_hand.get(transition.label.index()) {
+                Some(&known) if known.first != Move::UNKNOWN => known,
+                _ => self.known_move(node, transition),
+            };
             let edge =
                 |node: NodeId| Edge { to: Vertex { node, state: transition.target }, step: Some(position) };
             if first > Move::NOWHERE {
@@ -187,7 +191,24 @@ impl<'a> Product<'a> {
     }
 
     /// The value of a constant or a local node in a state with these transitions.
+    #[inline(always)]
     fn glance(
+        &self,
+        node: NodeId,
+        transitions: &[Transition],
+        lookout: &mut Lookout<'_>,
+    ) -> Result<bool, Lack> {
+        match self.automaton.nodes.shapes[node.index()] {
+            // The usual case, as in `< true > true`, is kept free of recursion.
+            Shape::Junction { junction, modalities, .. } if !modalities.is_empty() => {
+                Ok(self.is_decided(node, junction, transitions)? == junction.decisive())
+            }
+            _ => self.evaluate(node, transitions, lookout),
+        }
+    }
+
+    #[inline(never)]
+    fn evaluate(
         &self,
         mut node: NodeId,
         transitions: &[Transition],
@@ -206,23 +227,31 @@ impl<'a> Product<'a> {
                     };
                 }
                 Shape::Junction { junction, jumps, modalities } => {
-                    let decisive = junction.decisive();
                     // A local node leads only to constants, and one that decides it stands alone.
-                    if !jumps.is_empty() || modalities.is_empty() {
-                        return Ok(decisive != jumps.is_empty());
-                    }
-                    for transition in transitions {
-                        match self.known_move(node, transition).first {
-                            Move::UNKNOWN => return Err(Lack::Moves(node)),
-                            Move::NOWHERE => {}
-                            constant if self.constant(constant) == Some(decisive) => return Ok(decisive),
-                            _ => {}
-                        }
-                    }
-                    return Ok(!decisive);
+                    let is_constant = !jumps.is_empty() || modalities.is_empty();
+                    let is_decided = if is_constant {
+                        !jumps.is_empty()
+                    } else {
+                        self.is_decided(node, junction, transitions)?
+                    };
+                    return Ok(is_decided == junction.decisive());
                 }
             }
         }
+    }
+
+    /// Whether one of the transitions decides a local junction of modalities.
+    #[inline(always)]
+    fn is_decided(&self, node: NodeId, junction: Junction, transitions: &[Transition]) -> Result<bool, Lack> {
+        for transition in transitions {
+            match self.known_move(node, transition).first {
+                Move::UNKNOWN => return Err(Lack::Moves(node)),
+                Move::NOWHERE => {}
+                constant if self.constant(constant) == Some(junction.decisive()) => return Ok(true),
+                _ => {}
+            }
+        }
+        Ok(false)
     }
 
     #[inline(never)]
@@ -306,21 +335,30 @@ impl BooleanGraph for Product<'_> {
     ) {
         for batch in vertices.chunks(BATCH) {
             let mut lookout = Lookout::new(self.model, batch);
-            let mut visit = |transitions: &[Transition]| {
-                let vertex = batch[lookout.position];
-                let mut cursor = Cursor { node: vertex.node, branches: 0 };
-                let form = self.expand_in(vertex, &mut cursor, transitions, &mut lookout, visitor).ok();
-                lookout.position += 1;
-                done(visitor, vertex, form);
-            };
-            // A state whose successors fail is given up, and `expand` then reports why.
-            let _ = if let [only] = batch {
-                self.model.for_each_successors(&[only.state], &mut visit)
+            let mut many;
+            let states: &[StateId] = if let [only] = batch {
+                std::slice::from_ref(&only.state)
             } else {
-                let mut states = [StateId::default(); BATCH];
-                states.iter_mut().zip(batch).for_each(|(state, vertex)| *state = vertex.state);
-                self.model.for_each_successors(&states[..batch.len()], &mut visit)
+                many = [StateId::default(); BATCH];
+                many.iter_mut().zip(batch).for_each(|(state, vertex)| *state = vertex.state);
+                &many[..batch.len()]
             };
+            let mut visit = std::convert::identity(
+                #[inline(always)]
+                |transitions: &[Transition]| {
+                    let vertex = batch[lookout.position];
+                    let mut cursor = Cursor { node: vertex.node, branches: 0 };
+                    let form = self.expand_in(vertex, &mut cursor, transitions, &mut lookout, visitor).ok();
+                    lookout.position += 1;
+                    done(visitor, vertex, form);
+                },
+            );
+            match self.model.as_explicit() {
+                // With no dynamic call, what the vertices have in common stays in registers.
+                Some(model) => model.rows_of(states).for_each(visit),
+                // A state whose successors fail is given up, and `expand` then reports why.
+                None => _ = self.model.for_each_successors(states, &mut visit),
+            }
             batch[lookout.position..].iter().for_each(|&vertex| done(visitor, vertex, None));
         }
     }

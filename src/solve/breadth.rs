@@ -149,9 +149,28 @@ impl Breadth {
         self.queue.clear();
         self.rounds.clear();
         self.queue.extend(roots.iter().filter(|&&to| solver.marks.insert(Edge { to, step: Some(0) })));
-        let (mut start, mut level) = (0, 0);
+        let found = self.resume(solver, 0, 0)?;
+        if found.is_none() {
+            roots
+                .iter()
+                .for_each(|&root| solver.cells.settle(root, Settled::plain(!self.junction.decisive())));
+        }
+        Ok(found)
+    }
+
+    /// Goes on from a position in the queue, which is in the level that starts with the round `level`.
+    fn resume<G: BooleanGraph>(
+        &mut self,
+        solver: &mut Solver<G>,
+        mut start: usize,
+        mut level: usize,
+    ) -> Result<Option<Vertex>> {
         while start < self.queue.len() {
             let (round, end) = (self.rounds.len(), self.queue.len());
+            if end - start >= 2 * TASK && rayon::current_thread_index().is_none() {
+                // From outside the pool, every round would wait for threads to wake up, twice.
+                return rayon::scope(|_| self.resume(solver, start, level));
+            }
             let queue_end = u32::try_from(end).map_err(|_| crate::limits::Stop::Memory)?;
             self.rounds.push(Round { end: queue_end, level: level as u32 });
             let queue = std::mem::take(&mut self.queue);
@@ -170,7 +189,6 @@ impl Breadth {
                 (level, self.busy) = (round + 1, 1);
             }
         }
-        roots.iter().for_each(|&root| solver.cells.settle(root, Settled::plain(!self.junction.decisive())));
         Ok(None)
     }
 

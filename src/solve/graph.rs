@@ -110,7 +110,7 @@ impl BlockId {
 }
 
 /// A boolean graph. Its expansions are the same on every call.
-pub trait BooleanGraph: Stochastic + Sync {
+pub trait BooleanGraph: Send + Stochastic + Sync {
     /// The blocks, by index.
     fn blocks(&self) -> &[BlockKind];
 

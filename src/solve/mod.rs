@@ -287,21 +287,26 @@ impl<G: BooleanGraph> Solver<G> {
 
     /// The same for many vertices, and for several threads at once. After each vertex's edges it
     /// calls `done`: with false if it gave up, where it would have to solve or to grow.
-    #[inline]
+    #[inline(always)]
     fn try_expand<V: Visitor>(
         &self,
         vertices: &[Vertex],
         visitor: &mut V,
         mut done: impl FnMut(&mut V, Vertex, bool),
     ) {
-        self.graph.try_expand(vertices, visitor, |visitor, vertex, form| {
-            let is_complete = match form {
-                Some(Form::Junction(_)) => true,
-                Some(Form::Branch(branch)) => self.try_follow(branch, vertex, visitor),
-                None => false,
-            };
-            done(visitor, vertex, is_complete);
-        });
+        self.graph.try_expand(
+            vertices,
+            visitor,
+            #[inline(always)]
+            |visitor, vertex, form| {
+                let is_complete = match form {
+                    Some(Form::Junction(_)) => true,
+                    Some(Form::Branch(branch)) => self.try_follow(branch, vertex, visitor),
+                    None => false,
+                };
+                done(visitor, vertex, is_complete);
+            },
+        );
     }
 
     /// Brings into the cache what expanding `vertices` will read, if the model is stored and large.
@@ -313,6 +318,7 @@ impl<G: BooleanGraph> Solver<G> {
     }
 
     /// Completes the expansion of a branching vertex, if its condition is known.
+    #[inline(never)]
     fn try_follow(&self, branch: Branch, vertex: Vertex, visitor: &mut impl Visitor) -> bool {
         let condition = self.known(Vertex { node: branch.condition, ..vertex });
         condition.map(|value| follow(branch, vertex, value, visitor)).is_some()

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use super::order::arrange;
 use super::{BooleanGraph, Edge, Expansion, Settled, Solver, Vertex, Visitor};
 use crate::logic::{BlockId, Junction};
 use crate::memory::prefer_huge_pages;
@@ -127,12 +128,22 @@ pub(super) struct Breadth {
     /// The number of harvests that the present level has used.
     busy: usize,
     expansion: Expansion,
+    bitmap: Vec<u64>,
 }
 
 impl Breadth {
     pub fn new(block: BlockId, junction: Junction) -> Self {
         let (harvests, expansion) = (vec![Harvest::default()], Expansion::default());
-        Self { block, junction, queue: Vec::new(), rounds: Vec::new(), harvests, busy: 1, expansion }
+        Self {
+            block,
+            junction,
+            queue: Vec::new(),
+            rounds: Vec::new(),
+            harvests,
+            busy: 1,
+            expansion,
+            bitmap: Vec::new(),
+        }
     }
 
     pub fn junction(&self) -> Junction {
@@ -173,7 +184,8 @@ impl Breadth {
             }
             let queue_end = u32::try_from(end).map_err(|_| crate::limits::Stop::Memory)?;
             self.rounds.push(Round { end: queue_end, level: level as u32 });
-            let queue = std::mem::take(&mut self.queue);
+            let mut queue = std::mem::take(&mut self.queue);
+            arrange(&mut queue[start..end], &mut self.bitmap);
             queue[start..end].chunks(BATCH).try_for_each(|batch| self.explore(solver, batch))?;
             self.queue = queue;
             start = end;

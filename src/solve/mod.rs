@@ -9,6 +9,7 @@ mod cells;
 mod general;
 mod graph;
 mod meter;
+mod order;
 mod parity;
 mod path;
 pub mod probability;

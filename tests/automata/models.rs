@@ -14,14 +14,9 @@ fn explored(name: &str, constants: &str) -> Box<dyn Lts> {
 
 #[test]
 fn the_automata_have_the_generators_graphs() {
-    for (name, constants, recipe) in [
-        ("scsi", "", "scsi"),
-        ("scsi", "fair=true", "scsi --fair"),
-        ("scsi", "n=4 nc=1 slots=2", "scsi --n 4 --nc 1 --slots 2"),
-        ("scsi", "n=4 nc=0 slots=3 fair=true", "scsi --n 4 --nc 0 --slots 3 --fair"),
-        ("ring", "n=4 k=5 faults=true", "ring --n 4 --k 5"),
-        ("philosophers", "n=6", "philosophers --n 6"),
-    ] {
+    for (name, constants, recipe) in
+        [("ring", "n=4 k=5 faults=true", "ring --n 4 --k 5"), ("philosophers", "n=6", "philosophers --n 6")]
+    {
         let (model, graph) = (explored(name, constants), recipe.parse::<Recipe>().unwrap().build());
         // Both are deterministic, and the graph lists its edges breadth first.
         let mut images = HashMap::from([(0, model.initial_states().unwrap()[0])]);

@@ -55,7 +55,7 @@ impl Recipe {
     /// Builds the model. The same recipe always gives the same file.
     pub fn build(&self) -> Graph {
         let mut graph = match &self.family {
-            Family::Scsi(scsi) => Graph::explore(scsi),
+            Family::Scsi(scsi) => scsi.build(),
             Family::Ring(ring) => Graph::explore(ring),
             Family::Philosophers(table) => Graph::explore(table),
             Family::Random(random) => random.build(),

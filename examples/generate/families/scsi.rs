@@ -1,13 +1,17 @@
-//! SCSI-2 bus arbitration: a controller sends commands to disks, which reconnect to answer.
+//! SCSI-2 bus arbitration, as `models/scsi.plts` defines it.
 
-use super::graph::{System, indexed_labels};
+use std::collections::HashMap;
 
-const MAX_DEVICES: usize = 8;
+use evaluator::automaton::Model;
+use evaluator::lts::StateId;
+use evaluator::{Limits, Lts};
+
+use super::graph::{Graph, System};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Scsi {
     /// The number of devices, the controller included
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(2..=MAX_DEVICES as i64))]
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(2..))]
     n: u8,
     /// The controller's number, which is its priority
     #[arg(long, default_value_t = 2)]
@@ -20,94 +24,51 @@ pub struct Scsi {
     fair: bool,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct State {
-    queued: [u8; MAX_DEVICES],
-    /// One bit for each disk that is ready or owns the bus.
-    busy: u8,
-    /// The disk for which the controller has a command.
-    pending: Option<u8>,
-    owner: Option<u8>,
-    /// The device with the lowest priority. The next one up has the second lowest, and so on round.
-    lowest: u8,
-}
-
-#[derive(Clone, Copy)]
-enum Gate {
-    Lambda,
-    Mu,
-    Arb,
-    Cmd,
-    Rec,
-    Idle,
-}
-
-impl State {
-    fn is_busy(&self, disk: u8) -> bool {
-        self.busy >> disk & 1 == 1
-    }
-
-    fn can_get_ready(&self, disk: u8) -> bool {
-        !self.is_busy(disk) && self.queued[usize::from(disk)] > 0
-    }
-}
-
 impl Scsi {
-    fn disks(&self) -> impl Iterator<Item = u8> {
-        (0..self.n).filter(|&device| device != self.nc)
-    }
+    pub fn build(&self) -> Graph {
+        let Self { n, nc, slots, fair } = self;
+        let constants = [
+            ("n", n.to_string()),
+            ("nc", nc.to_string()),
+            ("slots", slots.to_string()),
+            ("fair", fair.to_string()),
+        ];
+        let constants = constants.map(|(name, value)| (name.to_owned(), value));
+        let model = Model::parse("scsi.plts", include_str!("../../../models/scsi.plts"));
+        let instance =
+            model.and_then(|model| model.instantiate(&constants)).unwrap_or_else(|error| panic!("{error}"));
+        let model = instance.explore(&Limits::default());
+        assert_eq!(model.initial_states().ok(), Some(vec![StateId::default()]));
 
-    /// The device with the highest priority among those that ask for the bus.
-    fn winner(&self, state: &State) -> Option<u8> {
-        let asks =
-            |&device: &u8| if device == self.nc { state.pending.is_some() } else { state.is_busy(device) };
-        (0..self.n).rev().map(|rank| (state.lowest + rank) % self.n).find(asks)
+        let own =
+            (0..*n).flat_map(|device| ["mu", "rec", "cmd", "lambda"].map(|gate| format!("{gate} !{device}")));
+        let labels: Vec<String> =
+            own.chain((0..*n).map(|device| format!("arb !{device}"))).chain(["idle".to_owned()]).collect();
+        let positions = labels.iter().cloned().zip(0..).collect();
+        Graph::explore(&Bus { model, labels, positions })
     }
 }
 
-impl System for Scsi {
-    type State = State;
+/// The automaton, with each state's transitions in the order of `labels`: device by device, and then the bus.
+struct Bus {
+    model: Box<dyn Lts>,
+    labels: Vec<String>,
+    positions: HashMap<String, usize>,
+}
+
+impl System for Bus {
+    type State = StateId;
 
     fn labels(&self) -> Vec<String> {
-        let mut labels = indexed_labels(&["lambda", "mu", "arb", "cmd", "rec"], self.n.into());
-        labels.push("idle".to_owned());
-        labels
+        self.labels.clone()
     }
 
-    fn successors(&self, state: State, mut step: impl FnMut(usize, State)) {
-        assert!(self.nc < self.n, "the controller must be one of the devices: choose --nc below --n");
-        let mut step = |gate: Gate, device: u8, next: State| {
-            step(gate as usize * usize::from(self.n) + usize::from(device), next);
-        };
-        for disk in self.disks() {
-            if state.can_get_ready(disk) {
-                let mut next = State { busy: state.busy | 1 << disk, ..state };
-                next.queued[usize::from(disk)] -= 1;
-                step(Gate::Mu, disk, next);
-            }
-            if state.owner == Some(disk) {
-                step(Gate::Rec, disk, State { busy: state.busy & !(1 << disk), owner: None, ..state });
-            }
-            if state.owner == Some(self.nc) && state.pending == Some(disk) {
-                let mut next = State { pending: None, owner: None, ..state };
-                next.queued[usize::from(disk)] += 1;
-                step(Gate::Cmd, disk, next);
-            }
-            let held = state.queued[usize::from(disk)] + u8::from(state.is_busy(disk));
-            if state.pending.is_none() && held < self.slots {
-                step(Gate::Lambda, disk, State { pending: Some(disk), ..state });
-            }
-        }
-        if state.owner.is_some() {
-            return;
-        }
-        match self.winner(&state) {
-            None => step(Gate::Idle, 0, state),
-            Some(_) if self.fair && self.disks().any(|disk| state.can_get_ready(disk)) => {}
-            Some(winner) => {
-                let lowest = if self.fair { winner } else { 0 };
-                step(Gate::Arb, winner, State { owner: Some(winner), lowest, ..state });
-            }
-        }
+    fn successors(&self, state: StateId, mut step: impl FnMut(usize, StateId)) {
+        let mut buffer = Vec::new();
+        let transitions = self.model.successors(state, &mut buffer).unwrap_or_else(|error| panic!("{error}"));
+        let position = |label| self.positions[self.model.labels().get(label).text()];
+        let mut steps: Vec<_> = transitions.iter().map(|next| (position(next.label), next.target)).collect();
+        steps.sort_unstable();
+        steps.into_iter().for_each(|(label, target)| step(label, target));
     }
 }

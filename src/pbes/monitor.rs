@@ -15,7 +15,7 @@ use crate::lts::{LabelId, Labels};
 use crate::message::{Error, Message, Result};
 use crate::stack::with_room;
 
-/// The most states of a [`Monitor`], and the longest chain of calls between two of them.
+/// The most states of a monitor, and the longest chain of calls between two of them.
 pub const MAX_MONITOR_STATES: usize = 1 << 12;
 
 /// A nondeterministic automaton. The property holds unless the labels of some path lead it to

@@ -364,9 +364,9 @@ impl Tables {
     /// Replaces the index by an empty one. The two never exist together.
     fn clear_index(&mut self, slots: usize) {
         self.slots = Vec::new();
-        // SAFETY: zero is a valid `AtomicU32`. The kernel clears the pages anyway, on the threads that fill them.
-        self.slots = unsafe { Box::new_zeroed_slice(slots).assume_init() }.into_vec();
+        self.slots.reserve_exact(slots);
         prefer_huge_pages(&self.slots);
+        self.slots.resize_with(slots, AtomicU32::default);
         self.bits = slots.ilog2();
     }
 

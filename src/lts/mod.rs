@@ -1,48 +1,37 @@
-//! Labelled transition systems: the [`Lts`] trait, labels, and files. Knows nothing of formulas.
+//! Labelled transition systems: the [`Lts`] trait, and the models that implement it. Knows nothing of formulas.
+//!
+//! | Folder | Its job |
+//! |---|---|
+//! | `label` | labels, their typed fields, and the internal action |
+//! | `relabel` | hiding and renaming |
+//! | `explicit` | a model that is stored whole |
+//! | `file` | `.aut` and `.seq` files |
+//! | `generated` | a model whose states are stored as a search meets them |
+//! | `network` | `.exp` networks, which are generated models |
+//! | `walk` | the reachable part of any model |
 
-mod aut;
 mod explicit;
-mod explore;
-mod fields;
+mod file;
 pub(crate) mod generated;
-mod input;
 mod label;
-mod mapped;
 mod network;
 mod open;
-mod parallel;
 mod relabel;
-mod relabelled;
-mod rows;
-mod seq;
-mod sort;
-mod structure;
-mod summary;
-mod text;
+mod walk;
 
 use crate::automaton::Instance;
 use crate::data::Value;
 use crate::index::index_type;
 use crate::message::{Message, Result};
 
-pub use aut::write_aut;
-pub use explicit::{Explicit, ReadOptions};
-pub use generated::{MAX_GENERATED_STATES, Model, OnTheFly, Packed};
-pub(crate) use label::ambiguous_internal;
+pub use explicit::Explicit;
+pub use file::{MAX_LABEL_BYTES, MAX_LINE_BYTES, write_aut};
+pub use generated::{Model, OnTheFly, Packed};
+pub(crate) use label::{Field, ambiguous_internal};
 pub use label::{Internal, Label, LabelId, Labels};
-pub use open::{open, parameters, parts};
-pub use relabel::{Mode, Relabelling, relabel};
-pub(crate) use structure::Field;
-pub use summary::{Summary, summarise};
-
-/// A file's states are numbered below this.
-pub const MAX_STATES: u64 = u32::MAX as u64;
-/// The most transitions that a file may have.
-pub const MAX_TRANSITIONS: u64 = u32::MAX as u64;
-/// The length of the longest label, in bytes.
-pub const MAX_LABEL_BYTES: usize = 1 << 20;
-/// The length of the longest line in a model file, in bytes.
-pub const MAX_LINE_BYTES: usize = 16 << 20;
+pub use open::{ReadOptions, open, parameters, parts};
+pub use relabel::{Mode, Relabelling};
+pub use walk::{Summary, explore_within, summarise};
 
 index_type! {
     /// A state. The checker keeps arrays indexed by these, so a model should number them densely.
@@ -53,7 +42,9 @@ index_type! {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(C)]
 pub struct Transition {
+    /// One of the model's [labels](Lts::labels).
     pub label: LabelId,
+    /// The state that the step leads to.
     pub target: StateId,
 }
 

@@ -2,17 +2,30 @@
 
 use std::path::{Path, PathBuf};
 
+use super::file::extension;
 use super::generated::Generated;
-use super::input::extension;
 use super::network::{self, Network};
-use super::relabelled::Relabelled;
-use super::{Explicit, Lts, ReadOptions};
+use super::relabel::Relabelled;
+use super::{Explicit, Lts, Relabelling};
 use crate::automaton::{self, Model};
+use crate::limits::Limits;
 use crate::message::Result;
 
-/// Opens an `.exp` network, a `.plts` automaton, or anything that [`Explicit::read`] reads, and relabels it as `options` say.
-///
-/// A network opens its components here too.
+/// How to read a model.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// The internal action. By default `i`, or `tau` in a model without `i`.
+    pub internal: Option<String>,
+    /// Hiding and renaming, applied in this order.
+    pub relabelling: Vec<Relabelling>,
+    /// Values for the parameters of automata, as `-D` gives them.
+    pub constants: Vec<(String, String)>,
+    /// They bound the reading, the listing of initial states, and the search for the trace to a failure.
+    pub limits: Limits,
+}
+
+/// Opens an `.exp` network, a `.plts` automaton, or anything that [`Explicit::read`] reads, and relabels it
+/// as `options` say.
 pub fn open(path: &Path, options: &ReadOptions) -> Result<Box<dyn Lts>> {
     let generated: Box<dyn Lts> = match extension(path).as_str() {
         network::EXTENSION => Box::new(Generated::new(Network::read(path, options)?)),

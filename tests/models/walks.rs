@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use evaluator::lts::{Labels, StateId, Summary, Transition, summarise, write_aut};
+use evaluator::lts::{Labels, StateId, Summary, Transition, explore_within, summarise, write_aut};
 use evaluator::{Explicit, Limits, Lts, ReadOptions, Result};
 
 use crate::{parse, steps};
@@ -50,6 +50,15 @@ fn depth_is_no_obstacle() {
     let summary =
         summarise(&Countdown(vec![StateId(300_000)], Labels::default()), &Limits::default()).unwrap();
     assert_eq!((summary.states, summary.deadlocks, summary.livelocks), (300_001, 1, 0));
+}
+
+#[test]
+fn a_bounded_walk_shows_all_labels_or_says_that_it_has_not() {
+    for (start, is_whole) in [(999, true), (1000, false), (u32::from(u16::MAX), false)] {
+        let model = Countdown(vec![StateId(start)], Labels::default());
+        assert_eq!(explore_within(&model, 1000, &Limits::default()).unwrap(), is_whole);
+        assert_eq!(model.labels().count() == 2, start <= 1000);
+    }
 }
 
 #[test]

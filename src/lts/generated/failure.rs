@@ -5,7 +5,7 @@ use std::fmt::Write;
 use bit_set::BitSet;
 
 use super::{Fault, Generated, Generator};
-use crate::lts::explore::BATCH;
+use crate::lts::walk::BATCH;
 use crate::lts::{LabelId, Lts, StateId};
 use crate::message::Message;
 

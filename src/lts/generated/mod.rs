@@ -33,12 +33,11 @@ use thread_local::ThreadLocal;
 use super::{Labels, Lts, StateId, Transition};
 use crate::automaton::Instance;
 use crate::message::{Error, Message, Result};
-use store::{Batch, Store};
+use store::{Batch, MAX_GENERATED_STATES, Store};
 
 pub use packed::Packed;
 pub use rust::{Model, OnTheFly};
 pub(crate) use steps::{Steps, Width};
-pub use store::MAX_GENERATED_STATES;
 
 /// A batch ends once it has this many transitions, so that what it prefetched is still in the cache.
 const BATCH_TRANSITIONS: usize = 512;

@@ -20,7 +20,7 @@ use crate::memory::{prefer_huge_pages, prefetch};
 use crate::message::{Message, Result};
 
 /// The index is at most half full, and has at most 2³² slots.
-pub const MAX_GENERATED_STATES: usize = 1 << 31;
+pub(super) const MAX_GENERATED_STATES: usize = 1 << 31;
 
 /// Searches start at multiples of this, so that most stay within one cache line.
 const BUCKET: usize = 4;

@@ -7,8 +7,8 @@ use super::synchronisation::{Element, Style, Synchronisation};
 use super::text::{Place, Text};
 use super::tree::{Filter, Leaf, Name, NodeId, Operator, Tree};
 use super::{MAX_COMPONENTS, MAX_NESTING, complaint};
+use crate::lts::file::text::check_length;
 use crate::lts::relabel::{self, Kind};
-use crate::lts::text::check_length;
 use crate::lts::{Mode, Relabelling};
 use crate::message::Result;
 

@@ -10,7 +10,7 @@ use super::synchronisation::{Rule, Seat, Synchronisation};
 use super::text::{Place, Text};
 use super::tree::{Name, Operator, Tree};
 use crate::limits::Limits;
-use crate::lts::explore::Reachable;
+use crate::lts::walk::Reachable;
 use crate::lts::{Internal, Label};
 use crate::message::{Message, Result};
 

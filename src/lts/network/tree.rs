@@ -6,7 +6,8 @@ use super::priority::Priorities;
 use super::synchronisation::Synchronisation;
 use super::text::Place;
 use crate::index::index_type;
-use crate::lts::{Internal, Label, Relabelling, relabel};
+use crate::lts::relabel::relabel;
+use crate::lts::{Internal, Label, Relabelling};
 use crate::message::Result;
 
 index_type! {

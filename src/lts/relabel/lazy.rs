@@ -2,11 +2,12 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::{Internal, LabelId, Labels, Lts, Packed, ReadOptions, Relabelling, StateId, Transition, relabel};
+use super::{Relabelling, relabel};
 use crate::automaton::Instance;
+use crate::lts::{Internal, LabelId, Labels, Lts, Packed, ReadOptions, StateId, Transition};
 use crate::message::{Message, Result};
 
-pub(super) struct Relabelled {
+pub(in crate::lts) struct Relabelled {
     model: Box<dyn Lts>,
     rules: Vec<Relabelling>,
     labels: Labels,

@@ -1,15 +1,25 @@
 //! A breadth-first walk over the reachable part of a model.
 
+mod summary;
+
 use super::{Lts, StateId, Transition};
 use crate::limits::Limits;
 use crate::memory::prefer_huge_pages;
 use crate::message::Result;
 
+pub use summary::{Summary, summarise};
+
 /// How many states and transitions are handled between two looks at the limits.
-const STEPS_PER_POLL: usize = 1 << 14;
+const STEPS_PER_POLL: usize = 1 << 10;
 
 /// How many states a model is asked about at once.
 pub(super) const BATCH: usize = 256;
+
+/// Explores `model` if it has at most `most_states` reachable states, and says whether it has. If so, all
+/// the labels of their transitions are now among [`Lts::labels`].
+pub fn explore_within(model: &dyn Lts, most_states: usize, limits: &Limits) -> Result<bool> {
+    Ok(Reachable::explore_within(model, most_states, limits, |_| {})?.states.len() <= most_states)
+}
 
 /// The reachable states, numbered in the order in which a breadth-first search meets them.
 pub(super) struct Reachable {
@@ -23,7 +33,17 @@ pub(super) struct Reachable {
 
 impl Reachable {
     /// Explores `model`, and shows `visit` the transitions of each state.
-    pub fn explore(model: &dyn Lts, limits: &Limits, mut visit: impl FnMut(&[Transition])) -> Result<Self> {
+    pub fn explore(model: &dyn Lts, limits: &Limits, visit: impl FnMut(&[Transition])) -> Result<Self> {
+        Self::explore_within(model, usize::MAX, limits, visit)
+    }
+
+    /// The same, but only until it has met more than `most_states`.
+    fn explore_within(
+        model: &dyn Lts,
+        most_states: usize,
+        limits: &Limits,
+        mut visit: impl FnMut(&[Transition]),
+    ) -> Result<Self> {
         let size = model.state_count().unwrap_or(0);
         let mut found =
             Self { states: Vec::with_capacity(size), initial: 0, transitions: 0, positions: vec![0; size] };
@@ -33,7 +53,7 @@ impl Reachable {
         found.initial = found.states.len();
 
         let (mut next, mut batch, mut pace) = (0, Vec::new(), Pace::new(limits));
-        while next < found.states.len() {
+        while next < found.states.len() && found.states.len() <= most_states {
             batch.clear();
             batch.extend(found.states[next..].iter().take(BATCH));
             next += batch.len();

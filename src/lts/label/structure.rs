@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use super::fields::{Typed, is_name, offer, split_list};
+use super::fields::{Typed, is_name, split_list};
+use super::literal::offer;
 use crate::data::{Definitions, Shape, Type, Value};
 
 /// A value, which is taken apart when a pattern first asks for that.

@@ -145,7 +145,7 @@ mod bus_error {
 mod tests {
     use std::io::Write;
 
-    use crate::lts::input::Input;
+    use crate::lts::file::input::Input;
 
     #[test]
     fn a_file_that_shrinks_gives_an_error() {

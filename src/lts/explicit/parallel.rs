@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use rayon::prelude::*;
 
 /// Runs `work` on each of `jobs`, in any order, until one fails.
-pub(super) fn try_for_each<T: Send, E: Send>(
+pub(in crate::lts) fn try_for_each<T: Send, E: Send>(
     jobs: impl IntoIterator<Item = T>,
     work: impl Fn(T) -> Result<(), E> + Sync + Send,
 ) -> Result<(), E> {
@@ -18,7 +18,7 @@ pub(super) fn try_for_each<T: Send, E: Send>(
 }
 
 /// Runs `work` on each of `jobs`, in any order.
-pub(super) fn for_each<T: Send>(jobs: impl IntoIterator<Item = T>, work: impl Fn(T) + Sync + Send) {
+pub(in crate::lts) fn for_each<T: Send>(jobs: impl IntoIterator<Item = T>, work: impl Fn(T) + Sync + Send) {
     let Ok(()) = try_for_each(jobs, |job| {
         work(job);
         Ok::<(), Infallible>(())

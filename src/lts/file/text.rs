@@ -2,15 +2,19 @@
 
 use std::ops::Range;
 
-use super::{MAX_LABEL_BYTES, MAX_LINE_BYTES};
 use crate::message::{Error, Location, Message};
+
+/// The length of the longest label, in bytes.
+pub const MAX_LABEL_BYTES: usize = 1 << 20;
+/// The length of the longest line in a model file, in bytes.
+pub const MAX_LINE_BYTES: usize = 16 << 20;
 
 /// How many bytes of a long line are shown on each side of the start of a fault.
 const CONTEXT_BYTES: usize = 80;
 
 /// A fault in a line whose file and number are not known yet.
 #[derive(Debug)]
-pub(super) struct Fault {
+pub(in crate::lts) struct Fault {
     message: Box<Message>,
     shown: String,
     highlight: Range<usize>,
@@ -58,7 +62,7 @@ impl Fault {
 }
 
 /// `line` as text.
-pub(super) fn decode(line: &[u8]) -> Result<&str, Fault> {
+pub(in crate::lts) fn decode(line: &[u8]) -> Result<&str, Fault> {
     let content = line.trim_ascii();
     let (part, title, advice) = match (str::from_utf8(line), memchr::memchr2(0, b'\r', content)) {
         _ if line.len() > MAX_LINE_BYTES => {
@@ -86,7 +90,7 @@ pub(super) fn decode(line: &[u8]) -> Result<&str, Fault> {
 }
 
 /// Refuses a label that is longer than the limit.
-pub(super) fn check_length(label: &str) -> Result<(), String> {
+pub(in crate::lts) fn check_length(label: &str) -> Result<(), String> {
     if label.len() > MAX_LABEL_BYTES {
         return Err(format!("a label is longer than the limit of {MAX_LABEL_BYTES} bytes"));
     }
@@ -94,12 +98,12 @@ pub(super) fn check_length(label: &str) -> Result<(), String> {
 }
 
 /// `text` without the byte-order mark that some editors put at the start of a file.
-pub(super) fn without_byte_order_mark(text: &[u8]) -> &[u8] {
+pub(in crate::lts) fn without_byte_order_mark(text: &[u8]) -> &[u8] {
     text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }
 
 /// The lines of `text`, each with its ending.
-pub(super) fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(in crate::lts) fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         let line = text.split_off(..line_end(text, 0))?;
         (!line.is_empty()).then_some(line)
@@ -107,13 +111,13 @@ pub(super) fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// The position after the first line feed at or after `from`, or else the end of `text`.
-pub(super) fn line_end(text: &[u8], from: usize) -> usize {
+pub(in crate::lts) fn line_end(text: &[u8], from: usize) -> usize {
     let found = text.get(from..).and_then(|rest| memchr::memchr(b'\n', rest));
     found.map_or(text.len(), |at| from + at + 1)
 }
 
 /// `text` without its outer blanks, and then without its outer double quotes.
-pub(super) fn unquote(text: &str) -> &str {
+pub(in crate::lts) fn unquote(text: &str) -> &str {
     let text = text.trim_ascii();
     text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text)
 }

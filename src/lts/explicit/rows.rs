@@ -2,18 +2,23 @@
 
 use std::mem::MaybeUninit;
 
+use super::parallel;
 use super::sort::sort_by_source;
-use super::{LabelId, MAX_STATES, MAX_TRANSITIONS, StateId, Transition, parallel};
 use crate::limits::{Limits, Stop};
+use crate::lts::{LabelId, StateId, Transition};
 use crate::memory::prefer_huge_pages;
 use crate::message::{Message, Result};
+
+/// A file's states are numbered below this.
+pub(in crate::lts) const MAX_STATES: u64 = u32::MAX as u64;
+const MAX_TRANSITIONS: u64 = u32::MAX as u64;
 
 /// How many transitions make a job for one thread.
 pub(super) const JOB: usize = 1 << 17;
 
 /// All transitions, with those of each state side by side.
 #[derive(Debug)]
-pub(super) struct Rows {
+pub(in crate::lts) struct Rows {
     pub initial: StateId,
     /// Where each state's transitions start, and finally where the last state's end.
     pub starts: Vec<u32>,
@@ -24,7 +29,7 @@ pub(super) struct Rows {
 
 /// Some consecutive transitions of a file.
 #[derive(Default)]
-pub(super) struct Batch {
+pub(in crate::lts) struct Batch {
     sources: Vec<StateId>,
     transitions: Vec<Transition>,
     sorted: bool,
@@ -92,7 +97,7 @@ impl Batch {
 }
 
 /// Collects batches into [`Rows`]. While their sources ascend, they go straight to their final place.
-pub(super) struct RowsBuilder {
+pub(in crate::lts) struct RowsBuilder {
     transitions: Vec<Transition>,
     /// While the sources ascend, where each state's transitions start, up to the last source.
     starts: Vec<u32>,
@@ -203,7 +208,7 @@ impl RowsBuilder {
 }
 
 /// Refuses a model with more transitions than the limit.
-pub(super) fn check_count(transitions: u64) -> Result<(), String> {
+pub(in crate::lts) fn check_count(transitions: u64) -> Result<(), String> {
     if transitions > MAX_TRANSITIONS {
         return Err(format!("the model has more than {MAX_TRANSITIONS} transitions, which is the limit"));
     }

@@ -4,9 +4,9 @@ use super::distribution::weighted;
 use super::line::{is_blank, parse_entry};
 use super::spellings::{Keys, Spellings};
 use super::window::{MOST_LINES, Scanned, Window};
-use crate::lts::rows::Batch;
-use crate::lts::text::{Fault, line_end};
-use crate::lts::{LabelId, MAX_STATES, Transition};
+use crate::lts::explicit::{Batch, MAX_STATES};
+use crate::lts::file::text::{Fault, line_end};
+use crate::lts::{LabelId, Transition};
 
 const UNKNOWN: LabelId = LabelId(u32::MAX);
 

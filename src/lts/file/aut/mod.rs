@@ -12,10 +12,10 @@ mod window;
 mod write;
 
 use super::input::{CHUNK_BYTES, Input};
-use super::rows::{Batch, RowsBuilder, check_count};
 use super::text::{Fault, line_end, lines, unquote};
-use super::{Explicit, ReadOptions, parallel};
 use crate::limits::Limits;
+use crate::lts::explicit::{Batch, RowsBuilder, check_count, parallel};
+use crate::lts::{Explicit, ReadOptions};
 use crate::message::{Error, Message, Result};
 use chunk::Chunk;
 use line::{HEADER_FORM, Header, is_blank, parse_header};

@@ -5,9 +5,9 @@
 
 use super::spellings::Spellings;
 use crate::lts::LabelId;
-use crate::lts::fields::split_probability;
-use crate::lts::rows::Rows;
-use crate::lts::text::unquote;
+use crate::lts::explicit::Rows;
+use crate::lts::file::text::unquote;
+use crate::lts::label::split_probability;
 
 /// Starts the spellings that are made here. No line holds it, and it is trimmed like any blank.
 const MARK: char = '\n';

@@ -1,29 +1,20 @@
 //! A model that is stored whole.
 
-use std::path::Path;
+pub(super) mod parallel;
+mod rows;
+mod sort;
 
-use super::input::{Format, Input};
 use super::label::doubt_internal;
-use super::rows::{JOB, Rows};
-use super::{Internal, LabelId, Labels, Lts, Relabelling, StateId, Transition, aut, parallel, relabel, seq};
-use crate::limits::Limits;
+use super::relabel::relabel;
+use super::{Internal, LabelId, Labels, Lts, ReadOptions, StateId, Transition};
 use crate::memory::prefetch;
 use crate::message::{Message, Result};
+use rows::JOB;
+
+pub(super) use rows::{Batch, MAX_STATES, Rows, RowsBuilder, check_count};
 
 /// How many labels are handled between two looks at the limits.
 const LABELS_PER_POLL: usize = 1024;
-
-/// How to read a model.
-#[derive(Clone, Debug, Default)]
-pub struct ReadOptions {
-    /// The internal action. By default `i`, or `tau` in a model without `i`.
-    pub internal: Option<String>,
-    /// Hiding and renaming, applied in this order.
-    pub relabelling: Vec<Relabelling>,
-    /// Values for the parameters of automata, as `-D` gives them.
-    pub constants: Vec<(String, String)>,
-    pub limits: Limits,
-}
 
 /// A model in memory, with each state's transitions side by side in the order of the file.
 #[derive(Debug)]
@@ -34,21 +25,6 @@ pub struct Explicit {
 }
 
 impl Explicit {
-    /// Reads an `.aut` or `.seq` file, which may be compressed. `-` is standard input.
-    pub fn read(path: &Path, options: &ReadOptions) -> Result<Self> {
-        let format = Format::of(path)?;
-        let (name, input) = Input::open(path)?;
-        match format {
-            Format::Aut => aut::read(&name, input, options),
-            Format::Seq => seq::read(&name, input, options),
-        }
-    }
-
-    /// Parses the text of an `.aut` file, which messages call `name`.
-    pub fn parse(name: &str, text: &str, options: &ReadOptions) -> Result<Self> {
-        aut::read(name, Input::Text(text.as_bytes().into()), options)
-    }
-
     /// The number of transitions, reachable or not.
     pub fn transition_count(&self) -> usize {
         self.rows.transitions.len()

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::explore::{Pace, Reachable};
-use super::{Lts, Transition};
+use super::{Pace, Reachable};
 use crate::limits::Limits;
+use crate::lts::{Lts, Transition};
 use crate::message::Result;
 
 /// Figures about the reachable part of a model.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
+    /// The initial states, and those that transitions lead to from there.
     pub states: u64,
+    /// The transitions out of those states, repeated ones included.
     pub transitions: u64,
     /// The distinct labels on those transitions.
     pub labels: u64,

@@ -1,8 +1,9 @@
 //! The syntax of one line of an `.aut` file. This parser alone decides what is valid.
 
 use super::distribution::Remainder;
-use crate::lts::text::{Fault, check_length, decode, unquote};
-use crate::lts::{MAX_LINE_BYTES, MAX_STATES, StateId};
+use crate::lts::explicit::MAX_STATES;
+use crate::lts::file::text::{Fault, check_length, decode, unquote};
+use crate::lts::{MAX_LINE_BYTES, StateId};
 use crate::message::Message;
 
 pub(super) const HEADER_FORM: &str = "an .aut file starts with `des (initial state, transitions, states)`";

@@ -1,9 +1,9 @@
 //! CADP's `.seq` traces as models: chains that share only the initial state.
 
 use super::input::Input;
-use super::rows::{Batch, RowsBuilder};
 use super::text::{Fault, check_length, decode, lines};
-use super::{Explicit, Labels, MAX_STATES, ReadOptions, StateId, Transition};
+use crate::lts::explicit::{Batch, MAX_STATES, RowsBuilder};
+use crate::lts::{Explicit, Labels, ReadOptions, StateId, Transition};
 use crate::message::{Message, Result};
 
 const INITIAL: StateId = StateId(0);

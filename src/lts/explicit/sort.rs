@@ -3,9 +3,10 @@
 //! One counting sort over all states would miss the cache at every step. So each stretch of the file is
 //! first grouped by ranges of states, and then each range is sorted on its own.
 
+use super::parallel;
 use super::rows::{JOB, take};
-use super::{LabelId, StateId, Transition, parallel};
 use crate::limits::{Limits, Stop};
+use crate::lts::{LabelId, StateId, Transition};
 use crate::memory::prefer_huge_pages;
 
 /// A range has at least so many states, and there are at most so many ranges, both as powers of two.

@@ -6,7 +6,7 @@ use bit_set::BitSet;
 
 use crate::limits::Limits;
 use crate::lts::Lts;
-use crate::lts::explore::{BATCH, Pace, Reachable};
+use crate::lts::walk::{BATCH, Pace, Reachable};
 use crate::message::{Error, Message, Result};
 
 const BUFFER_BYTES: usize = 1 << 17;

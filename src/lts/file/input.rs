@@ -1,17 +1,16 @@
 //! Where a model's text comes from. Every source delivers it in blocks of whole lines.
 
 use std::borrow::Cow;
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use super::MAX_LINE_BYTES;
 use super::mapped::Mapped;
-use super::text::{line_end, without_byte_order_mark};
-use crate::message::{Error, Message, Result};
+use super::text::{MAX_LINE_BYTES, line_end, without_byte_order_mark};
+use super::{extension, unreadable};
+use crate::message::Result;
 
 /// How much text one thread parses at a time. What it yields stays in the processor's cache.
 pub(super) const CHUNK_BYTES: usize = 256 << 10;
@@ -19,46 +18,6 @@ pub(super) const CHUNK_BYTES: usize = 256 << 10;
 const CHUNKS_PER_THREAD: usize = 16;
 /// How long to wait for a stream before the reader gets to look at its limits.
 const PATIENCE: Duration = Duration::from_millis(20);
-
-/// The syntax of a model file.
-pub(super) enum Format {
-    Aut,
-    Seq,
-}
-
-impl Format {
-    /// The format that the name of a file suggests.
-    pub fn of(path: &Path) -> Result<Self> {
-        let plain = match extension(path).as_str() {
-            "gz" | "zst" => Path::new(path.file_stem().unwrap_or_default()),
-            _ => path,
-        };
-        let (kind, advice) = match extension(plain).as_str() {
-            "seq" => return Ok(Self::Seq),
-            "bcg" => ("in CADP's binary format", "convert it with CADP: `bcg_io model.bcg model.aut`"),
-            "lts" => ("in mCRL2's binary format", "convert it with mCRL2: `ltsconvert model.lts model.aut`"),
-            "lps" => ("an mCRL2 process", "generate its states with mCRL2: `lps2lts model.lps model.aut`"),
-            "mcf" => (
-                "an mCRL2 formula",
-                "name an .aut model first, and rewrite the formula in MCL: `[true*]<true>true` becomes \
-                 `[ true* ] < true > true`",
-            ),
-            "mcl" | "ltl" => ("a property", "name the model first: `evaluator model.aut property.mcl`"),
-            _ => return Ok(Self::Aut),
-        };
-        let title = format!("cannot read {} as a model: it is {kind}", path.display());
-        Err(Message::error(title).help(advice).into())
-    }
-}
-
-pub(super) fn extension(path: &Path) -> String {
-    path.extension().and_then(OsStr::to_str).unwrap_or_default().to_ascii_lowercase()
-}
-
-/// The error for a file that the system cannot deliver.
-pub(super) fn unreadable(name: &str, error: &io::Error) -> Error {
-    Message::error(format!("cannot read {name}: {error}")).into()
-}
 
 /// A text to read once, from start to end.
 pub(super) enum Input<'a> {

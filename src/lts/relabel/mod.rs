@@ -1,14 +1,16 @@
-//! Hide and rename files, as functions from one label's text to another.
+//! Hiding and renaming, as functions from one label's text to another.
+
+mod lazy;
+mod read;
 
 use std::borrow::Cow;
-use std::path::Path;
 
-use super::fields::split_probability;
-use super::input::unreadable;
-use super::label::{Internal, Label, split_gate};
-use super::text::{Fault, check_length, decode, lines, unquote, without_byte_order_mark};
+use super::file::text::check_length;
+use super::label::{Internal, Label, split_gate, split_probability};
 use crate::message::{Message, Result};
 use crate::regexp::Regexp;
+
+pub(super) use lazy::Relabelled;
 
 /// What a rule's regexp must match, and so what renaming replaces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -51,21 +53,6 @@ pub(super) struct Rule {
 }
 
 impl Relabelling {
-    /// Reads a file that starts with `hide` or `hide all but`, and then has a regexp on each line.
-    pub fn read_hide(path: &Path, mode: Mode) -> Result<Self> {
-        Self::read(path, mode, &[("hide", Kind::Hide), ("hide all but", Kind::HideAllBut)])
-    }
-
-    /// Reads a file that starts with `rename`, and then has `regexp -> replacement` on each line.
-    pub fn read_rename(path: &Path, mode: Mode) -> Result<Self> {
-        Self::read(path, mode, &[("rename", Kind::Rename)])
-    }
-
-    /// Reads a file that starts with `cut` or `cut all but`, for [`Self::cuts`].
-    pub(super) fn read_cut(path: &Path, mode: Mode) -> Result<Self> {
-        Self::read(path, mode, &[("cut", Kind::Hide), ("cut all but", Kind::HideAllBut)])
-    }
-
     /// Rules that are written out in `file`.
     pub(super) fn new(file: String, mode: Mode, kind: Kind, rules: Vec<Rule>) -> Self {
         Self { file, mode, kind, rules }
@@ -79,20 +66,6 @@ impl Relabelling {
     /// The same, except that `all but` spares the internal action.
     pub(super) fn cuts(&self, label: &Label) -> Result<bool> {
         Ok(self.selects(label)? && !(self.kind == Kind::HideAllBut && label.is_internal()))
-    }
-
-    fn read(path: &Path, mode: Mode, headings: &[(&str, Kind)]) -> Result<Self> {
-        let file = path.display().to_string();
-        let text = std::fs::read(path).map_err(|error| unreadable(&file, &error))?;
-        let mut lines =
-            lines(without_byte_order_mark(&text)).zip(1..).filter(|(line, _)| !line.trim_ascii().is_empty());
-
-        let (heading, number) = lines.next().unwrap_or((b"", 1));
-        let kind = parse_heading(heading, headings).map_err(|fault| fault.at(&file, number))?;
-        let rules = lines
-            .map(|(line, number)| Rule::parse(line, number, kind).map_err(|fault| fault.at(&file, number)));
-        let rules = rules.collect::<Result<_>>()?;
-        Ok(Self { file, mode, kind, rules })
     }
 
     /// The text that `label` becomes, if it changes.
@@ -121,32 +94,7 @@ impl Relabelling {
     }
 }
 
-fn parse_heading(line: &[u8], headings: &[(&str, Kind)]) -> Result<Kind, Fault> {
-    let words = decode(line)?.split_ascii_whitespace();
-    let found = headings.iter().find(|(heading, _)| heading.split(' ').eq(words.clone()));
-    found.map(|&(_, kind)| kind).ok_or_else(|| {
-        let headings: Vec<String> = headings.iter().map(|(heading, _)| format!("`{heading}`")).collect();
-        Fault::whole(
-            line,
-            Message::error(format!("expected {} alone on the first line", headings.join(" or "))),
-        )
-    })
-}
-
 impl Rule {
-    fn parse(line: &[u8], number: usize, kind: Kind) -> Result<Self, Fault> {
-        let fault = |part: &str, title: String| Fault::new(line, part.as_bytes(), Message::error(title));
-        let text = decode(line)?.trim_ascii();
-        let (pattern, replacement) = match kind {
-            Kind::Rename => {
-                split_arrow(text).ok_or_else(|| fault(text, "expected `regexp -> replacement`".into()))?
-            }
-            _ => (text, ""),
-        };
-        let replacement = (kind == Kind::Rename).then(|| unquote(replacement));
-        Self::new(unquote(pattern), replacement, number).map_err(|(part, reason)| fault(part, reason))
-    }
-
     /// A rule on line `line`, or else the part that is at fault and the reason.
     pub fn new<'a>(
         pattern: &'a str,
@@ -174,17 +122,14 @@ impl Rule {
     }
 }
 
-/// The two sides of a renaming. A quoted regexp may itself hold an arrow.
-fn split_arrow(rule: &str) -> Option<(&str, &str)> {
-    let mut splits =
-        rule.match_indices("->").map(|(at, _)| (rule[..at].trim_ascii(), rule[at + 2..].trim_ascii()));
-    splits.find(|(pattern, _)| !pattern.starts_with('"') || unquote(pattern).len() < pattern.len())
-}
-
 /// The label written `text`, after each of `relabellings` in turn, in a model with the given `internal` action.
 ///
 /// Rules see a label as formulas do, without its probability. That stays, unless a replacement has its own.
-pub fn relabel<'a>(text: &'a str, relabellings: &[Relabelling], internal: &Internal) -> Result<Cow<'a, str>> {
+pub(super) fn relabel<'a>(
+    text: &'a str,
+    relabellings: &[Relabelling],
+    internal: &Internal,
+) -> Result<Cow<'a, str>> {
     let mut text = Cow::Borrowed(text);
     for relabelling in relabellings {
         let label = Label::new(&text, internal);

@@ -1,0 +1,81 @@
+//! Which action is the internal one: CADP's `i`, mCRL2's `tau`, or the user's choice.
+
+use super::fields::split_probability;
+use crate::message::Message;
+
+/// CADP's name for the internal action.
+pub(super) const I: &str = "i";
+/// The name that mCRL2 and LTSmin give to the internal action.
+pub(super) const TAU: &str = "tau";
+
+/// Which of a model's actions is the internal one.
+#[derive(Clone, Debug)]
+pub struct Internal {
+    name: String,
+    /// Whether `i` denotes it too, because no visible action has that name.
+    pub(super) answers_to_i: bool,
+    ambiguous: bool,
+}
+
+impl Internal {
+    /// The internal action of a model with the labels `texts`: the `chosen` one, or else `i`, or `tau` if
+    /// only that occurs.
+    pub(in crate::lts) fn settle<'a>(chosen: Option<&str>, texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let (mut has_i, mut has_tau) = (false, false);
+        for text in texts {
+            let action = split_probability(text).0.trim_ascii();
+            has_i |= action == I;
+            has_tau |= action == TAU;
+        }
+        let name = chosen.unwrap_or(if has_tau && !has_i { TAU } else { I });
+        Self {
+            name: name.to_owned(),
+            answers_to_i: name == I || !has_i,
+            ambiguous: chosen.is_none() && has_i && has_tau,
+        }
+    }
+
+    /// The action's text in the model, which is also what hiding produces.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether the model has both `i` and `tau`, and nobody said which is internal.
+    pub(in crate::lts) fn is_ambiguous(&self) -> bool {
+        self.ambiguous
+    }
+
+    /// Whether `action` is a name for the internal action.
+    pub(in crate::lts) fn is(&self, action: &str) -> bool {
+        let action = action.trim_ascii();
+        action == self.name || (self.answers_to_i && action == I)
+    }
+}
+
+impl Default for Internal {
+    fn default() -> Self {
+        Self::settle(None, [])
+    }
+}
+
+/// The error for a use of the internal action that is [ambiguous](super::Labels::internal_is_ambiguous).
+pub(crate) fn ambiguous_internal() -> Message {
+    Message::error("the model has both `i` and `tau`, so it is not clear which is the internal action")
+        .help("for a model from mCRL2 or LTSmin, say `--internal tau`")
+        .help("for a model from CADP, say `--internal i`")
+}
+
+/// A warning if the `chosen` internal action looks like a slip, given the model's label `texts`.
+pub(in crate::lts) fn doubt_internal<'a>(
+    chosen: &str,
+    mut texts: impl Iterator<Item = &'a str>,
+) -> Option<Message> {
+    let is_usual = [I, TAU].contains(&chosen);
+    (!is_usual && !texts.any(|text| split_probability(text).0.trim_ascii() == chosen)).then(|| {
+        Message::warning(
+            "unknown-internal",
+            format!("the model has no label `{chosen}` to be its internal action"),
+        )
+        .help("the internal action is usually `i` or `tau`")
+    })
+}

@@ -1,0 +1,101 @@
+//! The table that numbers a model's labels.
+
+use std::hash::BuildHasher;
+use std::sync::{PoisonError, RwLock};
+
+use bit_set::BitSet;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+
+use super::Label;
+use super::internal::{I, Internal, TAU};
+use crate::index::index_type;
+
+index_type! {
+    /// A label in a model's [`Labels`].
+    pub struct LabelId;
+}
+
+/// A model's labels. Threads can add to the table while others read it.
+#[derive(Debug, Default)]
+pub struct Labels {
+    labels: boxcar::Vec<Label>,
+    /// Finds a label by its text. Labels are added under this lock, so their indices have no gaps.
+    index: RwLock<HashTable<LabelId>>,
+    hasher: RandomState,
+    internal: Internal,
+}
+
+impl Labels {
+    /// An empty table. The default one takes `i` as the internal action.
+    pub(in crate::lts) fn new(internal: Internal) -> Self {
+        Self { internal, ..Self::default() }
+    }
+
+    /// An empty table with room for `count` labels.
+    pub(in crate::lts) fn with_capacity(internal: Internal, count: usize) -> Self {
+        Self { index: RwLock::new(HashTable::with_capacity(count)), ..Self::new(internal) }
+    }
+
+    /// Makes room for `count` labels, since growing reads every text again.
+    pub(in crate::lts) fn reserve(&self, count: usize) {
+        let mut index = self.index.write().unwrap_or_else(PoisonError::into_inner);
+        index.reserve(count, |&label| self.hasher.hash_one(self.get(label).text()));
+    }
+
+    /// The label written `text`, which is added if it is new.
+    pub fn intern(&self, text: &str) -> LabelId {
+        let hash = self.hasher.hash_one(text);
+        let is_text = |&label: &LabelId| self.get(label).text() == text;
+        if let Some(&label) = self.index.read().unwrap_or_else(PoisonError::into_inner).find(hash, is_text) {
+            return label;
+        }
+        let mut index = self.index.write().unwrap_or_else(PoisonError::into_inner);
+        match index.entry(hash, is_text, |&label| self.hasher.hash_one(self.get(label).text())) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(place) => {
+                *place.insert(LabelId::new(self.labels.push(Label::new(text, &self.internal)))).get()
+            }
+        }
+    }
+
+    /// The label behind an index from this table.
+    #[inline]
+    pub fn get(&self, label: LabelId) -> &Label {
+        &self.labels[label.index()]
+    }
+
+    /// The number of labels met so far. Their indices are below it.
+    pub fn count(&self) -> usize {
+        self.labels.count()
+    }
+
+    /// The labels met so far, in the order of their indices.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (LabelId, &Label)> + Clone {
+        (0..self.count()).map(LabelId::new).map(|label| (label, self.get(label)))
+    }
+
+    /// The internal action.
+    pub fn internal(&self) -> &Internal {
+        &self.internal
+    }
+
+    /// Whether a file has `i` or `tau` changes what a reader makes of the other, and of the internal action.
+    /// This is the label that an unreachable loop must add to a file with the `used` ones, to keep their meanings.
+    pub(crate) fn missing_internal(&self, used: &BitSet) -> Option<&str> {
+        let has =
+            |name: &str| used.iter().any(|label| self.get(LabelId::new(label)).action().trim_ascii() == name);
+        match self.internal.name() {
+            I => (has(TAU) && !has(I)).then_some(I),
+            _ if self.internal.answers_to_i => None,
+            TAU if has(I) => (!has(TAU)).then_some(TAU),
+            name => (has(name) && !has(I)).then_some(I),
+        }
+    }
+
+    /// Whether the model has both `i` and `tau`, and nobody said which is internal.
+    pub fn internal_is_ambiguous(&self) -> bool {
+        self.internal.is_ambiguous()
+    }
+}

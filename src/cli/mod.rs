@@ -1,21 +1,22 @@
 //! Arguments, reports and progress: all that prints or exits.
+//!
+//! A command turns its `arguments` into jobs. The `runner` reads their `inputs` and gives each job to one of the
+//! `engines`, whose answer goes to the `report`. All that happens inside the `process`, which enforces the limits.
 
+mod answer;
 mod arguments;
-mod cadp;
 mod commands;
-mod engine;
-mod files;
+mod engines;
+mod inputs;
 mod job;
-mod model;
-mod output;
 mod process;
 mod report;
 mod runner;
-mod suite;
+mod warnings;
 
 use clap::{CommandFactory, FromArgMatches};
 
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Command, cadp};
 use process::{Status, terminal};
 
 /// Runs the command that the process was given, and exits.
@@ -36,7 +37,7 @@ pub fn run() -> ! {
         match arguments.command {
             None => commands::check(arguments.check, matches, session),
             Some(Command::Test(test)) => commands::test(test, session),
-            Some(Command::Cover(cover)) => commands::cover(&cover, matches, session),
+            Some(Command::Cover(cover)) => commands::cover(cover, matches, session),
             Some(Command::Prove(prove)) => commands::prove(prove, session),
             Some(Command::Info(info)) => commands::info(&info, matches, session),
             Some(Command::Generate(generate)) => commands::generate(&generate, matches, session),

@@ -53,6 +53,13 @@ fn lint_prints_each_stage() {
 }
 
 #[test]
+fn the_name_of_a_property_stays_inside_its_comment() {
+    let folder = Folder::new();
+    let emitted = folder.run("lint -e <(tea*)>true -e [kick]false --emit expanded").exits(0).out;
+    assert!(emitted.starts_with("(* <(tea* )>true *)\n"), "{emitted}");
+}
+
+#[test]
 fn the_help_the_man_page_and_the_completions_know_the_options() {
     let folder = Folder::new();
     folder.run("--help").exits(0).prints("--max-memory").prints("Exit status");

@@ -27,6 +27,11 @@ fn a_proof_says_what_it_covers() {
     let result = &folder.run("cover lock.plts -D slots=1 --json").json()["results"][0];
     assert_eq!(result["parameters"], json!({"n": null, "slots": "1", "watched": "true"}));
     assert_eq!(result["certificate"], json!({"basis": [], "bounds": ["busy + free <= 1"]}));
+    folder.write("few.plts", &LOCK.replacen(" is\n", " where slots <= 1 is\n", 1));
+    assert_eq!(
+        folder.run("cover few.plts --json").json()["results"][0]["constraints"],
+        json!(["slots <= 1"])
+    );
 }
 
 #[test]
@@ -75,6 +80,8 @@ fn slips_on_the_command_line_are_explained() {
     folder.run("cover machine.aut").refuses("needs no `cover`");
     folder.run("cover missing.spec").refuses("missing.spec");
     folder.run("cover lock.plts -D slot=1 --deny-warnings").refuses("nothing uses the constant `slot`");
+    folder.run("cover lock.plts -D idle=1 --deny-warnings").refuses("`idle` is a variable of the model");
+    folder.run("cover lock.plts --algorithm bfs").refuses("unexpected argument");
     folder
         .write("bare.plts", "automaton Bare is var x: nat := 0 end automaton")
         .run("cover bare.plts")

@@ -132,3 +132,12 @@ fn faults_in_a_suite_are_located() {
     with_suite("[[check]]\nproperty = 'gone.mcl'").run("test").exits(2).says("evaluator.toml:3:1");
     Folder::new().run("test").refuses("cannot find the suite");
 }
+
+#[test]
+fn a_check_has_its_own_tolerance() {
+    let check = "[[check]]\nformula = 'prob true . tea is = 0.33 end prob'\n";
+    let folder = with_suite(&format!("{check}epsilon = 0.01\n{check}expect = false"));
+    folder.run("test").exits(0);
+    folder.run("test --epsilon 0").exits(1).prints("1 as expected, 1 with the wrong verdict");
+    with_suite(&format!("{check}epsilon = 1")).run("test").refuses("below 1").says("evaluator.toml:5:11");
+}

@@ -9,13 +9,12 @@ use evaluator::lts::write_aut;
 use evaluator::{Limits, Lts, Message, Result};
 
 use crate::cli::arguments::Generate;
-use crate::cli::files;
-use crate::cli::output::{self, Inputs, Output, WriteError};
+use crate::cli::inputs::files;
+use crate::cli::process::output::{self, Inputs, Output, WriteError};
 use crate::cli::process::{Session, Status, Unit, terminal};
 
 pub fn generate(options: &Generate, matches: &ArgMatches, session: &Session) -> Result<Status> {
-    let source = options.labels.model(&options.model, &options.parameters.constants, matches);
-    options.parameters.warn_if_unused(&source);
+    let source = super::explored_model(&options.exploring, matches);
     let path = &options.output;
     let output = if path == Path::new("-") {
         None

@@ -23,8 +23,7 @@ pub fn info(options: &Info, matches: &ArgMatches, session: &Session) -> Result<S
             Status::Unknown
         });
     }
-    let source = options.labels.model(&options.model, &options.parameters.constants, matches);
-    options.parameters.warn_if_unused(&source);
+    let source = super::explored_model(&options.exploring, matches);
     let model = source.open_for_good(session)?;
     session.begin(&format!("exploring {}", source.name()), Unit::Nothing);
     let summary = summarise(model, &session.limits)?;

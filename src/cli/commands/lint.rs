@@ -9,16 +9,14 @@ use evaluator::mcl::{Expanded, expand};
 use evaluator::{Error, Message, Result, Stage};
 
 use crate::cli::arguments::{Emit, Lint};
-use crate::cli::files;
-use crate::cli::job::{Parsed, PropertyRequest, PropertySource};
-use crate::cli::model::{self, ModelSource};
-use crate::cli::output::{Inputs, Output};
+use crate::cli::inputs::{self, ModelSource, Parsed, PropertySource, Reading, files, model};
+use crate::cli::process::output::{Inputs, Output};
 use crate::cli::process::{Status, terminal};
 
 pub fn lint(options: &Lint, matches: &ArgMatches) -> Result<Status> {
     let mut sources = options.properties.sources(matches);
     let automaton = sources.first().and_then(PropertySource::path).filter(|path| model::is_automaton(path));
-    let model = automaton.map(|path| ModelSource::new(path, None, Vec::new(), &options.properties.constants));
+    let model = automaton.map(|path| ModelSource::plain(path, &options.properties.constants));
     let output = options.output.as_deref().map(|path| prepare(path, &sources)).transpose()?;
     if let Some(model) = &model {
         model.instance()?;
@@ -44,7 +42,8 @@ pub fn lint(options: &Lint, matches: &ArgMatches) -> Result<Status> {
             Ok(_) if options.emit.is_none() => {}
             Ok(text) => {
                 if sources.len() > 1 {
-                    emitted += &format!("(* {} *)\n", source.name());
+                    // A formula such as `< (a*) > true` must not end the comment that names it.
+                    emitted += &format!("(* {} *)\n", source.name().replace("*)", "* )"));
                 }
                 emitted.extend(text.trim().lines().flat_map(|line| [line, "\n"]));
             }
@@ -103,11 +102,7 @@ fn translated(
         warnings.iter().for_each(terminal::tell);
         evaluator::emit(&property?, stage)
     };
-    PropertyRequest::parse_all(
-        &requests.iter().map(|request| (request, model)).collect::<Vec<_>>(),
-        |_, constant| model.is_some_and(|model| model.uses(constant)),
-    )
-    .into_iter()
-    .map(translate)
-    .collect()
+    let readings: Vec<_> =
+        requests.iter().map(|request| Reading { request, model, is_instance: true }).collect();
+    inputs::parse_all(&readings).into_iter().map(translate).collect()
 }

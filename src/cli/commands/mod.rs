@@ -1,17 +1,29 @@
 //! What each command does with its arguments.
 
-mod check;
-mod cover;
+mod decide;
 mod generate;
 mod info;
 mod lint;
 mod manual;
-mod prove;
+mod misplaced;
 
-pub use check::{check, test};
-pub use cover::cover;
+use clap::ArgMatches;
+
+pub use decide::{check, cover, prove, test};
 pub use generate::generate;
 pub use info::info;
 pub use lint::lint;
 pub use manual::{completions, man};
-pub use prove::prove;
+
+use super::arguments::Exploring;
+use super::inputs::ModelSource;
+use super::process::terminal;
+
+/// The model that `options` name. Warns of each constant that it has no use for.
+fn explored_model(options: &Exploring, matches: &ArgMatches) -> ModelSource {
+    let model = options.labels.model(&options.model, &options.constants, matches);
+    for unused in options.constants.iter().filter(|constant| !model.uses(constant)) {
+        terminal::tell(&unused.unused(Some(&model)));
+    }
+    model
+}

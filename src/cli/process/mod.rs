@@ -1,11 +1,14 @@
-//! The process around a command: its threads, its hard limits, its terminal and its exit.
+//! The process around a command: its threads, its hard limits, its terminal, its output files and its exit.
 
 mod allocator;
+pub mod output;
 mod progress;
 mod supervisor;
 pub mod terminal;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use evaluator::Message;
 
 pub use progress::Unit;
 pub use supervisor::{Session, explain_stop, supervise};
@@ -43,6 +46,12 @@ impl Status {
     }
 }
 
+/// What follows the message of a panic.
+pub fn internal_error() -> Message {
+    Message::error("internal error")
+        .help("this is a fault in evaluator: please report it, with the files that cause it")
+}
+
 /// Ends the process without freeing anything, and leaves no half-written file.
 pub fn exit(status: Status) -> ! {
     tidy_up();
@@ -52,5 +61,5 @@ pub fn exit(status: Status) -> ! {
 
 fn tidy_up() {
     terminal::remove_progress_bar();
-    super::output::discard_unfinished();
+    output::discard_unfinished();
 }

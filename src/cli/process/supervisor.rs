@@ -17,7 +17,7 @@ use rustix::process::{Resource, getrlimit};
 use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 
 use super::progress::{Phase, Unit};
-use super::{Status, allocator, exit, terminal, tidy_up};
+use super::{Status, allocator, exit, internal_error, terminal, tidy_up};
 use crate::cli::arguments::Resources;
 
 /// Solving recurses on the formula's depth. A stack costs only what is used of it.
@@ -130,7 +130,7 @@ pub fn supervise(
             Ok(Ok(status)) => exit(status),
             Ok(Err(Error::Stopped(stop))) => session.abandon(stop),
             Ok(Err(Error::Input(message))) => fail(&message),
-            Err(RecvTimeoutError::Disconnected) => fail(&crate::cli::job::internal_error()),
+            Err(RecvTimeoutError::Disconnected) => fail(&internal_error()),
             Err(RecvTimeoutError::Timeout) => {}
         }
         if let signal @ 1.. = signal.load(Relaxed) {

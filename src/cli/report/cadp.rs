@@ -4,7 +4,7 @@ use evaluator::Lts;
 use evaluator::diagnostic::export::printable;
 use evaluator::diagnostic::{Ending, Trace};
 
-use crate::cli::job::Answer;
+use crate::cli::answer::Answer;
 
 /// Some scripts want a line end on both sides of the verdict.
 pub fn verdict(answer: &Answer) -> String {

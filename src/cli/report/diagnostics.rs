@@ -6,9 +6,10 @@ use evaluator::diagnostic::Diagnostic;
 use evaluator::diagnostic::export::Format;
 use evaluator::{Lts, Message, Result};
 
-use crate::cli::files;
-use crate::cli::job::{Finding, Job};
-use crate::cli::output::{Inputs, Output};
+use crate::cli::answer::Finding;
+use crate::cli::inputs::files;
+use crate::cli::job::Job;
+use crate::cli::process::output::{Inputs, Output};
 
 /// The most characters of a job's name that go into a file's.
 const NAME_LENGTH: usize = 40;

@@ -7,7 +7,8 @@ use serde::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value, json};
 
-use crate::cli::job::{Answer, Finding, Job};
+use crate::cli::answer::{Answer, Finding};
+use crate::cli::job::Job;
 use crate::cli::process::{Status, terminal};
 
 const VERSION: u32 = 1;
@@ -57,15 +58,15 @@ struct Entry<'a> {
     trace: Option<&'a RawValue>,
 }
 
-pub fn print_results(results: &[(&Job, &Answer)], statistics: bool) {
+pub fn print_results(results: &[(&Job, &Answer)]) {
     #[derive(Serialize)]
     struct Results<'a> {
         results: Vec<Entry<'a>>,
     }
-    print(Results { results: results.iter().map(|(job, answer)| entry(job, answer, statistics)).collect() });
+    print(Results { results: results.iter().map(|(job, answer)| entry(job, answer)).collect() });
 }
 
-fn entry<'a>(job: &'a Job, answer: &'a Answer, statistics: bool) -> Entry<'a> {
+fn entry<'a>(job: &'a Job, answer: &'a Answer) -> Entry<'a> {
     let mut occasional = answer.facts.clone();
     let mut add = |key: &str, value: Value| drop(occasional.insert(key.to_owned(), value));
     match &answer.finding {
@@ -86,8 +87,8 @@ fn entry<'a>(job: &'a Job, answer: &'a Answer, statistics: bool) -> Entry<'a> {
         );
         add("probabilities", probabilities.collect());
     }
-    if statistics {
-        let blocks = answer.statistics.iter().map(|block| {
+    if let Some(blocks) = &answer.statistics {
+        let blocks = blocks.iter().map(|block| {
             let (seconds, variables) = (block.time.as_secs_f64(), block.variables);
             json!({"block": block.block, "kind": block.kind, "algorithm": block.algorithm, "variables": variables, "seconds": seconds})
         });

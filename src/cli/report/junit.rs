@@ -7,9 +7,10 @@ use evaluator::diagnostic::export::printable;
 use evaluator::{Message, Result};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use crate::cli::files;
-use crate::cli::job::{Answer, Finding, Job};
-use crate::cli::output::{self, Inputs, Output};
+use crate::cli::answer::{Answer, Finding};
+use crate::cli::inputs::files;
+use crate::cli::job::Job;
+use crate::cli::process::output::{self, Inputs, Output};
 use crate::cli::process::terminal;
 
 /// Insists on `.xml`, or `--junit a.mcl b.mcl` would cost its user a property.

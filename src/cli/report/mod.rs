@@ -14,10 +14,11 @@ use evaluator::{Error, Limits, Lts, Message, Result, Stop};
 use hashbrown::HashSet;
 use serde_json::value::RawValue;
 
-use super::arguments::Reporting;
-use super::job::{Answer, Finding, Job};
-use super::model::ModelSource;
-use super::output::{Inputs, Output};
+use super::answer::{Answer, Finding};
+use super::arguments::{Reporting, Solving};
+use super::engines::Engine;
+use super::job::Job;
+use super::process::output::{Inputs, Output};
 use super::process::{Status, explain_stop, terminal};
 
 pub use diagnostics::DiagnosticFiles;
@@ -43,7 +44,6 @@ pub struct Report {
     pub jobs: Vec<Job>,
     style: Style,
     witness: bool,
-    statistics: bool,
     has_diagnostic_files: bool,
     junit: Option<Output>,
     limits: Limits,
@@ -80,7 +80,6 @@ impl Report {
         Ok(Self {
             style: if reporting.json { Style::Json } else { style },
             witness: reporting.witness,
-            statistics: reporting.stats,
             has_diagnostic_files: !reporting.diag.is_empty(),
             junit: reporting.junit.as_ref().map(|path| junit::prepare(path, inputs)).transpose()?,
             limits: limits.clone(),
@@ -95,10 +94,10 @@ impl Report {
         warnings.iter().for_each(|warning| state.tell(warning));
     }
 
-    /// Notes that a model took `time` to load.
-    pub fn loaded(&self, source: &ModelSource, model: &dyn Lts, time: Duration) {
-        if self.statistics {
-            terminal::note(&text::model_statistics(source, model, time));
+    /// Notes that the model of `job` took `time` to load.
+    pub fn loaded(&self, job: &Job, model: &dyn Lts, time: Duration) {
+        if let Engine::Check(Solving { stats: true, .. }) = job.engine {
+            terminal::note(&text::model_statistics(&job.model, model, time));
         }
     }
 
@@ -137,7 +136,7 @@ impl Report {
             let results: Vec<_> = self.jobs.iter().zip(answers.iter().flatten()).collect();
             let statuses: Vec<_> = results.iter().map(|(job, answer)| answer.finding.status(job)).collect();
             match self.style {
-                Style::Json => json::print_results(&results, self.statistics),
+                Style::Json => json::print_results(&results),
                 Style::Suite => terminal::print(&text::total(&statuses)),
                 Style::Verdicts | Style::Cadp => {}
             }
@@ -193,8 +192,8 @@ impl Report {
             }
             growing.iter().for_each(|message| state.tell(message));
         }
-        if self.statistics && self.style != Style::Json && !answer.statistics.is_empty() {
-            terminal::note(&text::statistics(job, answer));
+        if let Some(blocks) = answer.statistics.as_ref().filter(|_| self.style != Style::Json) {
+            terminal::note(&text::statistics(job, blocks, answer.time));
         }
     }
 }

@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use evaluator::Lts;
-use evaluator::diagnostic::Trace;
 use evaluator::diagnostic::export::{counted, decimal, printable};
+use evaluator::diagnostic::{Ending, Trace};
+use evaluator::{BlockStatistics, Lts};
 use indicatif::HumanCount;
 
-use crate::cli::job::{Answer, Finding, Job};
-use crate::cli::model::ModelSource;
+use crate::cli::answer::{Answer, Finding};
+use crate::cli::inputs::ModelSource;
+use crate::cli::job::Job;
 use crate::cli::process::Status;
 
 /// The most steps of a trace that the screen shows.
@@ -84,9 +85,7 @@ pub fn evidence(trace: &Trace, model: &dyn Lts, verdict: Option<bool>, advise: b
     let text = format!("{heading}: {}\n{}", trace.shape(), trace.listing(model, STEPS_ON_SCREEN, outcome));
     let advice = match trace.ending {
         _ if !advise || verdict.is_none() => return text,
-        evaluator::diagnostic::Ending::Tree { .. } => {
-            "--diag FILE.svg draws the branches, and --diag FILE.aut keeps them all"
-        }
+        Ending::Tree { .. } => "--diag FILE.svg draws the branches, and --diag FILE.aut keeps them all",
         _ if trace.steps.len() > STEPS_ON_SCREEN => "--diag FILE.seq keeps every step",
         _ => return text,
     };
@@ -116,15 +115,15 @@ pub fn model_statistics(source: &ModelSource, model: &dyn Lts, time: Duration) -
 }
 
 /// A table of the blocks of equations.
-pub fn statistics(job: &Job, answer: &Answer) -> String {
-    let variables = counted(answer.statistics.iter().map(|block| block.variables).sum(), "variable");
-    let width = answer.statistics.iter().map(|block| block.kind.len()).max().unwrap_or(0);
+pub fn statistics(job: &Job, blocks: &[BlockStatistics], time: Duration) -> String {
+    let variables = counted(blocks.iter().map(|block| block.variables).sum(), "variable");
+    let width = blocks.iter().map(|block| block.kind.len()).max().unwrap_or(0);
     let row = |[block, kind, algorithm, variables, time]: [&str; 5]| {
         format!("\n  {block:>5}  {kind:width$}  {algorithm:12}  {variables:>13}  {time:>8}")
     };
-    let mut table = format!("{}: {variables}, checked in {:.1?}", printable(&job.name), answer.time);
+    let mut table = format!("{}: {variables}, checked in {time:.1?}", printable(&job.name));
     table += &row(["block", "kind", "algorithm", "variables", "time"]);
-    for block in &answer.statistics {
+    for block in blocks {
         let (variables, time) = (HumanCount(block.variables).to_string(), format!("{:.1?}", block.time));
         table += &row([&block.block.to_string(), &block.kind, block.algorithm, &variables, &time]);
     }

@@ -1,96 +1,81 @@
-//! `evaluator prove`, and the engine behind it.
+//! The engine of `evaluator prove`.
 
 use std::io::{self, IsTerminal, Write};
 
-use evaluator::automaton::{self, Model};
+use evaluator::automaton::Model;
 use evaluator::diagnostic::export::{counted, printable};
 use evaluator::prove::{Conclusion, Flaw, Open, Options, Proof, Theorem};
-use evaluator::{Error, Explain, Message, Result, Syntax};
+use evaluator::{Error, Explain, Message, Result};
 use serde_json::json;
 
-use crate::cli::arguments::Prove;
-use crate::cli::engine::{Assignment, Engine};
-use crate::cli::job::{Answer, Finding, Job, PropertyRequest, PropertySource};
-use crate::cli::model::ModelSource;
-use crate::cli::output::{Inputs, Output};
-use crate::cli::process::{Session, Status, Unit, terminal};
-use crate::cli::report::{self, Style};
-use crate::cli::{files, runner};
+use super::Assignment;
+use crate::cli::answer::{Answer, Finding};
+use crate::cli::arguments::Proving;
+use crate::cli::inputs::{PropertySource, files, model};
+use crate::cli::job::Job;
+use crate::cli::process::output::{Inputs, Output};
+use crate::cli::process::{Unit, terminal};
+use crate::cli::report;
 
 const PROMPT: &str = "prove> ";
 
-pub fn prove(options: Prove, session: &Session) -> Result<Status> {
-    let Prove { model, constants, proving, reporting, warnings, .. } = options;
-    let source = PropertySource::Invariants;
-    let job = Job {
-        name: source.name(),
-        engine: Engine::Prove,
-        proving,
-        model: ModelSource::new(&model, None, Vec::new(), &constants),
-        property: PropertyRequest { source, syntax: Syntax::default(), constants, warnings },
-        expected: true,
-        explain: if reporting.witness { Explain::Always } else { Explain::Failures },
-        timeout: None,
-        origin: None,
+/// Proves the invariants of the job's model.
+pub fn decide(assignment: &Assignment<'_>, proving: &Proving, answer: &mut Answer) -> Result<Finding> {
+    let job = assignment.job;
+    let model = read(job)?;
+    let inputs = Inputs::new(job.model.files());
+    let export = proving.smtlib.as_ref().map(|path| Output::prepare(path, &inputs)).transpose()?;
+    let options = Options {
+        constants: job.model.parameters(),
+        limits: assignment.limits.clone(),
+        ..Options::default()
     };
-    runner::run(vec![job], None, Style::Verdicts, &reporting, session)
+    let mut proof = Proof::new(model, &options)?;
+    let begin = || assignment.context.session.begin(&format!("proving {}", job.model.name()), Unit::Nothing);
+    if proving.interactive {
+        assignment.context.session.begin("", Unit::Nothing);
+        converse(&mut proof)?;
+        begin();
+    } else {
+        begin();
+        proof.follow_section(&mut |_, _| {})?;
+    }
+    let (finding, queries) = match proof.conclude()? {
+        Conclusion::Refuted(flaw) => return refute(assignment, *flaw, answer),
+        Conclusion::Proved(theorem) => {
+            describe_theorem(&theorem, job, answer);
+            (Finding::Verdict(true), theorem.smtlib)
+        }
+        Conclusion::Unknown(open) => {
+            let queries = open.iter().filter_map(|open| open.smtlib.clone()).collect();
+            (leave_open(&open, answer), queries)
+        }
+    };
+    if let Some(export) = export {
+        export.write(|file| Ok(file.write_all(queries.join("(reset)\n").as_bytes())?))?;
+        answer.files.push(export.path);
+    }
+    Ok(finding)
 }
 
-impl Assignment<'_> {
-    /// Proves the invariants of the job's model.
-    pub fn prove(&self, answer: &mut Answer) -> Result<Finding> {
-        let job = self.job;
-        let model = read(job)?;
-        let inputs = Inputs::new(job.model.files());
-        let export = job.proving.smtlib.as_ref().map(|path| Output::prepare(path, &inputs)).transpose()?;
-        let options =
-            Options { constants: job.model.parameters(), limits: self.limits.clone(), ..Options::default() };
-        let mut proof = Proof::new(model, &options)?;
-        let proving = || self.session.begin(&format!("proving {}", job.model.name()), Unit::Nothing);
-        if job.proving.interactive {
-            self.session.begin("", Unit::Nothing);
-            converse(&mut proof)?;
-            proving();
-        } else {
-            proving();
-            proof.follow_section(&mut |_, _| {})?;
+fn refute(assignment: &Assignment<'_>, flaw: Flaw, answer: &mut Answer) -> Result<Finding> {
+    match flaw {
+        Flaw::Broken { run, invariant, place } => {
+            let settings = answer.note_instance(&run).map(|settings| format!(" with {settings}"));
+            if assignment.job.explain != Explain::Never {
+                answer.remarks.push(format!("`{invariant}` fails{}", settings.unwrap_or_default()));
+                assignment.explain(false, &run.diagnostic(place), &run, answer)?;
+            }
+            answer.facts.insert("invariant".to_owned(), invariant.into());
+            Ok(Finding::Verdict(false))
         }
-        let (finding, queries) = match proof.conclude()? {
-            Conclusion::Refuted(flaw) => return self.refute(*flaw, answer),
-            Conclusion::Proved(theorem) => {
-                describe_theorem(&theorem, job, answer);
-                (Finding::Verdict(true), theorem.smtlib)
+        Flaw::Failed { run, mut error } => {
+            if let (Some(run), Some(place)) = (run, error.location.clone()) {
+                error.help.extend(answer.note_instance(&run).map(|settings| format!("here {settings}")));
+                answer.evidence =
+                    assignment.context.report.evidence(&run.diagnostic(place).trace, &run, None);
             }
-            Conclusion::Unknown(open) => {
-                let queries = open.iter().filter_map(|open| open.smtlib.clone()).collect();
-                (leave_open(&open, answer), queries)
-            }
-        };
-        if let Some(export) = export {
-            export.write(|file| Ok(file.write_all(queries.join("(reset)\n").as_bytes())?))?;
-            answer.files.push(export.path);
-        }
-        Ok(finding)
-    }
-
-    fn refute(&self, flaw: Flaw, answer: &mut Answer) -> Result<Finding> {
-        match flaw {
-            Flaw::Broken { run, invariant, place } => {
-                let settings = answer.note_instance(&run).map(|settings| format!(" with {settings}"));
-                if self.job.explain != Explain::Never {
-                    answer.remarks.push(format!("`{invariant}` fails{}", settings.unwrap_or_default()));
-                    self.explain(false, &run.diagnostic(place), &run, answer)?;
-                }
-                answer.facts.insert("invariant".to_owned(), invariant.into());
-                Ok(Finding::Verdict(false))
-            }
-            Flaw::Failed { run, mut error } => {
-                if let (Some(run), Some(place)) = (run, error.location.clone()) {
-                    error.help.extend(answer.note_instance(&run).map(|settings| format!("here {settings}")));
-                    answer.evidence = self.report.evidence(&run.diagnostic(place).trace, &run, None);
-                }
-                Err(Error::Input(error))
-            }
+            Err(Error::Input(error))
         }
     }
 }
@@ -113,7 +98,7 @@ fn leave_open(open: &[Open], answer: &mut Answer) -> Finding {
 fn read(job: &Job) -> Result<Model> {
     let (path, name) = (&job.model.path, job.model.name());
     files::require(path, "model").map_err(Error::Input)?;
-    let refusal = if files::extension(path) != automaton::EXTENSION {
+    let refusal = if !model::is_automaton(path) {
         Message::error(format!("`prove` reads .plts automata, and `{name}` is not one"))
             .help("a finite model needs no proof: `evaluator MODEL PROPERTY`")
     } else if job.model.is_relabelled() || !matches!(job.property.source, PropertySource::Invariants) {
@@ -167,15 +152,14 @@ fn describe_theorem(theorem: &Theorem, job: &Job, answer: &mut Answer) {
         "certificate".to_owned(),
         json!({"assumptions": assumptions, "invariants": invariants, "lemmas": lemmas}),
     );
-    let is_wanted = job.explain == Explain::Always;
-    if job.origin.is_some() && !is_wanted {
+    if !job.describes_proof() {
         return;
     }
     let scope =
         if assumptions.is_empty() { String::new() } else { format!(" where {}", assumptions.join(", ")) };
     let means = counted(lemmas.len() as u64, "lemma");
     answer.remarks.push(format!("Proved {} for all instances{scope}, with {means}", invariants.join(", ")));
-    if is_wanted {
+    if job.explain == Explain::Always {
         answer.remarks.extend(lemmas.iter().map(|lemma| format!("  always  {lemma}")));
     }
 }

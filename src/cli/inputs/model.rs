@@ -4,12 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use evaluator::automaton::{self, Instance, Model};
-use evaluator::lts::{self, Mode, Relabelling};
-use evaluator::{Error, Limits, Lts, ReadOptions, Result};
+use evaluator::{Error, Limits, Lts, ReadOptions, Result, lts};
 
-use super::files;
-use super::job::Constant;
-use super::process::{Session, Unit, terminal};
+use super::{Constant, RuleFile, files};
+use crate::cli::process::{Session, Unit, terminal};
 
 /// The extensions that may be left out, in the order in which they are tried. The readers turn the
 /// last two down, and say how to convert them.
@@ -24,14 +22,6 @@ pub struct ModelSource {
     rules: Vec<RuleFile>,
     /// The constants that are parameters of the model. The others must not make it load twice.
     parameters: BTreeMap<String, String>,
-}
-
-/// A hide or rename file, written `[MODE:]FILE`.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct RuleFile {
-    renames: bool,
-    mode: Mode,
-    path: PathBuf,
 }
 
 /// Whether `path` has the extension of a model.
@@ -55,6 +45,11 @@ impl ModelSource {
             .map(|constant| (constant.name.clone(), constant.value.clone()))
             .collect();
         Self { path, internal, rules: rules.into_iter().map(RuleFile::completed).collect(), parameters }
+    }
+
+    /// A model whose labels stay as they are.
+    pub fn plain(path: &Path, constants: &[Constant]) -> Self {
+        Self::new(path, None, Vec::new(), constants)
     }
 
     /// Whether `constant` sets a parameter of the model.
@@ -107,7 +102,7 @@ impl ModelSource {
             return Ok(None);
         }
         files::require(&self.path, "model").map_err(Error::Input)?;
-        Model::read(&self.path)?.instantiate(&Vec::from_iter(self.parameters.clone())).map(Some)
+        Model::read(&self.path)?.instantiate(&self.parameters()).map(Some)
     }
 
     pub fn open(&self, session: &Session, limits: Limits) -> Result<Box<dyn Lts>> {
@@ -135,49 +130,4 @@ impl ModelSource {
 
 fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
-}
-
-impl RuleFile {
-    pub fn hide(text: &str) -> Result<Self, String> {
-        Self::parse(text, false)
-    }
-
-    pub fn rename(text: &str) -> Result<Self, String> {
-        Self::parse(text, true)
-    }
-
-    fn parse(text: &str, renames: bool) -> Result<Self, String> {
-        let (mode, path) = match text.split_once(':') {
-            Some(("total", path)) => (Mode::Total, path),
-            Some(("gate", path)) => (Mode::Gate, path),
-            Some(("partial", path)) if !renames => (Mode::Partial, path),
-            Some(("single", path)) if renames => (Mode::Single, path),
-            Some(("multiple", path)) if renames => (Mode::Multiple, path),
-            Some(("partial", _)) => {
-                return Err("the modes of renaming are total, single, multiple and gate".into());
-            }
-            Some(("single" | "multiple", _)) => {
-                return Err("the modes of hiding are total, partial and gate".into());
-            }
-            _ => (Mode::Total, text),
-        };
-        Ok(Self { renames, mode, path: path.into() })
-    }
-
-    /// The same rules, with a relative path taken from `folder`.
-    pub fn within(self, folder: &Path) -> Self {
-        Self { path: folder.join(self.path), ..self }
-    }
-
-    fn completed(self) -> Self {
-        let extensions = if self.renames { ["ren", "rename"] } else { ["hid", "hide"] };
-        Self { path: files::completed(&self.path, &extensions), ..self }
-    }
-
-    fn read(&self) -> Result<Relabelling> {
-        files::require(&self.path, if self.renames { "rename file" } else { "hide file" })
-            .map_err(Error::Input)?;
-        let read = if self.renames { Relabelling::read_rename } else { Relabelling::read_hide };
-        read(&self.path, self.mode)
-    }
 }

@@ -5,15 +5,14 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
-use evaluator::{Explain, Location, Logic, Message, Result, automaton};
+use evaluator::{Epsilon, Explain, Location, Logic, Message, Result, automaton};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::arguments::{self, Dialect, Test, Warnings};
-use super::engine::Engine;
-use super::files;
-use super::job::{Constant, Job, PropertyRequest, PropertySource};
-use super::model::{self, ModelSource, RuleFile};
+use super::{Constant, ModelSource, PropertyRequest, PropertySource, RuleFile, files, model};
+use crate::cli::arguments::{self, Dialect, Solving, Test};
+use crate::cli::engines::Engine;
+use crate::cli::job::Job;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,7 +28,7 @@ struct Contents {
 #[serde(default, deny_unknown_fields)]
 struct Entry {
     name: Option<Spanned<String>>,
-    engine: Option<Engine>,
+    engine: Option<EngineName>,
     model: Option<String>,
     property: Option<String>,
     formula: Option<Spanned<String>>,
@@ -42,6 +41,15 @@ struct Entry {
     hide: Option<Spanned<Words>>,
     rename: Option<Spanned<Words>>,
     timeout: Option<Spanned<f64>>,
+    epsilon: Option<Spanned<f64>>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum EngineName {
+    Check,
+    Cover,
+    Prove,
 }
 
 #[derive(Deserialize)]
@@ -94,10 +102,10 @@ impl Suite<'_> {
         let (span, check) = (check.span(), check.get_ref());
         let model = (check.model.as_ref().or(defaults.model.as_ref()))
             .ok_or_else(|| self.error(span.clone(), "this check has no `model`"))?;
-        let engine = check.engine.or(defaults.engine).unwrap_or_default();
+        let engine = self.engine(check, defaults)?;
         let is_automaton =
             model::is_automaton(&files::completed(&self.folder().join(model), &[automaton::EXTENSION]));
-        let own = (engine != Engine::Check || is_automaton).then_some(PropertySource::Invariants);
+        let own = (!engine.is_check() || is_automaton).then_some(PropertySource::Invariants);
         let (written, source) = (self.property(check, number)?.or(self.property(defaults, number)?))
             .or(own.map(|source| (source.name(), source)))
             .ok_or_else(|| {
@@ -106,7 +114,7 @@ impl Suite<'_> {
         let own_constants = self.constants(check)?;
         let name = check.name.as_ref().map(|name| name.get_ref().clone()).filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| default_name(&written, model, &own_constants));
-        let mut warnings: Warnings = self.options.warnings.clone();
+        let mut warnings = self.options.deciding.warnings.clone();
         warnings.allow.extend(
             [defaults, check].iter().flat_map(|entry| &entry.allow).flat_map(Words::as_slice).cloned(),
         );
@@ -116,7 +124,6 @@ impl Suite<'_> {
         Ok(Job {
             name,
             engine,
-            proving: Default::default(),
             model: ModelSource::new(
                 &self.folder().join(model),
                 internal,
@@ -130,13 +137,23 @@ impl Suite<'_> {
                 warnings,
             },
             expected,
-            explain: match (self.options.reporting.witness, expected) {
+            explain: match (self.options.deciding.reporting.witness, expected) {
                 (true, _) => Explain::Always,
                 (false, true) => Explain::Failures,
                 (false, false) => Explain::Never,
             },
             timeout: self.timeout(check.timeout.as_ref().or(defaults.timeout.as_ref()))?,
             origin: Some(self.locate(span)),
+        })
+    }
+
+    fn engine(&self, check: &Entry, defaults: &Entry) -> Result<Engine> {
+        let own = self.epsilon(check.epsilon.as_ref().or(defaults.epsilon.as_ref()))?;
+        let epsilon = self.options.solving.epsilon.or(own);
+        Ok(match check.engine.or(defaults.engine) {
+            None | Some(EngineName::Check) => Engine::Check(Solving { epsilon, ..self.options.solving }),
+            Some(EngineName::Cover) => Engine::Cover,
+            Some(EngineName::Prove) => Engine::Prove(Default::default()),
         })
     }
 
@@ -180,6 +197,12 @@ impl Suite<'_> {
         Ok(Some(
             arguments::seconds(*seconds.get_ref()).map_err(|problem| self.error(seconds.span(), problem))?,
         ))
+    }
+
+    fn epsilon(&self, tolerance: Option<&Spanned<f64>>) -> Result<Option<Epsilon>> {
+        let Some(tolerance) = tolerance else { return Ok(None) };
+        let epsilon = tolerance.get_ref().to_string().parse();
+        Ok(Some(epsilon.map_err(|problem| self.error(tolerance.span(), problem))?))
     }
 
     /// The hide and rename files, in the order in which the suite names them.

@@ -10,7 +10,7 @@ use evaluator::{Error, Message, Result};
 use hashbrown::HashMap;
 use tempfile::NamedTempFile;
 
-use super::files;
+use crate::cli::inputs::files;
 
 const BUFFER_SIZE: usize = 1 << 18;
 

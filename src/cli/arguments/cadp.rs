@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use clap::{CommandFactory, FromArgMatches};
 use evaluator::Message;
 
-use super::arguments::Arguments;
-use super::files;
-use super::process::terminal;
+use super::Arguments;
+use crate::cli::inputs::files;
+use crate::cli::process::terminal;
 
 /// Options that only change their name.
 const SYNONYMS: [(&str, &str); 8] = [

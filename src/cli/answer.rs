@@ -1,0 +1,109 @@
+//! What came of a job.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use evaluator::automaton::Run;
+use evaluator::{BlockStatistics, Error, Message, Result, Stop};
+
+use super::job::Job;
+use super::process::{Status, internal_error};
+use super::report::Evidence;
+
+/// What came of a [`Job`]. It borrows nothing from the model, which may be gone when it is reported.
+pub struct Answer {
+    pub finding: Finding,
+    pub warnings: Vec<Message>,
+    /// Lines for people, between the verdict and its evidence.
+    pub remarks: Vec<String>,
+    /// More keys for the JSON report.
+    pub facts: serde_json::Map<String, serde_json::Value>,
+    pub evidence: Option<Evidence>,
+    /// The diagnostic files that were written.
+    pub files: Vec<PathBuf>,
+    /// Whether the evidence in them has no transition.
+    pub files_are_empty: bool,
+    /// If `--stats` asks for them.
+    pub statistics: Option<Vec<BlockStatistics>>,
+    /// What `prob ... ?` asks for, each after the name of its state.
+    pub probabilities: Vec<(String, evaluator::Probability)>,
+    pub time: Duration,
+}
+
+#[derive(Clone)]
+pub enum Finding {
+    Verdict(bool),
+    Unknown {
+        stop: Stop,
+        growing: Option<Box<Message>>,
+    },
+    /// No verdict, for a reason that is not a limit.
+    Inconclusive(Box<Message>),
+    Error(Box<Message>),
+}
+
+impl From<Error> for Finding {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Input(message) => Self::Error(message),
+            Error::Stopped(stop) => Self::Unknown { stop, growing: None },
+        }
+    }
+}
+
+impl Answer {
+    /// An answer without evidence.
+    pub fn new(finding: Finding, warnings: Vec<Message>) -> Self {
+        Self {
+            finding,
+            warnings,
+            remarks: Vec::new(),
+            facts: serde_json::Map::new(),
+            evidence: None,
+            files: Vec::new(),
+            files_are_empty: false,
+            statistics: None,
+            probabilities: Vec::new(),
+            time: Duration::ZERO,
+        }
+    }
+
+    /// Times `work`, which fills in the details, and turns its errors and panics into findings.
+    pub fn of(warnings: Vec<Message>, work: impl FnOnce(&mut Self) -> Result<Finding>) -> Self {
+        let start = Instant::now();
+        let mut answer = Self::new(Finding::Verdict(true), warnings);
+        let attempt = catch_unwind(AssertUnwindSafe(|| work(&mut answer)));
+        let finding = attempt.unwrap_or_else(|_| Err(internal_error().into())).unwrap_or_else(Finding::from);
+        Self { finding, time: start.elapsed(), ..answer }
+    }
+
+    /// Records the values that single out the instance of `run`, and lists them if there are any.
+    pub fn note_instance(&mut self, run: &Run) -> Option<String> {
+        let choices = run.choices().into_iter().map(|(name, value)| (name, value.to_string()));
+        let settings: Vec<String> =
+            choices.clone().map(|(name, value)| format!("{name} = {value}")).collect();
+        self.facts.insert("parameters".to_owned(), choices.collect());
+        (!settings.is_empty()).then(|| settings.join(", "))
+    }
+}
+
+impl Finding {
+    pub fn word(&self) -> &'static str {
+        match self {
+            Self::Verdict(true) => "TRUE",
+            Self::Verdict(false) => "FALSE",
+            Self::Unknown { .. } | Self::Inconclusive(_) => "UNKNOWN",
+            Self::Error(_) => "ERROR",
+        }
+    }
+
+    pub fn status(&self, job: &Job) -> Status {
+        match *self {
+            Self::Verdict(verdict) if verdict == job.expected => Status::Success,
+            Self::Verdict(_) => Status::Failure,
+            Self::Unknown { .. } | Self::Inconclusive(_) => Status::Unknown,
+            Self::Error(_) => Status::Error,
+        }
+    }
+}

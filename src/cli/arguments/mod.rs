@@ -1,0 +1,200 @@
+//! The commands and their options, from which the help, the man page and the completions also come.
+
+pub mod cadp;
+mod options;
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+pub use options::{Deciding, Dialect, Reporting, Resources, Solving, in_order, seconds};
+use options::{LabelOptions, Properties};
+
+use super::inputs::Constant;
+use super::warnings::Warnings;
+
+const MODEL: &str = "An .aut or .seq file, which may be compressed, an .exp network or a .plts automaton; - is standard input";
+
+const EPILOGUE: &str = "\
+Examples:
+  evaluator model.aut safety.mcl liveness.mcl
+  evaluator model.aut -e '[ true* ] < true > true' --diag deadlock.svg
+
+Exit status:
+  0  every property holds (TRUE)
+  1  some property fails (FALSE)
+  2  bad input or usage, or an output could not be written
+  3  no verdict within the limits (UNKNOWN), and no property failed
+
+CADP's spellings work too: -diag, -bfs, -dfs, -acyclic, -stat, -hide, -rename and others.";
+
+/// Checks properties in MCL, the modal mu-calculus with data, on a labelled transition system
+#[derive(Parser)]
+#[command(version, after_help = EPILOGUE, max_term_width = 110)]
+#[command(
+    override_usage = "evaluator [OPTIONS] <MODEL> <PROPERTY>...\n       evaluator <COMMAND> [OPTIONS] ..."
+)]
+#[command(arg_required_else_help = true, args_conflicts_with_subcommands = true, args_override_self = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub check: Check,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a suite of models, properties and expected verdicts
+    Test(Test),
+    /// Decide safety for unbounded counters, channels and numbers of processes
+    Cover(Cover),
+    /// Prove a model's invariants for all values of its parameters, with the solver z3
+    Prove(Prove),
+    /// Show a model's reachable size, gates, deadlocks and livelocks
+    Info(Info),
+    /// Write the reachable part of a model as an .aut file
+    Generate(Generate),
+    /// Look for errors in properties. A .plts model before them lends them its names
+    Lint(Lint),
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+}
+
+impl Arguments {
+    /// What the command may spend.
+    pub fn resources(&self) -> Resources {
+        match &self.command {
+            None => self.check.deciding.resources,
+            Some(Command::Test(Test { deciding, .. }))
+            | Some(Command::Cover(Cover { deciding, .. }))
+            | Some(Command::Prove(Prove { deciding, .. })) => deciding.resources,
+            Some(Command::Info(Info { exploring, .. }))
+            | Some(Command::Generate(Generate { exploring, .. })) => exploring.resources,
+            Some(Command::Lint(lint)) => lint.resources,
+            Some(Command::Completions { .. } | Command::Man) => Resources::default(),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[arg(help = MODEL)]
+    pub model: Option<PathBuf>,
+    /// Stand in for CADP: its syntax, its output, and status 0 for either verdict and 1 otherwise
+    #[arg(long, conflicts_with = "json")]
+    pub cadp: bool,
+    #[command(flatten)]
+    pub properties: Properties,
+    #[command(flatten)]
+    pub labels: LabelOptions,
+    #[command(flatten)]
+    pub deciding: Deciding,
+    #[command(flatten)]
+    pub solving: Solving,
+}
+
+#[derive(Args)]
+pub struct Test {
+    /// The suite, or the folder that has its evaluator.toml
+    #[arg(default_value = "evaluator.toml")]
+    pub suite: PathBuf,
+    /// Set a constant in every check, whatever the suite says
+    #[arg(short = 'D', value_name = "NAME=VALUE")]
+    pub constants: Vec<Constant>,
+    #[command(flatten)]
+    pub deciding: Deciding,
+    #[command(flatten)]
+    pub solving: Solving,
+}
+
+#[derive(Args)]
+pub struct Cover {
+    /// A .plts automaton, a .spec net or a .scm channel system; without a property, its invariants are decided
+    pub model: PathBuf,
+    #[command(flatten)]
+    pub properties: Properties,
+    #[command(flatten)]
+    pub deciding: Deciding,
+}
+
+#[derive(Args)]
+#[command(after_help = "The variable EVALUATOR_Z3 names the solver, if it is not the z3 on the PATH.")]
+pub struct Prove {
+    /// A .plts automaton, which may have a proof section
+    pub model: PathBuf,
+    /// Prove it for just this value of a parameter, such as -D n=4; repeatable
+    #[arg(short = 'D', value_name = "NAME=VALUE")]
+    pub constants: Vec<Constant>,
+    #[command(flatten)]
+    pub proving: Proving,
+    #[command(flatten)]
+    pub deciding: Deciding,
+}
+
+#[derive(Args, Clone, Default)]
+pub struct Proving {
+    /// Show the steps of the proof section, and then read more commands, up to `qed`
+    #[arg(short, long, conflicts_with = "json")]
+    pub interactive: bool,
+    /// Write the open obligations in SMT-LIB, or after TRUE those that were proved
+    #[arg(long, value_name = "FILE")]
+    pub smtlib: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Info {
+    /// Print JSON instead of text
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub exploring: Exploring,
+}
+
+#[derive(Args)]
+pub struct Generate {
+    /// The .aut file to write; - is standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub exploring: Exploring,
+}
+
+/// A model that is explored without a property.
+#[derive(Args)]
+pub struct Exploring {
+    #[arg(help = MODEL)]
+    pub model: PathBuf,
+    /// A parameter of the model, such as -D n=4; repeatable
+    #[arg(short = 'D', value_name = "NAME=VALUE")]
+    pub constants: Vec<Constant>,
+    #[command(flatten)]
+    pub labels: LabelOptions,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+#[derive(Args)]
+pub struct Lint {
+    /// Print each property at a stage of its translation
+    #[arg(long, value_name = "STAGE")]
+    pub emit: Option<Emit>,
+    /// Write what --emit prints to a file
+    #[arg(short, long, value_name = "FILE", requires = "emit")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub properties: Properties,
+    #[command(flatten)]
+    pub warnings: Warnings,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Emit {
+    Libraries,
+    Expanded,
+    Hmlr,
+    Pbes,
+}

@@ -1,0 +1,89 @@
+//! The commands that give verdicts. Each lists its jobs, and hands them to the runner.
+
+use clap::ArgMatches;
+use evaluator::{Claim, Explain, Message, Result, Syntax};
+
+use super::misplaced::{USAGE, expect_model};
+use crate::cli::arguments::{Check, Cover, Deciding, Dialect, Prove, Reporting, Test};
+use crate::cli::engines::Engine;
+use crate::cli::inputs::{ModelSource, PropertyRequest, PropertySource, suite};
+use crate::cli::job::Job;
+use crate::cli::process::{Session, Status};
+use crate::cli::report::Style;
+use crate::cli::runner;
+
+pub fn check(options: Check, matches: &ArgMatches, session: &Session) -> Result<Status> {
+    let Check { model, cadp, mut properties, labels, deciding, solving } = options;
+    let Deciding { reporting, warnings, .. } = deciding;
+    if cadp {
+        properties.syntax = Dialect::Cadp;
+    }
+    let path = model.ok_or_else(|| Message::error("no model is given").help(USAGE))?;
+    let model = labels.model(&path, &properties.constants, matches);
+    let sources = properties.sources(matches);
+    expect_model(&model.path, &sources)?;
+    let sources = if sources.is_empty() { own_properties(&model)? } else { sources };
+    let explain = match (reporting.witness || !reporting.diag.is_empty(), cadp) {
+        (true, _) => Explain::Always,
+        (false, true) => Explain::Never,
+        (false, false) => Explain::Failures,
+    };
+    let job = |source| {
+        Job::new(Engine::Check(solving), model.clone(), properties.request(source, &warnings), explain)
+    };
+    let style = if cadp { Style::Cadp } else { Style::Verdicts };
+    runner::run(sources.into_iter().map(job).collect(), None, style, &reporting, session)
+}
+
+/// What is checked if no property is given: that an automaton keeps each invariant, and has no deadlock.
+fn own_properties(source: &ModelSource) -> Result<Vec<PropertySource>> {
+    let instance = source.instance()?.ok_or_else(|| {
+        Message::error("no property is given")
+            .help("name an .mcl file, or give a formula: -e '[ true* ] < true > true' means \"no deadlock\"")
+            .help(format!("`evaluator info {}` describes the model", source.path.display()))
+    })?;
+    let model = instance.model();
+    Ok(Claim::all(model).map(|claim| PropertySource::Claim(claim, claim.name(model).to_owned())).collect())
+}
+
+pub fn test(options: Test, session: &Session) -> Result<Status> {
+    let path =
+        if options.suite.is_dir() { options.suite.join("evaluator.toml") } else { options.suite.clone() };
+    runner::run(
+        suite::read(&path, &options)?,
+        Some(&path),
+        Style::Suite,
+        &options.deciding.reporting,
+        session,
+    )
+}
+
+pub fn cover(options: Cover, matches: &ArgMatches, session: &Session) -> Result<Status> {
+    let Cover { model, properties, deciding: Deciding { reporting, warnings, .. } } = options;
+    let model = ModelSource::plain(&model, &properties.constants);
+    let mut sources = properties.sources(matches);
+    if sources.is_empty() {
+        sources.push(PropertySource::Invariants);
+    }
+    let explain = explain_proofs(&reporting);
+    let job = |source| Job::new(Engine::Cover, model.clone(), properties.request(source, &warnings), explain);
+    runner::run(sources.into_iter().map(job).collect(), None, Style::Verdicts, &reporting, session)
+}
+
+pub fn prove(options: Prove, session: &Session) -> Result<Status> {
+    let Prove { model, constants, proving, deciding: Deciding { reporting, warnings, .. } } = options;
+    let model = ModelSource::plain(&model, &constants);
+    let property = PropertyRequest {
+        source: PropertySource::Invariants,
+        syntax: Syntax::default(),
+        constants,
+        warnings,
+    };
+    let job = Job::new(Engine::Prove(proving), model, property, explain_proofs(&reporting));
+    runner::run(vec![job], None, Style::Verdicts, &reporting, session)
+}
+
+/// A proof is no part of the model, so `--diag` does not ask for it.
+fn explain_proofs(reporting: &Reporting) -> Explain {
+    if reporting.witness { Explain::Always } else { Explain::Failures }
+}

@@ -1,0 +1,102 @@
+//! The engine of `evaluator cover`.
+
+use evaluator::automaton::Model;
+use evaluator::cover::{self, Claim, Format, Imported, Proof, Verdict};
+use evaluator::diagnostic::export::counted;
+use evaluator::{Error, Explain, Message, Property, Result};
+use serde_json::{Map, json};
+
+use super::Assignment;
+use crate::cli::answer::{Answer, Finding};
+use crate::cli::inputs::{ModelSource, files, model};
+use crate::cli::job::Job;
+use crate::cli::process::Unit;
+
+/// Decides the job's property, or else its model's invariants, for all sizes.
+pub fn decide(
+    assignment: &Assignment<'_>,
+    property: Option<&Property>,
+    answer: &mut Answer,
+) -> Result<Finding> {
+    let job = assignment.job;
+    assignment.context.session.begin(&format!("reading {}", job.model.name()), Unit::Nothing);
+    let Imported { model, warnings } = read(&job.model)?;
+    assignment.warn(warnings, answer)?;
+    if property.is_none() && model.invariants.is_empty() {
+        return Err(Message::error(format!(
+            "`{}` has no invariant, and no property is given",
+            job.model.name()
+        ))
+        .help("add `invariant NAME is CONDITION` to the model, or give a formula `[ R ] false` with -e")
+        .into());
+    }
+    let claim = property.map_or(Claim::Invariants(&model.invariants), Claim::Property);
+    assignment.context.session.begin(&format!("covering {}", job.name), Unit::Elements);
+    match cover::cover(&model, claim, &job.model.parameters(), &assignment.limits)? {
+        Verdict::True(proof) => {
+            assignment.warn(proof.warnings.clone(), answer)?;
+            describe_proof(&proof, job, answer);
+            Ok(Finding::Verdict(true))
+        }
+        Verdict::False(counterexample) => {
+            if job.explain != Explain::Never {
+                let settings = answer.note_instance(&counterexample.run);
+                answer.remarks.extend(settings.map(|settings| format!("Fails with {settings}")));
+                assignment.explain(false, &counterexample.diagnostic, &counterexample.run, answer)?;
+            }
+            Ok(Finding::Verdict(false))
+        }
+        Verdict::Undefined(error, path) => {
+            answer.evidence = assignment.context.report.evidence(&path.diagnostic.trace, &path.run, None);
+            Err(Error::Input(error))
+        }
+        Verdict::Unknown(reason) => Ok(Finding::Inconclusive(reason)),
+    }
+}
+
+fn read(source: &ModelSource) -> Result<Imported> {
+    let path = &source.path;
+    files::require(path, "model").map_err(Error::Input)?;
+    if source.is_relabelled() {
+        return Err(Message::error("`cover` does not hide or rename actions")
+            .help("remove `hide`, `rename` and `internal`, and write `hidden action` in the model")
+            .into());
+    }
+    match Format::of(path) {
+        Some(format) => format.read(path),
+        None if model::is_automaton(path) => Ok(Imported { model: Model::read(path)?, warnings: Vec::new() }),
+        None => Err(Message::error(format!("`cover` does not read `{}`", source.name()))
+            .help("it reads .plts automata, .spec nets and .scm channel systems, and the model comes first")
+            .help("a finite model needs no `cover`: `evaluator MODEL PROPERTY`")
+            .into()),
+    }
+}
+
+fn describe_proof(proof: &Proof, job: &Job, answer: &mut Answer) {
+    let Proof { parameters, constraints, basis, bounds, .. } = proof;
+    let value = |value: &Option<_>| value.as_ref().map(ToString::to_string);
+    let values: Map<_, _> =
+        parameters.iter().map(|(name, fixed)| (name.clone(), json!(value(fixed)))).collect();
+    answer.facts.insert("parameters".to_owned(), values.into());
+    answer.facts.insert("certificate".to_owned(), json!({"basis": basis, "bounds": bounds}));
+    answer.facts.insert("constraints".to_owned(), json!(constraints));
+    if !job.describes_proof() {
+        return;
+    }
+    let scope = parameters.iter().map(|(name, fixed)| match fixed {
+        Some(value) => format!("{name} = {value}"),
+        None => format!("any {name}"),
+    });
+    let scope = if parameters.is_empty() {
+        String::new()
+    } else {
+        format!(" for {}", scope.collect::<Vec<_>>().join(", "))
+    };
+    let scope = constraints.iter().fold(scope, |scope, constraint| format!("{scope} where {constraint}"));
+    let (elements, sums) = (counted(basis.len() as u64, "element"), counted(bounds.len() as u64, "bound"));
+    answer.remarks.push(format!("Proved{scope}: a basis of {elements} and {sums}, checked"));
+    if job.explain == Explain::Always {
+        answer.remarks.extend(basis.iter().map(|element| format!("  never   {element}")));
+        answer.remarks.extend(bounds.iter().map(|bound| format!("  always  {bound}")));
+    }
+}

@@ -1,0 +1,118 @@
+//! The ways to answer a job, and what they have in common.
+
+mod check;
+mod cover;
+mod prove;
+
+use std::time::{Duration, Instant};
+
+use evaluator::diagnostic::Diagnostic;
+use evaluator::{Limits, Lts, Message, Result, Stop};
+
+pub use check::{Task, check_on_one_model};
+
+use super::answer::{Answer, Finding};
+use super::arguments::{Proving, Solving};
+use super::inputs::Parsed;
+use super::job::Job;
+use super::process::Session;
+use super::report::{DiagnosticFiles, Report};
+
+/// What answers a [`Job`], with the options that only it takes.
+#[derive(Clone)]
+pub enum Engine {
+    /// Explores one instance of a model, which its jobs share.
+    Check(Solving),
+    Cover,
+    Prove(Proving),
+}
+
+impl Engine {
+    pub fn is_check(&self) -> bool {
+        matches!(self, Self::Check(_))
+    }
+}
+
+/// What all the jobs of a run share.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub session: &'a Session,
+    pub report: &'a Report,
+    pub diagnostics: &'a DiagnosticFiles,
+}
+
+impl<'a> Context<'a> {
+    /// Answers the job at `index`, whose engine reads its own model.
+    pub fn decide_for_all_sizes(self, index: usize, Parsed { property, warnings }: Parsed) {
+        let answer = self.answer(index, warnings, |assignment, answer| {
+            let job = assignment.job;
+            let formula = job.property.source.is_formula().then_some(property).transpose()?;
+            assignment.warn([], answer)?;
+            match &job.engine {
+                Engine::Check(_) => unreachable!("checks share their model"),
+                Engine::Cover => cover::decide(assignment, formula.as_ref(), answer),
+                Engine::Prove(options) => prove::decide(assignment, options, answer),
+            }
+        });
+        self.report.record(index, answer);
+    }
+
+    /// Starts the clock of the job at `index`, and lets `work` answer it.
+    fn answer(
+        self,
+        index: usize,
+        warnings: Vec<Message>,
+        work: impl FnOnce(&Assignment<'a>, &mut Answer) -> Result<Finding>,
+    ) -> Answer {
+        let job = &self.report.jobs[index];
+        let assignment = Assignment { context: self, index, job, limits: self.limits(job.timeout) };
+        let answer = Answer::of(warnings, |answer| {
+            assignment.limits.poll(0)?;
+            work(&assignment, answer)
+        });
+        if let Finding::Unknown { stop: Stop::Memory, .. } = answer.finding {
+            self.session.reclaim_memory();
+        }
+        answer
+    }
+
+    /// The limits of the run, and no more than `timeout` from now.
+    fn limits(self, timeout: Option<Duration>) -> Limits {
+        let own = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        Limits {
+            deadline: own.into_iter().chain(self.session.limits.deadline).min(),
+            ..self.session.limits.clone()
+        }
+    }
+}
+
+/// A job whose turn has come.
+struct Assignment<'a> {
+    context: Context<'a>,
+    index: usize,
+    job: &'a Job,
+    /// Those of the run, and the job's own timeout.
+    limits: Limits,
+}
+
+impl Assignment<'_> {
+    /// Gives `answer` the `warnings` that the job does not allow, and fails if it has any that are denied.
+    fn warn(&self, warnings: impl IntoIterator<Item = Message>, answer: &mut Answer) -> Result<()> {
+        answer.warnings.extend(self.job.property.warnings.filter(warnings));
+        self.job.property.warnings.tolerate(&answer.warnings)
+    }
+
+    /// Writes the files of `--diag`, and gives `answer` the trace to show.
+    fn explain(
+        &self,
+        verdict: bool,
+        diagnostic: &Diagnostic,
+        model: &dyn Lts,
+        answer: &mut Answer,
+    ) -> Result<()> {
+        answer.files_are_empty = diagnostic.transitions.is_empty();
+        answer.files = self.context.diagnostics.write(self.index, self.job, verdict, diagnostic, model)?;
+        answer.evidence = self.context.report.evidence(&diagnostic.trace, model, Some(verdict));
+        Ok(())
+    }
+}

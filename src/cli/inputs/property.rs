@@ -1,0 +1,150 @@
+//! The one place where a property is read.
+
+use std::path::{Path, PathBuf};
+
+use evaluator::automaton::Instance;
+use evaluator::{Claim, Error, Logic, Message, ParseOptions, Property, Result, Syntax};
+use hashbrown::HashMap;
+
+use super::{Constant, ModelSource, files, model};
+use crate::cli::warnings::Warnings;
+
+/// A property, and how to read it.
+pub struct PropertyRequest {
+    pub source: PropertySource,
+    pub syntax: Syntax,
+    /// Of two with the same name, the later one counts.
+    pub constants: Vec<Constant>,
+    pub warnings: Warnings,
+}
+
+#[derive(Clone)]
+pub enum PropertySource {
+    File(PathBuf),
+    /// A formula, with the name that messages give it.
+    Text {
+        logic: Logic,
+        name: String,
+        text: String,
+    },
+    /// All that the model itself claims.
+    Invariants,
+    /// One of those things, with its name.
+    Claim(Claim, String),
+}
+
+impl PropertySource {
+    /// The file at `path`, whose `.mcl` or `.ltl` may be left out.
+    pub fn file(path: &Path) -> Self {
+        Self::File(files::completed(path, &["mcl", "ltl"]))
+    }
+
+    pub fn is_formula(&self) -> bool {
+        !matches!(self, Self::Invariants | Self::Claim(..))
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+
+    /// The path, or the formula on one line.
+    pub fn name(&self) -> String {
+        match self {
+            Self::File(path) => path.display().to_string(),
+            Self::Text { text, .. } => text.split_whitespace().collect::<Vec<_>>().join(" "),
+            Self::Invariants => "invariants".to_owned(),
+            Self::Claim(_, name) => name.clone(),
+        }
+    }
+
+    /// Fails if the file is missing, or by its name is something else.
+    pub fn require(&self) -> Result<()> {
+        let Self::File(path) = self else { return Ok(()) };
+        let name = path.display().to_string();
+        if files::extension(path) == "mcf" {
+            let message = Message::error(format!("`{name}` is an mCRL2 formula, and evaluator reads MCL"))
+                .help(r#"rewrite it in an .mcl file: `[true*.a(1)]<b+c>true` becomes `[ true* . "a(1)" ] < "b" | "c" > true`"#)
+                .help("docs/mcrl2.md has a table for converting each construct");
+            return Err(message.into());
+        }
+        if model::is_named_like_one(path) {
+            let message = Message::error(format!("`{name}` is a model, where a property is expected"));
+            return Err(message.help("a run has one model; `evaluator test` runs a suite of several").into());
+        }
+        files::require(path, "property file").map_err(|message| match name.contains(['[', '<', ' ']) {
+            true => message.help("a formula on the command line goes after `-e`").into(),
+            false => Error::Input(message),
+        })
+    }
+}
+
+/// A property to read, and the model that it is about.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    pub request: &'a PropertyRequest,
+    pub model: Option<&'a ModelSource>,
+    /// Whether the property is about one instance of the model, and so may use its names.
+    pub is_instance: bool,
+}
+
+/// A property or its error, with the warnings about it that are not allowed.
+pub struct Parsed {
+    pub property: Result<Property>,
+    pub warnings: Vec<Message>,
+}
+
+/// Parses each of `readings`. A constant that no property and no model uses is a warning of the first to have it.
+pub fn parse_all(readings: &[Reading<'_>]) -> Vec<Parsed> {
+    let mut instances = HashMap::new();
+    let properties = readings.iter().map(|&Reading { request, model, is_instance }| {
+        let model = model.filter(|_| is_instance);
+        let instance =
+            instances.entry(model).or_insert_with(|| model.map_or(Ok(None), ModelSource::instance));
+        request.parse(instance.as_ref().map_err(Error::clone)?.as_ref())
+    });
+    let properties: Vec<_> = properties.collect();
+
+    let mut accounted_for = HashMap::new();
+    for (Reading { request, model, .. }, property) in readings.iter().zip(&properties) {
+        for constant in &request.constants {
+            let used = |property: &Property| property.used_constants().contains(&constant.name);
+            *accounted_for.entry(constant.identity()).or_insert(false) |=
+                property.as_ref().map_or(request.source.is_formula(), used)
+                    || model.is_some_and(|model| model.uses(constant));
+        }
+    }
+
+    let mut parsed = Vec::new();
+    for (Reading { request, model, .. }, property) in readings.iter().zip(properties) {
+        let own = property.iter().flat_map(|property| property.warnings().to_vec());
+        let constants = request.constants.iter();
+        let unused =
+            constants.filter(|constant| accounted_for.insert(constant.identity(), true) == Some(false));
+        let warnings = request.warnings.filter(own.chain(unused.map(|constant| constant.unused(*model))));
+        let property = property.and_then(|property| request.warnings.tolerate(&warnings).map(|()| property));
+        parsed.push(Parsed { property, warnings });
+    }
+    parsed
+}
+
+impl PropertyRequest {
+    fn parse(&self, instance: Option<&Instance>) -> Result<Property> {
+        self.source.require()?;
+        let mut constants: Vec<(String, String)> = Vec::new();
+        for Constant { name, value, .. } in &self.constants {
+            constants.retain(|(earlier, _)| earlier != name);
+            constants.push((name.clone(), value.clone()));
+        }
+        let scope = instance.map(Instance::scope).unwrap_or_default();
+        let options = ParseOptions { syntax: self.syntax, constants, scope };
+        let automaton = || instance.ok_or_else(|| Error::from(Message::error("no property is given")));
+        match &self.source {
+            PropertySource::File(path) => Property::read(path, &options),
+            PropertySource::Text { logic, name, text } => Property::parse_in(*logic, name, text, &options),
+            PropertySource::Invariants => {
+                Ok(Property::of_claims(automaton()?, &Vec::from_iter(Claim::all(automaton()?.model()))))
+            }
+            PropertySource::Claim(claim, _) => Ok(Property::of_claims(automaton()?, &[*claim])),
+        }
+    }
+}

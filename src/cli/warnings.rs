@@ -1,0 +1,37 @@
+//! Which warnings are dropped, and whether the others are errors.
+
+use clap::Args;
+use evaluator::{Message, Result, Severity};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Warnings")]
+pub struct Warnings {
+    /// Treat warnings as errors, with status 2
+    #[arg(long = "deny-warnings")]
+    pub deny: bool,
+    /// Drop the warnings of this name, or `all`; repeatable
+    #[arg(long, value_name = "NAME")]
+    pub allow: Vec<String>,
+}
+
+impl Warnings {
+    /// The `warnings` that are not allowed.
+    pub fn filter(&self, warnings: impl IntoIterator<Item = Message>) -> Vec<Message> {
+        let allowed = |warning: &Message| match warning.severity {
+            Severity::Warning(name) => self.allow.iter().any(|allowed| allowed == name || allowed == "all"),
+            Severity::Error => false,
+        };
+        warnings.into_iter().filter(|warning| !allowed(warning)).collect()
+    }
+
+    /// Fails if there are `warnings` and they are denied.
+    pub fn tolerate(&self, warnings: &[Message]) -> Result<()> {
+        if self.deny && !warnings.is_empty() {
+            let message = Message::error("--deny-warnings makes a warning an error");
+            return Err(message
+                .help("mend it, or allow it by name with --allow or a suite's `allow`")
+                .into());
+        }
+        Ok(())
+    }
+}

@@ -22,12 +22,12 @@ struct Probe {
     inner: usize,
 }
 
-/// A warning for each outermost trigger that never occurs, in a property that holds.
+/// Adds to `warnings` one for each outermost trigger that never occurs, in a property that holds.
 pub(crate) fn absent_triggers(
     property: &Property,
+    warnings: &mut Vec<Message>,
     mut holds: impl FnMut(&Formula) -> Result<bool>,
-) -> Result<Vec<Message>> {
-    let mut warnings = Vec::new();
+) -> Result<()> {
     let mut probes = probes(&property.formula, &mut { MAX_PROBES }).into_iter();
     while let Some(probe) = probes.next() {
         if holds(&probe.formula)? {
@@ -37,12 +37,13 @@ pub(crate) fn absent_triggers(
             )
             .at(property.scope.sources.locate(probe.trigger))
             .help("check that the model can do this, and that its labels are written as the model has them");
-            warnings.push(warning);
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
             probes.by_ref().take(probe.inner).for_each(drop);
         }
     }
-    warnings.dedup();
-    Ok(warnings)
+    Ok(())
 }
 
 /// The probes for the triggers that `formula` depends on unconditionally, the outer ones first.

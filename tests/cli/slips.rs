@@ -118,3 +118,12 @@ fn a_network_neither_guesses_its_internal_action_nor_minds_spelling() {
     folder.check("both.exp", "true").exits(2).says("--internal tau");
     folder.check("both.exp --internal tau", "< tau . { G !true } > true").exits(0);
 }
+
+#[test]
+fn a_search_for_slips_that_is_cut_short_says_so() {
+    let folder = Folder::new();
+    let model = "automaton Fuse is var left: nat := 2 action tick eff left := left - 1 end automaton";
+    folder.write("fuse.plts", model).check("fuse.plts", "[ tock ] false").exits(0).says("unchecked-slips");
+    folder.check("fuse.plts --deny-warnings", "[ tock ] false").refuses("fuse.plts:1:");
+    folder.check("fuse.plts --deny-warnings", "< tick > true").exits(0).says_nothing();
+}

@@ -1,11 +1,10 @@
 //! `evaluator cover` on published benchmarks, which are other people's files and so not in this repository.
 
 use std::path::Path;
-use std::process::Command;
 use std::time::Duration;
 
 use crate::folder::files_under;
-use crate::process::{Cost, measure};
+use crate::process::{Cost, best_of, evaluator, measure};
 use crate::{Result, table};
 
 const TARGET_EACH: Duration = Duration::from_secs(1);
@@ -30,10 +29,9 @@ pub fn report(folder: &Path, runs: u32) -> Result<()> {
             let file = files.iter().find(|file| file.file_stem().is_some_and(|stem| stem == name));
             let file = file
                 .ok_or_else(|| format!("there is no {name}.spec or {name}.scm under {}", folder.display()))?;
-            let mut command = Command::new(env!("CARGO_BIN_EXE_evaluator"));
+            let mut command = evaluator();
             command.args(["cover", "--allow", "repeated-update", "--timeout", "60"]).arg(file);
-            let costs = (0..runs).map(|_| measure(&mut command, &[is_safe])).collect::<Result<Vec<_>>>()?;
-            let Cost { time, memory } = costs.into_iter().reduce(Cost::merge).expect("at least one run");
+            let [Cost { time, memory }] = best_of(runs, || Ok([measure(&mut command, &[is_safe])?]))?;
             let figures =
                 [table::judged(table::milliseconds(time), time <= TARGET_EACH), table::megabytes(memory)];
             table::row(name, if is_safe { "TRUE" } else { "FALSE" }, &figures);

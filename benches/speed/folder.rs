@@ -1,9 +1,8 @@
 //! Other people's models: two properties that fit any of them, on each `.aut` file under a folder.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use crate::process::{Cost, measure};
+use crate::process::{best_of, count_lines, evaluator, measure};
 use crate::{Result, table};
 
 /// Neither verdict is known beforehand, so each formula is true whatever its search finds.
@@ -23,14 +22,9 @@ pub fn report(folder: &Path, runs: u32) -> Result<()> {
         let Some(Ok(model)) = is_model.then(|| evaluator::Explicit::read(&file, &Default::default())) else {
             continue;
         };
-        let mut check = Command::new(env!("CARGO_BIN_EXE_evaluator"));
+        let mut check = evaluator();
         check.arg(&file).args(FORMULAS.iter().flat_map(|formula| ["-e", formula]));
-        let round = |_| {
-            Ok((measure(&mut check, &[true; 2])?, measure(Command::new("wc").arg("-l").arg(&file), &[])?))
-        };
-        let costs = (0..runs).map(round).collect::<Result<Vec<(Cost, Cost)>>>()?;
-        let (ours, counting) =
-            costs.into_iter().reduce(|a, b| (a.0.merge(b.0), a.1.merge(b.1))).expect("at least one run");
+        let [ours, counting] = best_of(runs, || Ok([measure(&mut check, &[true; 2])?, count_lines(&file)?]))?;
         rows.push((name, model.transition_count(), ours, counting));
     }
     rows.sort_by_key(|&(_, _, ours, _)| std::cmp::Reverse(ours.time));

@@ -54,8 +54,8 @@ impl Model {
         }
     }
 
-    fn command(&self, subcommand: Option<&str>) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_evaluator"));
+    pub fn command(&self, subcommand: Option<&str>) -> Command {
+        let mut command = process::evaluator();
         command.args(subcommand).arg(&self.file);
         command.args(self.recipe.split(' ').skip(1).flat_map(|constant| ["-D", constant]));
         command
@@ -67,9 +67,8 @@ impl Model {
         Ok(Size { states: count("states")?, transitions: count("transitions")? })
     }
 
-    pub fn check(&self, (formula, verdict): Check, runs: u32) -> Result<Cost> {
-        let run = || process::measure(self.command(None).args(["-e", formula]), &[verdict]);
-        (1..runs).try_fold(run()?, |best, _| Ok(best.merge(run()?)))
+    pub fn check(&self, (formula, verdict): Check) -> Result<Cost> {
+        process::measure(self.command(None).args(["-e", formula]), &[verdict])
     }
 
     /// How many boolean variables a check explores.
@@ -91,7 +90,8 @@ pub fn report(selects: impl Fn(&str, bool) -> bool, runs: u32) -> Result<()> {
     table::start(&format!("On the fly, best of {runs}"), &columns);
     let row = |name: &str, recipe: &str, check: Check, most: Duration, plain: Option<f64>| -> Result<f64> {
         let model = Model::automaton(recipe);
-        let (variables, cost) = (model.variables(check)?, model.check(check, runs)?);
+        let variables = model.variables(check)?;
+        let [cost] = process::best_of(runs, || Ok([model.check(check)?]))?;
         let each = cost.time.as_nanos() as f64 / variables as f64;
         let figures = [
             variables.to_string(),

@@ -1,4 +1,4 @@
-//! The headline cases through the library, with reading and checking timed apart.
+//! The cases with a plain file, through the library, with reading and checking timed apart.
 
 use std::path::Path;
 use std::process::Command;
@@ -6,19 +6,19 @@ use std::time::{Duration, Instant};
 
 use evaluator::{CheckOptions, Explicit, ParseOptions, Property, ReadOptions, Verdict, check};
 
-use crate::cases::{CASES, Case};
+use crate::cases::{CASES, Case, Input};
 use crate::inputs::Cache;
 use crate::{Result, process, table};
 
 pub fn report(cases: &[&Case], cache: &Cache, runs: u32) -> Result<()> {
-    for (position, case) in cases.iter().filter(|case| !case.targets.is_empty()).enumerate() {
+    for (position, case) in cases.iter().filter(|case| matches!(case.input, Input::File)).enumerate() {
         if position == 0 {
             table::start(
                 &format!("Through the library, best of {runs}"),
                 &["Case", "Model", "Read", "Check"],
             );
         }
-        for recipe in case.models {
+        if let Some(recipe) = case.models.last() {
             let mut command = Command::new(std::env::current_exe()?);
             command.args(["--library", case.name]).arg(cache.model(recipe, "aut")?);
             let mut best = [Duration::MAX; 2];

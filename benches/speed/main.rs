@@ -1,11 +1,5 @@
 //! Times whole runs of `evaluator` beside `wc -l`, checks their verdicts, and prints Markdown tables.
-//!
-//! ```text
-//! cargo bench                      every case but the huge one
-//! cargo bench -- target --merc     the cases whose name has "target", also with MERC
-//! cargo bench -- --cover FOLDER    only `evaluator cover`, on the published nets and channel systems in FOLDER
-//! cargo bench -- spin --spin       only the comparison with Spin
-//! ```
+//! docs/speed.md has the commands.
 
 mod cases;
 mod cover;
@@ -17,6 +11,7 @@ mod inputs;
 mod library;
 mod merc;
 mod process;
+mod prove;
 mod spin;
 mod table;
 mod whole_runs;
@@ -48,6 +43,9 @@ struct Arguments {
     /// Instead, time searches for deadlocks and cycles on each .aut file under this folder
     #[arg(long, value_name = "FOLDER")]
     models: Option<PathBuf>,
+    /// Time `evaluator prove`, which needs z3, on the protocols in models/
+    #[arg(long)]
+    prove: bool,
     /// Run Spin, which needs a C compiler, beside the generated models
     #[arg(long)]
     spin: bool,
@@ -104,6 +102,9 @@ fn main() -> Result<()> {
         library::report(&cases, &cache, arguments.runs)?;
     }
     generated::report(selects, arguments.runs)?;
+    if arguments.prove {
+        prove::report(selects, arguments.runs)?;
+    }
     if arguments.merc {
         merc::report(&cases, &cache, arguments.runs)?;
     }

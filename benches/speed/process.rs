@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, BufReader};
 use std::mem::MaybeUninit;
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -21,13 +22,31 @@ pub struct Cost {
 
 impl Cost {
     /// The best time and the worst memory of two runs.
-    pub fn merge(self, other: Self) -> Self {
+    fn merge(self, other: Self) -> Self {
         Self { time: self.time.min(other.time), memory: self.memory.max(other.memory) }
     }
 
     pub fn times(self, other: Self) -> f64 {
         self.time.div_duration_f64(other.time)
     }
+}
+
+/// The costs of some rivals, each merged over `runs` rounds. They take turns in a round, so that noise falls on all.
+pub fn best_of<const N: usize>(runs: u32, mut round: impl FnMut() -> Result<[Cost; N]>) -> Result<[Cost; N]> {
+    (1..runs).try_fold(round()?, |best, _| {
+        let next = round()?;
+        Ok(std::array::from_fn(|rival| best[rival].merge(next[rival])))
+    })
+}
+
+/// The program that is measured.
+pub fn evaluator() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_evaluator"))
+}
+
+/// The cost of merely reading `file`.
+pub fn count_lines(file: &Path) -> Result<Cost> {
+    measure(Command::new("wc").arg("-l").arg(file), &[])
 }
 
 /// Runs `command`, whose output must have the verdicts `expected`, in order.

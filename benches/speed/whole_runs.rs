@@ -67,7 +67,7 @@ fn judge(target: &Target, ours: Cost, counting: Cost) -> String {
     }
 }
 
-/// The costs of `evaluator` and of `wc -l`. They take turns, so that noise falls on both.
+/// The costs of `evaluator` and of `wc -l`.
 pub fn measure(case: &Case, recipe: &str, cache: &Cache, runs: u32) -> Result<(Cost, Cost)> {
     let plain = cache.model(recipe, "aut")?;
     let file = if let Input::Compressed(extension) = case.input {
@@ -75,15 +75,13 @@ pub fn measure(case: &Case, recipe: &str, cache: &Cache, runs: u32) -> Result<(C
     } else {
         plain.clone()
     };
-    let round = || -> Result<(Cost, Cost)> {
-        let counting = process::measure(Command::new("wc").arg("-l").arg(&plain), &[])?;
-        Ok((check(case, &file, cache)?, counting))
-    };
-    (1..runs).try_fold(round()?, |best, _| round().map(|next| (best.0.merge(next.0), best.1.merge(next.1))))
+    let [counting, ours] =
+        process::best_of(runs, || Ok([process::count_lines(&plain)?, check(case, &file, cache)?]))?;
+    Ok((ours, counting))
 }
 
 fn check(case: &Case, file: &Path, cache: &Cache) -> Result<Cost> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_evaluator"));
+    let mut command = process::evaluator();
     // A formula whose actions miss the labels would hold, and fast.
     command.arg("--deny-warnings");
     let mut feeder = None;

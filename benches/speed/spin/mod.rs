@@ -68,7 +68,7 @@ pub fn report(selects: impl Fn(&str, bool) -> bool, cache: &Cache, runs: u32) ->
             None => philosophers(rivalry.size, cache)?,
         };
         let size = model.size()?;
-        let ours = model.check(NO_DEADLOCK, runs)?;
+        let [ours] = process::best_of(runs, || Ok([model.check(NO_DEADLOCK)?]))?;
         let theirs = run_spin(rivalry, size, cache)?;
         let (speed, saving) = (theirs.times(ours), theirs.memory as f64 / ours.memory as f64);
         let figures = [

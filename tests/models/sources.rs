@@ -30,9 +30,13 @@ fn a_damaged_archive_is_refused_after_any_earlier_fault() {
 
 #[test]
 fn other_formats_get_advice() {
-    for (name, advice) in
-        [("m.bcg", "bcg_io"), ("m.LTS", "ltsconvert"), ("m.mcf", "MCL"), ("m.lts.gz", "ltsconvert")]
-    {
+    for (name, advice) in [
+        ("m.bcg", "bcg_io"),
+        ("m.LTS", "ltsconvert"),
+        ("m.mcf", "MCL"),
+        ("m.lts.gz", "ltsconvert"),
+        ("m.plts.gz", "decompress"),
+    ] {
         assert!(refusal(read(name, "")).to_string().contains(advice));
     }
     assert!(

@@ -55,14 +55,15 @@ impl Explicit {
     ) -> Result<Self> {
         let internal = Internal::settle(options.internal.as_deref(), texts.clone());
         let labels = Labels::with_capacity(internal, texts.len());
-        labels.reserve(texts.size_hint().0);
-        let mut map: Vec<LabelId> = Vec::new();
+        let mut map: Vec<LabelId> = Vec::with_capacity(texts.len());
+        let mut intern = labels.interner();
         for text in texts {
             if map.len().is_multiple_of(LABELS_PER_POLL) {
                 options.limits.poll(0)?;
             }
-            map.push(labels.intern(&relabel(text, &options.relabelling, labels.internal())?));
+            map.push(intern(&relabel(text, &options.relabelling, labels.internal())?));
         }
+        drop(intern);
         // Unless two texts became one label, each has kept its number.
         if labels.count() < map.len() {
             parallel::try_for_each(rows.transitions.chunks_mut(JOB), |transitions| {

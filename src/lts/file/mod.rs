@@ -57,6 +57,9 @@ impl Format {
                 "name an .aut model first, and rewrite the formula in MCL: `[true*]<true>true` becomes \
                  `[ true* ] < true > true`",
             ),
+            "exp" | "plts" if plain != path => {
+                ("compressed", "decompress it: only .aut and .seq files can be read in that form")
+            }
             "mcl" | "ltl" => ("a property", "name the model first: `evaluator model.aut property.mcl`"),
             _ => return Ok(Self::Aut),
         };

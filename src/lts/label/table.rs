@@ -6,7 +6,6 @@ use std::sync::{PoisonError, RwLock};
 use bit_set::BitSet;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
 
 use super::Label;
 use super::internal::{I, Internal, TAU};
@@ -38,26 +37,26 @@ impl Labels {
         Self { index: RwLock::new(HashTable::with_capacity(count)), ..Self::new(internal) }
     }
 
-    /// Makes room for `count` labels, since growing reads every text again.
-    pub(in crate::lts) fn reserve(&self, count: usize) {
-        let mut index = self.index.write().unwrap_or_else(PoisonError::into_inner);
-        index.reserve(count, |&label| self.hasher.hash_one(self.get(label).text()));
-    }
-
     /// The label written `text`, which is added if it is new.
     pub fn intern(&self, text: &str) -> LabelId {
-        let hash = self.hasher.hash_one(text);
-        let is_text = |&label: &LabelId| self.get(label).text() == text;
-        if let Some(&label) = self.index.read().unwrap_or_else(PoisonError::into_inner).find(hash, is_text) {
-            return label;
-        }
+        let (hash, is_text) = (self.hasher.hash_one(text), |&label: &LabelId| self.get(label).text() == text);
+        let known = self.index.read().unwrap_or_else(PoisonError::into_inner).find(hash, is_text).copied();
+        known.unwrap_or_else(|| {
+            self.enter(&mut self.index.write().unwrap_or_else(PoisonError::into_inner), text)
+        })
+    }
+
+    /// Does what [`Self::intern`] does, for many texts that are mostly new. Other threads wait meanwhile.
+    pub(in crate::lts) fn interner(&self) -> impl FnMut(&str) -> LabelId {
         let mut index = self.index.write().unwrap_or_else(PoisonError::into_inner);
-        match index.entry(hash, is_text, |&label| self.hasher.hash_one(self.get(label).text())) {
-            Entry::Occupied(known) => *known.get(),
-            Entry::Vacant(place) => {
-                *place.insert(LabelId::new(self.labels.push(Label::new(text, &self.internal)))).get()
-            }
-        }
+        move |text| self.enter(&mut index, text)
+    }
+
+    fn enter(&self, index: &mut HashTable<LabelId>, text: &str) -> LabelId {
+        let text_of = |&label: &LabelId| self.get(label).text();
+        let hash = |text: &str| self.hasher.hash_one(text);
+        let entry = index.entry(hash(text), |label| text_of(label) == text, |label| hash(text_of(label)));
+        *entry.or_insert_with(|| LabelId::new(self.labels.push(Label::new(text, &self.internal)))).get()
     }
 
     /// The label behind an index from this table.

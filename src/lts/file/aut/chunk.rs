@@ -1,8 +1,8 @@
 //! One thread's share of a file: a run of whole lines.
 
 use super::distribution::weighted;
-use super::line::{is_blank, parse_entry};
-use super::spellings::{Keys, Spellings};
+use super::line::{is_blank, parse_entry, parse_spelling};
+use super::spellings::{Fresh, Keys, Spellings};
 use super::window::{MOST_LINES, Scanned, Window};
 use crate::lts::explicit::{Batch, MAX_STATES};
 use crate::lts::file::text::{Fault, line_end};
@@ -17,7 +17,7 @@ pub(super) struct Chunk {
     pub batch: Batch,
     /// The spellings that the rest of the file had not shown yet. In `batch`, their numbers follow those of
     /// the known ones.
-    pub fresh: Spellings,
+    pub fresh: Fresh,
     pub lines: usize,
     /// The lines that are not blank.
     pub entries: u64,
@@ -29,7 +29,7 @@ impl Chunk {
     /// Parses `text`, from a file that declares `states` states and whose earlier lines use `known`.
     pub fn parse(&mut self, text: &[u8], states: u64, known: &Spellings) {
         self.batch.clear();
-        (self.fresh, self.lines, self.entries) = (Spellings::default(), 0, 0);
+        (self.fresh, self.lines, self.entries) = (Fresh::default(), 0, 0);
         self.fault = self.parse_lines(text, states, known).err();
         self.batch.survey();
     }
@@ -73,7 +73,9 @@ impl Chunk {
         while let Some(offset) = labels[next..].iter().position(|&label| label == UNKNOWN) {
             let index = next + offset;
             next = index + 1;
-            if let Some(label) = self.fresh.find(&window.spelling(&lines[index], keys)) {
+            let key = window.spelling(&lines[index], keys);
+            let found = self.fresh.find(&key);
+            if let Some(label) = found.or_else(|| Some(self.fresh.add(&key, parse_spelling(key.bytes)?))) {
                 labels[index] = after(known, label);
             } else {
                 self.take_plain(&lines[taken..index], &labels[taken..index]);
@@ -97,9 +99,10 @@ impl Chunk {
         if !is_blank(line) {
             let entry = parse_entry(line, states)?;
             let mut push = |spelling: &str, target| {
-                let label = known
-                    .find(&Keys::new().of(spelling.as_bytes()))
-                    .unwrap_or_else(|| after(known, self.fresh.intern(spelling)));
+                let key = Keys::new().of(spelling.as_bytes());
+                let label = known.find(&key).unwrap_or_else(|| {
+                    after(known, self.fresh.find(&key).unwrap_or_else(|| self.fresh.add(&key, spelling)))
+                });
                 self.batch.push(entry.source, Transition { label, target });
             };
             if entry.distribution.is_empty() {
@@ -117,5 +120,5 @@ impl Chunk {
 
 /// The number that a chunk gives to its `fresh` spelling.
 fn after(known: &Spellings, fresh: LabelId) -> LabelId {
-    LabelId::new(known.count() + fresh.index())
+    LabelId::new(known.list.count() + fresh.index())
 }

@@ -20,10 +20,10 @@ pub(super) fn weighted(spelling: &str, probability: f64) -> String {
 
 /// Gives a probability of 1 to the plain lines of each state that also has a distribution.
 pub(super) fn weigh_plain_lines(rows: &mut Rows, spellings: &mut Spellings) {
-    if !spellings.iter().any(|spelling| spelling.starts_with(MARK)) {
+    if !spellings.list.iter().any(|spelling| spelling.starts_with(MARK)) {
         return;
     }
-    let originals: Vec<String> = spellings.iter().map(str::to_owned).collect();
+    let originals: Vec<String> = spellings.list.iter().map(str::to_owned).collect();
     let is_plain = |label: LabelId| !originals[label.index()].starts_with(MARK);
     let mut certain: Vec<Option<LabelId>> = vec![None; originals.len()];
     for bounds in rows.starts.windows(2) {

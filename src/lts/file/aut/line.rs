@@ -72,6 +72,12 @@ pub(super) fn parse_entry(line: &[u8], states: u64) -> Result<Entry<'_>, Fault> 
     Ok(Entry { source, spelling, target, distribution })
 }
 
+/// `bytes` as text, if [`parse_entry`] accepts them between the commas of an otherwise valid line.
+pub(super) fn parse_spelling(bytes: &[u8]) -> Option<&str> {
+    let text = str::from_utf8(bytes).ok().filter(|_| memchr::memchr2(0, b'\r', bytes).is_none())?;
+    Line { text, form: TRANSITION_FORM }.check_label(text.trim_ascii()).is_ok().then_some(text)
+}
+
 /// A line being parsed. Its methods take slices of `text`.
 struct Line<'a> {
     text: &'a str,

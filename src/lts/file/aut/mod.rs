@@ -91,7 +91,7 @@ impl<'a> Body<'a> {
             limits.poll(text.len() as u64)
         })?;
 
-        let known = self.spellings.count();
+        let known = self.spellings.list.count();
         let mut renumberings = Vec::new();
         for (chunk, text) in chunks.iter_mut().zip(&texts) {
             let room = self.header.transitions - self.entries;
@@ -103,7 +103,7 @@ impl<'a> Body<'a> {
             if let Some(fault) = chunk.fault.take() {
                 return Err(fault.at(self.name, self.lines + 1));
             }
-            if chunk.fresh.count() > 0 {
+            if chunk.fresh.list.count() > 0 {
                 limits.poll(0)?;
                 renumberings.push((&mut chunk.batch, self.spellings.absorb(&chunk.fresh)));
             }
@@ -122,7 +122,8 @@ impl<'a> Body<'a> {
         drop(self.chunks);
         let mut rows = self.rows.finish(self.header.initial, self.header.states, &options.limits)?;
         distribution::weigh_plain_lines(&mut rows, &mut self.spellings);
-        Explicit::assemble(rows, self.spellings.iter().map(unquote), options)
+        let spellings = self.spellings.into_list();
+        Explicit::assemble(rows, spellings.iter().map(unquote), options)
     }
 
     fn cut_off(&self) -> Error {

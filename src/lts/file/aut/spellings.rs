@@ -7,6 +7,7 @@ use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 use foldhash::quality::RandomState;
+use hashbrown::HashTable;
 
 use crate::lts::LabelId;
 use crate::memory::{prefer_huge_pages, prefetch};
@@ -62,7 +63,7 @@ pub(super) struct Key<'a> {
     /// A short spelling padded with zeros, or a hash of a long one.
     digest: u128,
     hash: u32,
-    bytes: &'a [u8],
+    pub bytes: &'a [u8],
 }
 
 /// A slot is free if its length is 0.
@@ -76,21 +77,87 @@ struct Slot {
 }
 
 /// Spellings, none of them empty, numbered in the order of their arrival.
-pub(super) struct Spellings {
-    /// Open addressing with linear probing. The length is a power of two.
-    slots: Vec<Slot>,
+pub(super) struct List {
     /// The spellings one after the other, and where each starts and the last one ends.
     text: String,
     bounds: Vec<usize>,
 }
 
+impl Default for List {
+    fn default() -> Self {
+        Self { text: String::new(), bounds: vec![0] }
+    }
+}
+
+impl List {
+    pub fn count(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.bounds.windows(2).map(|bounds| &self.text[bounds[0]..bounds[1]])
+    }
+
+    #[inline(always)]
+    fn bytes(&self, label: LabelId) -> &[u8] {
+        &self.text.as_bytes()[self.bounds[label.index()]..self.bounds[label.index() + 1]]
+    }
+
+    fn push(&mut self, spelling: &str) -> LabelId {
+        self.text.push_str(spelling);
+        self.bounds.push(self.text.len());
+        LabelId::new(self.count() - 1)
+    }
+}
+
+/// The spellings that one chunk is the first to show. Every line may have its own, so this table is compact.
+#[derive(Default)]
+pub(super) struct Fresh {
+    pub list: List,
+    /// One for each spelling.
+    hashes: Vec<u32>,
+    index: HashTable<LabelId>,
+}
+
+impl Fresh {
+    #[inline(always)]
+    pub fn find(&self, key: &Key<'_>) -> Option<LabelId> {
+        self.index.find(widened(key.hash), |&label| self.list.bytes(label) == key.bytes).copied()
+    }
+
+    /// Adds the new `spelling` behind `key`.
+    pub fn add(&mut self, key: &Key<'_>, spelling: &str) -> LabelId {
+        let label = self.list.push(spelling);
+        self.hashes.push(key.hash);
+        self.index.insert_unique(widened(key.hash), label, |label| widened(self.hashes[label.index()]));
+        label
+    }
+}
+
+/// A [`HashTable`] uses both ends of a hash.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+/// The spellings of all earlier blocks.
+pub(super) struct Spellings {
+    /// Open addressing with linear probing. The length is a power of two.
+    slots: Vec<Slot>,
+    pub list: List,
+}
+
 impl Default for Spellings {
     fn default() -> Self {
-        Self { slots: vec![Slot::default(); 32], text: String::new(), bounds: vec![0] }
+        Self { slots: vec![Slot::default(); 32], list: List::default() }
     }
 }
 
 impl Spellings {
+    /// Frees the slots, which take more memory than the texts.
+    pub fn into_list(self) -> List {
+        self.list
+    }
+
     /// Whether it pays to prefetch.
     pub fn is_large(&self) -> bool {
         self.slots.len() >= LARGE_SLOTS
@@ -98,7 +165,7 @@ impl Spellings {
 
     #[inline(always)]
     pub fn prefetch(&self, key: &Key<'_>) {
-        prefetch(&self.slots, key.hash as usize & (self.slots.len() - 1));
+        self.prefetch_slot(key.hash);
     }
 
     #[inline(always)]
@@ -110,38 +177,32 @@ impl Spellings {
     pub fn intern(&mut self, spelling: &str) -> LabelId {
         let key = Keys::new().of(spelling.as_bytes());
         self.probe(&key).unwrap_or_else(|free| {
-            let label = LabelId::new(self.count());
+            let label = self.list.push(spelling);
             self.slots[free] =
                 Slot { digest: key.digest, hash: key.hash, length: spelling.len() as u32, label };
-            self.text.push_str(spelling);
-            self.bounds.push(self.text.len());
             let slots_per_spelling = if self.slots.len() < ROOMY_SLOTS { 16 } else { 2 };
-            if self.count() * slots_per_spelling > self.slots.len() {
+            if self.list.count() * slots_per_spelling > self.slots.len() {
                 self.grow();
             }
             label
         })
     }
 
-    /// Interns each of `other`'s spellings, and returns their numbers here.
-    pub fn absorb(&mut self, other: &Self) -> Vec<LabelId> {
+    /// Interns each of the `fresh` spellings, and returns their numbers here.
+    pub fn absorb(&mut self, fresh: &Fresh) -> Vec<LabelId> {
         const LOOKAHEAD: usize = 16;
-        let mut ahead = other.iter().skip(LOOKAHEAD);
-        let intern = |spelling| {
-            if let Some(later) = ahead.next() {
-                self.prefetch(&Keys::new().of(later.as_bytes()));
+        let intern = |(position, spelling)| {
+            if let Some(&hash) = fresh.hashes.get(position + LOOKAHEAD) {
+                self.prefetch_slot(hash);
             }
             self.intern(spelling)
         };
-        other.iter().map(intern).collect()
+        fresh.list.iter().enumerate().map(intern).collect()
     }
 
-    pub fn count(&self) -> usize {
-        self.bounds.len() - 1
-    }
-
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.bounds.windows(2).map(|bounds| &self.text[bounds[0]..bounds[1]])
+    #[inline(always)]
+    fn prefetch_slot(&self, hash: u32) {
+        prefetch(&self.slots, hash as usize & (self.slots.len() - 1));
     }
 
     /// The number of the spelling, or else the free slot where it belongs.
@@ -156,8 +217,7 @@ impl Spellings {
             }
             if slot.digest == key.digest
                 && slot.length as usize == key.bytes.len()
-                && (key.bytes.len() <= SHORT_BYTES
-                    || self.text.as_bytes()[self.bounds[slot.label.index()]..].starts_with(key.bytes))
+                && (key.bytes.len() <= SHORT_BYTES || self.list.bytes(slot.label) == key.bytes)
             {
                 return Ok(slot.label);
             }

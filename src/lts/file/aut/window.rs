@@ -1,7 +1,7 @@
 //! A fast scanner for the lines that tools write: `(1, label, 2)`, with or without the blanks.
 //!
 //! It judges nothing. It declines any other line, and leaves the label unread: the caller accepts only
-//! spellings that the general parser has accepted before.
+//! spellings that the general parser accepts.
 //!
 //! It works on a few kilobytes at a time, in several short loops. Their rounds do not depend on each other,
 //! so the processor overlaps them, and the fixed sizes let the compiler drop the bounds checks.

@@ -14,16 +14,11 @@ use crate::message::Result;
 
 impl Instance {
     /// The transition system, whose states are computed when a search reaches them. The limits apply to
-    /// the listing of the initial states.
+    /// the listing of the initial states, and to the search for the trace to a failure.
     pub fn explore(self, limits: &Limits) -> Box<dyn Lts> {
         let width = self.layout().width();
-        Box::new(Generated::new(Explored {
-            instance: self,
-            width,
-            labels: Labels::default(),
-            limits: limits.clone(),
-            code: Latest::default(),
-        }))
+        let explored = Explored { instance: self, width, labels: Labels::default(), code: Latest::default() };
+        Box::new(Generated::new(explored, limits))
     }
 }
 
@@ -32,7 +27,6 @@ struct Explored {
     instance: Instance,
     width: Width,
     labels: Labels,
-    limits: Limits,
     code: Latest<Successors>,
 }
 
@@ -67,9 +61,9 @@ impl Generator for Explored {
         &self.labels
     }
 
-    fn initial_states(&self, steps: &mut Steps) -> Result<()> {
+    fn initial_states(&self, limits: &Limits, steps: &mut Steps) -> Result<()> {
         let mut words = Vec::new();
-        self.instance.initial_states(&self.limits, &mut |state| {
+        self.instance.initial_states(limits, &mut |state| {
             self.instance.pack(state, &mut words);
             steps.push(LabelId::default(), &words);
         })

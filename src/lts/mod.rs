@@ -59,6 +59,16 @@ pub trait Lts: Send + Sync {
     /// `buffer`.
     fn successors<'a>(&'a self, state: StateId, buffer: &'a mut Vec<Transition>) -> Result<&'a [Transition]>;
 
+    /// The same, for a model of which this one is a part, and which has its own traces. An error is that of
+    /// `state`, where a generated model would otherwise report its nearest failure and how to get there.
+    fn successors_without_trace<'a>(
+        &'a self,
+        state: StateId,
+        buffer: &'a mut Vec<Transition>,
+    ) -> Result<&'a [Transition]> {
+        self.successors(state, buffer)
+    }
+
     /// Shows `visit` the transitions of each of `states` in turn, until a state's fail.
     ///
     /// Breadth-first searches call this with a few hundred states at a time, so that a model can

@@ -28,7 +28,7 @@ pub struct ReadOptions {
 /// as `options` say.
 pub fn open(path: &Path, options: &ReadOptions) -> Result<Box<dyn Lts>> {
     let generated: Box<dyn Lts> = match extension(path).as_str() {
-        network::EXTENSION => Box::new(Generated::new(Network::read(path, options)?)),
+        network::EXTENSION => Box::new(Generated::new(Network::read(path, options)?, &options.limits)),
         automaton::EXTENSION => Model::read(path)?.instantiate(&options.constants)?.explore(&options.limits),
         _ => return Ok(Box::new(Explicit::read(path, options)?)),
     };

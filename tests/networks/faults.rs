@@ -51,6 +51,20 @@ fn errors_say_what_and_where() {
 }
 
 #[test]
+fn a_component_fails_where_the_network_takes_it() {
+    let folder = Folder::new();
+    let actions =
+        "action up eff x += 1  action jump pre x = 0 eff x := 9  action halve pre x = 9 eff x := x / 0";
+    let automaton =
+        format!("automaton C is var x: nat := 0 {actions} action down pre x = 3 eff x -= 4 end automaton");
+    folder.write("c.plts", automaton);
+    let network = folder.open("cut jump in c.plts end cut").unwrap();
+    let error = evaluator::lts::summarise(&*network, &Default::default()).unwrap_err().to_string();
+    assert!(error.contains("the action is `down`") && error.contains("after 3 steps"), "{error}");
+    assert_eq!(error.matches("this happens").count(), 1, "{error}");
+}
+
+#[test]
 fn doubtful_synchronisations_are_warnings() {
     let folder = Folder::new();
     let cases: [(&str, &[&str]); 7] = [

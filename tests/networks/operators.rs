@@ -57,6 +57,58 @@ fn tau_is_internal_where_no_component_has_i() {
 }
 
 #[test]
+fn the_hidden_steps_of_an_automaton_are_internal_under_any_name() {
+    let folder = Folder::new();
+    let automaton = folder.write("h.plts", "automaton H is hidden action h end automaton");
+    folder.choice("t.aut", &["tau"]);
+    folder.choice("both.aut", &["tau", "i"]);
+    let options = ReadOptions { internal: Some("tau".into()), ..Default::default() };
+    let steps = |path| first_steps(&*open(path, &options).unwrap()).replace("(no variables)", "0");
+    assert_eq!(steps(&automaton), "tau 0");
+    let network = folder.write("both.exp", "h.plts || both.aut");
+    assert_eq!(steps(&network), "tau (0, 0); tau (0, 1)");
+    assert_eq!(folder.first_steps("h.plts || t.aut").matches("tau").count(), 2);
+}
+
+#[test]
+fn labels_meet_if_they_write_the_same_values() {
+    let folder = Folder::new();
+    for (one, other, joint) in [
+        ("G !true !07", "G!TRUE!7", "G !true !07"),
+        ("G !1.5; prob 0.5", "G !15e-1;prob .50", "G !1.5; prob 0.5"),
+        ("G !0.0000001", "G !1E-7", "G !0.0000001"),
+        ("G !0.0000001", "G !0.0000002", ""),
+        ("G !18446744073709551616", "G !18446744073709551617", ""),
+        (r#"G !"\\001""#, r#"G !"\001""#, ""),
+        (r#"G !"a\"b""#, r#"G!"a\042b""#, r#"G !"a\"b""#),
+    ] {
+        folder.choice("one.aut", &[one]);
+        folder.choice("other.aut", &[other]);
+        for network in ["one.aut || other.aut", "other.aut || one.aut"] {
+            assert_eq!(folder.first_steps(network).trim_end_matches(" (1, 1)"), joint);
+        }
+    }
+}
+
+#[test]
+fn spelling_matters_nowhere_in_a_synchronisation() {
+    let folder = Folder::new();
+    folder.choice("g.aut", &["g !true"]);
+    folder.choice("h.aut", &["h!TRUE"]);
+    folder.write("g.plts", "automaton G is action g (b: bool) pre b end automaton");
+    for (network, joint) in [
+        ("par using g * h -> k in g.aut || h.aut end par", "k !true"),
+        (r#"label par "g !TRUE" in g.aut || g.aut end par"#, "g !true"),
+        (r#"label par "g !true" -> g.plts || "g!True" -> g.plts end par"#, "g !true"),
+        ("g.aut || rename h -> g in h.aut end rename", "g !true"),
+        ("g.plts || rename h -> g in h.aut end rename", "g!TRUE"),
+    ] {
+        let steps = folder.first_steps(network).replace("(no variables)", "1");
+        assert_eq!(steps, format!("{joint} (1, 1)"), "{network}");
+    }
+}
+
+#[test]
 fn patterns_are_regexps_and_may_come_from_files() {
     let folder = Folder::new();
     folder.choice("p.aut", &["put !1 !1", "get !2", "i"]);

@@ -1,7 +1,7 @@
 //! Models that are written in Rust.
 
 use evaluator::lts::{Model, OnTheFly, summarise};
-use evaluator::{CheckOptions, Lts, Message, ParseOptions, Property, Result, Verdict, check};
+use evaluator::{CheckOptions, Limits, Lts, Message, ParseOptions, Property, Result, Verdict, check};
 
 /// A stack of bits, which starts empty or with a zero. Its states differ in trailing zero bytes.
 struct Stack {
@@ -59,4 +59,13 @@ fn a_failure_comes_with_its_trace() {
     for part in ["the stack overflows", "after 2 steps", "start  [0]", "2  \"push !0\"  [0, 0, 0]"] {
         assert!(error.contains(part), "{error}");
     }
+}
+
+#[test]
+fn the_search_for_a_trace_heeds_the_limits() {
+    let limits = Limits::default();
+    let model = OnTheFly::with_limits(Stack { capacity: 3, overflows: true }, &limits);
+    limits.interrupt.store(true, std::sync::atomic::Ordering::Relaxed);
+    let error = verdict(&model, "[ true* ] < true > true").unwrap_err().to_string();
+    assert!(error.contains("the stack overflows") && error.contains("was stopped: interrupted"), "{error}");
 }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use bit_set::BitSet;
 
 use super::{Fault, Generated, Generator};
+use crate::limits::Stop;
 use crate::lts::walk::BATCH;
 use crate::lts::{LabelId, Lts, StateId};
 use crate::message::Message;
@@ -26,16 +27,25 @@ struct Visit {
 }
 
 impl<G: Generator> Generated<G> {
+    /// What to report when a search has `met` a failure.
+    pub(super) fn traced(&self, met: Message) -> Message {
+        match self.nearest_failure() {
+            Ok(nearest) => nearest.unwrap_or(met),
+            Err(stop) => met.help(format!("the search for a trace that leads here was stopped: {stop}")),
+        }
+    }
+
     /// The first error that a breadth-first search meets, with its trace. Which error a parallel
     /// search meets first is a matter of timing; this one is not.
-    pub(super) fn nearest_failure(&self) -> Option<Message> {
+    fn nearest_failure(&self) -> Result<Option<Message>, Stop> {
         let (stored, mut seen, mut queue) = (self.store.count(), BitSet::new(), Vec::new());
-        for (state, parent) in self.initial_states().ok()?.into_iter().zip(0..) {
+        for (state, parent) in self.initial_states().unwrap_or_default().into_iter().zip(0..) {
             seen.insert(state.index());
             queue.push(Visit { state, parent, label: LabelId::default() });
         }
-        let mut next = 0;
+        let (mut next, limits) = (0, self.limits());
         while next < queue.len() {
+            limits.poll(0)?;
             let states: Vec<StateId> = queue[next..].iter().take(BATCH).map(|visit| visit.state).collect();
             let outcome = self.expand(&states, &mut |transitions| {
                 for step in transitions {
@@ -48,11 +58,11 @@ impl<G: Generator> Generated<G> {
             });
             match outcome {
                 Ok(()) => {}
-                Err(Fault::Model(error)) => return Some(error.help(self.describe_path(&queue, next))),
+                Err(Fault::Model(error)) => return Ok(Some(error.help(self.describe_path(&queue, next)))),
                 Err(Fault::Other(_)) => break,
             }
         }
-        None
+        Ok(None)
     }
 
     fn describe_path(&self, queue: &[Visit], last: usize) -> String {

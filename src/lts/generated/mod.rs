@@ -26,12 +26,14 @@ mod tests;
 
 use std::cell::Cell;
 use std::sync::OnceLock;
+use std::time::Instant;
 
 use bit_set::BitSet;
 use thread_local::ThreadLocal;
 
 use super::{Labels, Lts, StateId, Transition};
 use crate::automaton::Instance;
+use crate::limits::Limits;
 use crate::message::{Error, Message, Result};
 use store::{Batch, MAX_GENERATED_STATES, Store};
 
@@ -57,7 +59,7 @@ pub(crate) trait Generator: Send + Sync {
     fn labels(&self) -> &Labels;
 
     /// Adds a step, with any label, to each initial state.
-    fn initial_states(&self, steps: &mut Steps) -> Result<()>;
+    fn initial_states(&self, limits: &Limits, steps: &mut Steps) -> Result<()>;
 
     /// Adds the steps out of `state`, in the same order on every call. The engine adds the trace to an error.
     fn successors(&self, state: &[u64], workspace: &mut Self::Workspace, steps: &mut Steps) -> Result<()>;
@@ -97,6 +99,9 @@ pub(crate) trait Generator: Send + Sync {
 pub(crate) struct Generated<G: Generator> {
     generator: G,
     store: Store,
+    /// For the work that no search can interrupt. They were given at `opened`.
+    limits: Limits,
+    opened: Instant,
     initial: OnceLock<Result<Vec<StateId>>>,
     /// What every failure of the successor function is reported as.
     failure: OnceLock<Error>,
@@ -121,13 +126,24 @@ enum Fault {
 }
 
 impl<G: Generator> Generated<G> {
-    pub fn new(generator: G) -> Self {
-        Self::with_limit(generator, MAX_GENERATED_STATES)
+    pub fn new(generator: G, limits: &Limits) -> Self {
+        Self {
+            generator,
+            store: Store::new(MAX_GENERATED_STATES),
+            limits: limits.clone(),
+            opened: Instant::now(),
+            initial: OnceLock::new(),
+            failure: OnceLock::new(),
+            scratch: ThreadLocal::new(),
+        }
     }
 
-    fn with_limit(generator: G, max_states: usize) -> Self {
-        let (initial, failure) = (OnceLock::new(), OnceLock::new());
-        Self { generator, store: Store::new(max_states), initial, failure, scratch: ThreadLocal::new() }
+    /// A model can outlive its deadline, as in a suite. Whoever uses it then gets as much time again.
+    fn limits(&self) -> Limits {
+        let now = Instant::now();
+        let renewed =
+            |deadline: Instant| if deadline > now { deadline } else { now + (deadline - self.opened) };
+        Limits { deadline: self.limits.deadline.map(renewed), ..self.limits.clone() }
     }
 
     /// Replaces the contents of `words` by those of `state`.
@@ -138,9 +154,9 @@ impl<G: Generator> Generated<G> {
 
     fn number_initial_states(&self) -> Result<Vec<StateId>> {
         let (mut batch, width) = (Batch::default(), self.generator.width());
-        self.generator.initial_states(&mut batch.steps)?;
+        self.generator.initial_states(&self.limits(), &mut batch.steps)?;
         let tables = self.store.read();
-        tables.announce(&mut batch, width);
+        batch.announce(&tables, width);
         self.store.number(tables, &mut batch, width)?;
         let mut seen = BitSet::new();
         Ok(batch
@@ -186,7 +202,7 @@ impl<G: Generator> Generated<G> {
             tables.gather(present, group, width);
             later.iter().take(G::GROUP).for_each(|&state| tables.prefetch_state(state, width));
             outcome = self.generator.group_successors(group, workspace, &mut batch.steps);
-            tables.announce(batch, width);
+            batch.announce(&tables, width);
             rest = later;
         }
         if let Err(error) = self.store.number(tables, batch, width) {
@@ -211,11 +227,22 @@ impl<G: Generator> Lts for Generated<G> {
         Ok(buffer)
     }
 
+    fn successors_without_trace<'a>(
+        &'a self,
+        state: StateId,
+        buffer: &'a mut Vec<Transition>,
+    ) -> Result<&'a [Transition]> {
+        buffer.clear();
+        match self.expand(&[state], &mut |transitions| buffer.extend_from_slice(transitions)) {
+            Ok(()) => Ok(buffer),
+            Err(Fault::Model(message)) => Err(Error::Input(message)),
+            Err(Fault::Other(error)) => Err(error),
+        }
+    }
+
     fn for_each_successors(&self, states: &[StateId], visit: &mut dyn FnMut(&[Transition])) -> Result<()> {
         self.expand(states, visit).map_err(|fault| match fault {
-            Fault::Model(met) => {
-                self.failure.get_or_init(|| self.nearest_failure().unwrap_or(*met).into()).clone()
-            }
+            Fault::Model(met) => self.failure.get_or_init(|| self.traced(*met).into()).clone(),
             Fault::Other(error) => error,
         })
     }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Generated, Generator, Steps, Width};
+use crate::limits::Limits;
 use crate::lts::{LabelId, Labels, Lts, StateId, Transition};
 use crate::message::{Message, Result};
 
@@ -63,15 +64,19 @@ pub struct OnTheFly<M: Model>(Generated<Serialised<M>>);
 impl<M: Model> OnTheFly<M> {
     /// Explores nothing yet.
     pub fn new(model: M) -> Self {
-        Self(Generated::new(Serialised { model, labels: Labels::default() }))
+        Self::with_limits(model, &Limits::default())
+    }
+
+    /// The same, with `limits` on the search for the trace to an error of the model.
+    pub fn with_limits(model: M, limits: &Limits) -> Self {
+        Self(Generated::new(Serialised { model, labels: Labels::default() }, limits))
     }
 
     /// The state behind a number that this system gave out, as in a trace.
     pub fn state(&self, state: StateId) -> Result<M::State> {
-        let mut packed = Packed::default();
         let mut words = Vec::new();
         self.0.read_state(state, &mut words);
-        packed.unpack(&words)
+        Codec::default().unpack(&words)
     }
 }
 
@@ -103,7 +108,7 @@ struct Serialised<M> {
 }
 
 impl<M: Model> Generator for Serialised<M> {
-    type Workspace = (Packed, HashMap<M::Action, LabelId>);
+    type Workspace = (Codec, HashMap<M::Action, LabelId>);
 
     fn width(&self) -> Width {
         Width::Variable
@@ -113,17 +118,17 @@ impl<M: Model> Generator for Serialised<M> {
         &self.labels
     }
 
-    fn initial_states(&self, steps: &mut Steps) -> Result<()> {
-        let mut packed = Packed::default();
-        self.model.initial_states().iter().try_for_each(|state| packed.push(LabelId::default(), state, steps))
+    fn initial_states(&self, _: &Limits, steps: &mut Steps) -> Result<()> {
+        let mut codec = Codec::default();
+        self.model.initial_states().iter().try_for_each(|state| codec.push(LabelId::default(), state, steps))
     }
 
     fn successors(&self, state: &[u64], workspace: &mut Self::Workspace, steps: &mut Steps) -> Result<()> {
-        let (packed, labels) = workspace;
+        let (codec, labels) = workspace;
         let mut outcome = Ok(());
-        self.model.successors(&packed.unpack(state)?, |action, target| {
+        self.model.successors(&codec.unpack(state)?, |action, target| {
             let label = labels.entry(action).or_insert_with_key(|new| self.labels.intern(&new.to_string()));
-            if let Err(error) = packed.push(*label, &target, steps) {
+            if let Err(error) = codec.push(*label, &target, steps) {
                 outcome = Err(error);
             }
         })?;
@@ -131,18 +136,18 @@ impl<M: Model> Generator for Serialised<M> {
     }
 
     fn show_state(&self, state: &[u64]) -> String {
-        Packed::default().unpack(state).map_or_else(|_| "?".to_owned(), |state| self.model.show_state(&state))
+        Codec::default().unpack(state).map_or_else(|_| "?".to_owned(), |state| self.model.show_state(&state))
     }
 }
 
 /// Buffers for a state in serialised form. No such form is a prefix of another, so padding is harmless.
 #[derive(Default)]
-struct Packed {
+struct Codec {
     bytes: Vec<u8>,
     words: Vec<u64>,
 }
 
-impl Packed {
+impl Codec {
     fn push(&mut self, label: LabelId, state: &impl Serialize, steps: &mut Steps) -> Result<()> {
         self.bytes.clear();
         postcard::to_io(state, &mut self.bytes).map_err(unsuitable)?;

@@ -21,6 +21,10 @@ impl Random {
         Self { seed, size, width: widths[seed as usize % 4], failing: None, labels: Labels::default() }
     }
 
+    fn generated(self) -> Generated<Self> {
+        Generated::new(self, &Limits::default())
+    }
+
     fn pack(&self, number: u64) -> Vec<u64> {
         let (length, last) = match self.width {
             Width::Fixed(length) => (length, number),
@@ -67,7 +71,7 @@ impl Generator for Random {
         &self.labels
     }
 
-    fn initial_states(&self, steps: &mut Steps) -> Result<()> {
+    fn initial_states(&self, _: &Limits, steps: &mut Steps) -> Result<()> {
         for number in [0, 1, 0] {
             steps.push(LabelId::default(), &self.pack(number));
         }
@@ -120,7 +124,7 @@ fn wander_together(model: &Generated<Random>, threads: u64) -> Vec<Result<HashMa
 #[test]
 fn threads_agree_on_one_dense_number_for_each_state() {
     for seed in 0..24 {
-        let model = Generated::new(Random::new(seed, 4 << (seed / 2)));
+        let model = Random::new(seed, 4 << (seed / 2)).generated();
         let views: Vec<_> = wander_together(&model, 4).into_iter().map(Result::unwrap).collect();
         assert!(views.iter().all(|view| *view == views[0]), "seed {seed}");
         let expected = model.generator.naive_search();
@@ -133,7 +137,7 @@ fn threads_agree_on_one_dense_number_for_each_state() {
 fn every_search_reports_the_nearest_failure_with_a_shortest_trace() {
     let mut traces = 0;
     for seed in 0..40 {
-        let new = || Generated::new(Random { failing: Some(200), ..Random::new(seed, 2000) });
+        let new = || Random { failing: Some(200), ..Random::new(seed, 2000) }.generated();
         let Err(alone) = wander(&new(), seed) else { continue };
         for outcome in wander_together(&new(), 3) {
             assert_eq!(outcome.unwrap_err().to_string(), alone.to_string(), "seed {seed}");
@@ -149,9 +153,20 @@ fn every_search_reports_the_nearest_failure_with_a_shortest_trace() {
 }
 
 #[test]
+fn a_model_that_outlives_its_deadline_still_finds_a_trace() {
+    let deadline = Instant::now();
+    let opened = deadline - std::time::Duration::from_secs(30);
+    let model = Random { failing: Some(1), ..Random::new(0, 10) }.generated();
+    let model =
+        Generated { limits: Limits { deadline: Some(deadline), ..Limits::default() }, opened, ..model };
+    assert!(wander(&model, 0).unwrap_err().to_string().contains("this happens in an initial state"));
+}
+
+#[test]
 fn the_limit_on_states_is_exact() {
     let size = Random::new(4, 1000).naive_search().len();
-    assert_eq!(wander(&Generated::with_limit(Random::new(4, 1000), size), 0).unwrap().len(), size);
-    let error = wander(&Generated::with_limit(Random::new(4, 1000), size - 1), 0).unwrap_err();
+    let limited = |states| Generated { store: Store::new(states), ..Random::new(4, 1000).generated() };
+    assert_eq!(wander(&limited(size), 0).unwrap().len(), size);
+    let error = wander(&limited(size - 1), 0).unwrap_err();
     assert!(error.to_string().contains(&format!("more states than the limit of {}", size - 1)), "{error}");
 }

@@ -1,34 +1,39 @@
 //! The structure inside a label's text: `GATE !offer !offer; prob p` or `name(argument, argument)`.
 
-use std::sync::OnceLock;
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
 
 use super::internal::I;
-use super::literal::{character, offer, real, reprint, string};
-use super::structure::Tree;
+use super::literal::{character, offer, real, string};
 use crate::data::{Real, Value};
 
-/// An action as a tuple of values.
-#[derive(Debug)]
-pub(super) struct Typed {
-    pub fields: Box<[Value]>,
-    /// The action as CADP reprints it, if that is another text.
-    pub normalised: Option<Box<str>>,
-    /// One for each field, once any is taken apart.
-    pub trees: OnceLock<Box<[Tree]>>,
+/// The gate and the offers of `action`.
+pub(super) fn fields(action: &str) -> Box<[Value]> {
+    let action = action.trim_ascii();
+    if let Some((name, arguments)) = split_call(action) {
+        return std::iter::once(gate(name)).chain(arguments.into_iter().map(offer)).collect();
+    }
+    let mut fields = Vec::with_capacity(1 + action.bytes().filter(|&byte| byte == b'!').count());
+    fields.extend(offers(action).map(|(_, value)| value));
+    fields.into()
 }
 
-impl Typed {
-    pub fn new(action: &str) -> Self {
-        let trimmed = action.trim_ascii();
-        let (fields, normalised) = match split_call(trimmed) {
-            Some((name, arguments)) => {
-                let offers = arguments.into_iter().map(offer);
-                (std::iter::once(Value::string(name)).chain(offers).collect(), trimmed.to_owned())
-            }
-            None => typed_offers(trimmed),
-        };
-        Self { fields, normalised: (normalised != action).then(|| normalised.into()), trees: OnceLock::new() }
+/// `action` with CADP's separators, and each field as `print` appends it, given its text and its value.
+pub(super) fn reformat(action: &str, print: fn(&str, &Value, &mut String)) -> String {
+    let action = action.trim_ascii();
+    if split_call(action).is_some() {
+        return action.to_owned();
     }
+    let mut output = String::with_capacity(action.len());
+    for (position, (text, value)) in offers(action).enumerate() {
+        if position > 0 {
+            output.push_str(if output.is_empty() { "!" } else { " !" });
+        }
+        print(text, &value, &mut output);
+    }
+    output
 }
 
 /// The action in `text`, and the number in its `; prob p` suffix. A bare `prob p` is an internal step.
@@ -44,19 +49,26 @@ pub(in crate::lts) fn split_probability(text: &str) -> (&str, Option<f64>) {
     found.map_or((text, None), |(action, p)| (action, Some(p)))
 }
 
-/// The fields of `V0 !V1 ... !Vn`, and its normalised text.
-fn typed_offers(action: &str) -> (Box<[Value]>, String) {
+/// The text and the value of each field of `V0 !V1 ... !Vn`.
+fn offers(action: &str) -> impl Iterator<Item = (&str, Value)> {
     let cuts = unquoted(action).filter(|&(_, byte)| byte == b'!').map(|(at, _)| at);
-    let mut normalised = String::with_capacity(action.len());
-    let fields = pieces(action, cuts).enumerate().map(|(position, text)| {
-        if position > 0 {
-            normalised.push_str(if normalised.is_empty() { "!" } else { " !" });
+    pieces(action, cuts)
+        .enumerate()
+        .map(|(position, text)| (text, if position == 0 && is_name(text) { gate(text) } else { offer(text) }))
+}
+
+/// `name` as a string. Many labels have one gate, so those that a thread types share its bytes.
+fn gate(name: &str) -> Value {
+    thread_local! {
+        static RECENT: RefCell<[Value; 64]> = const { RefCell::new([const { Value::Bool(false) }; _]) };
+    }
+    RECENT.with_borrow_mut(|recent| {
+        let known = &mut recent[FixedState::default().hash_one(name) as usize % recent.len()];
+        if !matches!(known, Value::String(bytes) if **bytes == *name.as_bytes()) {
+            *known = Value::string(name);
         }
-        let value = if position == 0 && is_name(text) { Value::string(text) } else { offer(text) };
-        reprint(text, &value, &mut normalised);
-        value
-    });
-    (fields.collect(), normalised)
+        known.clone()
+    })
 }
 
 /// The name and the arguments of an action of the form `name(arguments)`.

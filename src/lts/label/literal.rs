@@ -102,3 +102,21 @@ pub(super) fn reprint(text: &str, value: &Value, output: &mut String) {
     };
     written.expect("a string accepts all text");
 }
+
+/// Appends a text that all ways to write this field share, and no other field. Unlike [`reprint`], it rounds
+/// nothing, and it is the text that an automaton gives the value.
+pub(super) fn print_canonically(text: &str, value: &Value, output: &mut String) {
+    /// A real tells apart all numbers of so many digits, even hexadecimal ones.
+    const SURE_DIGITS: usize = 13;
+    let digits = || text.trim_end_matches('0').bytes().filter(u8::is_ascii_hexdigit).count();
+    match value {
+        Value::Bool(truth) => output.push_str(if *truth { "true" } else { "false" }),
+        Value::Real(_) if digits() > SURE_DIGITS => output.push_str(text),
+        Value::Real(number) => output.push_str(&format!("{:?}", number.get())),
+        Value::Char(byte) => output.push_str(&format!("'{}'", byte.escape_ascii())),
+        Value::String(bytes) if **bytes != *text.as_bytes() => {
+            output.push_str(&format!("\"{}\"", bytes.escape_ascii()));
+        }
+        _ => reprint(text, value, output),
+    }
+}

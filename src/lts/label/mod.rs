@@ -9,8 +9,10 @@ mod table;
 use std::sync::OnceLock;
 
 use crate::data::Value;
-use fields::Typed;
+use fields::{fields, reformat};
 use internal::I;
+use literal::{print_canonically, reprint};
+use structure::Typed;
 
 pub(super) use fields::split_probability;
 pub use internal::Internal;
@@ -26,6 +28,8 @@ pub struct Label {
     internal: bool,
     answers_to_i: bool,
     typed: OnceLock<Box<Typed>>,
+    /// The action as CADP prints it, if that is another text.
+    reprinted: OnceLock<Option<Box<str>>>,
 }
 
 impl Label {
@@ -36,6 +40,7 @@ impl Label {
             internal: is_internal,
             answers_to_i: is_internal && internal.answers_to_i,
             typed: OnceLock::new(),
+            reprinted: OnceLock::new(),
         }
     }
 
@@ -59,22 +64,31 @@ impl Label {
         split_gate(self.action()).0
     }
 
-    /// The action as CADP would print it.
-    pub(super) fn reprinted(&self) -> &str {
-        self.typed().normalised.as_deref().unwrap_or_else(|| self.action())
+    /// A text that all ways to write this label share, and no other label.
+    pub(super) fn canonical(&self) -> String {
+        let action = reformat(self.action(), print_canonically);
+        match self.probability() {
+            Some(probability) => format!("{action}; prob {probability}"),
+            None => action,
+        }
     }
 
     /// The texts against which a string or regexp is tried: the action as written and, if that differs, as
     /// CADP would print it. Only the very `pattern` `i` also finds an internal action with another name.
     pub fn spellings(&self, pattern: &str) -> impl Iterator<Item = &str> {
         let action = self.action();
-        let other = if self.answers_to_i && pattern == I { I } else { self.reprinted() };
-        std::iter::once(action).chain((other != action).then_some(other))
+        let other = if self.answers_to_i && pattern == I {
+            (action != I).then_some(I)
+        } else {
+            let reprinted = || Some(reformat(action, reprint)).filter(|text| text != action).map(Box::from);
+            self.reprinted.get_or_init(reprinted).as_deref()
+        };
+        std::iter::once(action).chain(other)
     }
 
     /// The gate, as a string, and then the offers.
     pub fn fields(&self) -> &[Value] {
-        &self.typed().fields
+        self.typed().fields()
     }
 
     /// One of the [fields](Self::fields), in a form that can be taken apart.
@@ -88,13 +102,8 @@ impl Label {
     }
 
     fn typed(&self) -> &Typed {
-        self.typed.get_or_init(|| {
-            Box::new(if self.answers_to_i {
-                Typed { normalised: Typed::new(self.action()).normalised, ..Typed::new(I) }
-            } else {
-                Typed::new(self.action())
-            })
-        })
+        let action = || if self.answers_to_i { I } else { self.action() };
+        self.typed.get_or_init(|| Box::new(Typed::new(fields(action()))))
     }
 }
 

@@ -2,32 +2,55 @@
 
 use std::sync::OnceLock;
 
-use super::fields::{Typed, is_name, split_list};
+use super::fields::{is_name, split_list};
 use super::literal::offer;
 use crate::data::{Definitions, Shape, Type, Value};
 
+/// An action as a tuple of values.
+#[derive(Debug)]
+pub(super) struct Typed {
+    fields: Box<[Value]>,
+    /// One for each field, once any is taken apart.
+    trees: OnceLock<Box<[Tree]>>,
+}
+
+impl Typed {
+    pub fn new(fields: Box<[Value]>) -> Self {
+        Self { fields, trees: OnceLock::new() }
+    }
+
+    #[inline]
+    pub fn fields(&self) -> &[Value] {
+        &self.fields
+    }
+}
+
 /// A value, which is taken apart when a pattern first asks for that.
 #[derive(Debug)]
-pub(super) struct Tree {
+struct Tree {
     value: Value,
     inside: OnceLock<Option<Inside>>,
 }
 
 #[derive(Debug)]
 struct Inside {
-    /// A name, or an opening bracket.
-    head: Box<str>,
+    /// The length of the name or the opening bracket with which the value starts.
+    head: usize,
     parts: Box<[Tree]>,
 }
 
 impl Tree {
-    pub fn new(value: Value) -> Self {
+    fn new(value: Value) -> Self {
         Self { value, inside: OnceLock::new() }
     }
 
-    fn inside(&self) -> Option<&Inside> {
+    /// Its parts, if it starts with `head`.
+    fn parts(&self, head: &str) -> Option<&[Self]> {
+        let Value::String(bytes) = &self.value else { return None };
+        if !bytes.starts_with(head.as_bytes()) {
+            return None;
+        }
         let split = || {
-            let Value::String(bytes) = &self.value else { return None };
             let text = str::from_utf8(bytes).ok()?;
             let (head, list) = match (text.bytes().next()?, text.bytes().next_back()?) {
                 (b'[', b']') | (b'{', b'}') => text[..text.len() - 1].split_at(1),
@@ -37,9 +60,10 @@ impl Tree {
                 }
             };
             let parts = split_list(list)?.into_iter().map(|part| Self::new(offer(part)));
-            Some(Inside { head: head.into(), parts: parts.collect() })
+            Some(Inside { head: head.len(), parts: parts.collect() })
         };
-        self.inside.get_or_init(split).as_ref()
+        let inside = self.inside.get_or_init(split).as_ref()?;
+        (inside.head == head.len()).then_some(&inside.parts)
     }
 }
 
@@ -76,8 +100,7 @@ impl<'a> Field<'a> {
             }
             Place::Part(tree) => tree,
         };
-        let inside = tree.inside().filter(|inside| *inside.head == *head)?;
-        Some(inside.parts.iter().map(|part| Self(Place::Part(part))))
+        Some(tree.parts(head)?.iter().map(|part| Self(Place::Part(part))))
     }
 
     /// The value of the type `ty` that it spells, if there is one.

@@ -8,7 +8,6 @@ mod parse;
 mod priority;
 mod product;
 mod routes;
-mod spelling;
 mod survey;
 mod synchronisation;
 mod text;
@@ -20,10 +19,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::generated::{Generator, Steps, Width};
-use super::{Internal, LabelId, Labels, Lts, ReadOptions, StateId, ambiguous_internal, open};
+use super::{Internal, Label, LabelId, Labels, Lts, ReadOptions, StateId, ambiguous_internal, open};
+use crate::limits::Limits;
 use crate::message::{Error, Message, Result};
 use product::Product;
-use spelling::Spelling;
 use survey::Survey;
 use text::Text;
 use tree::{Leaf, NodeId, Operator, Tree};
@@ -48,7 +47,6 @@ pub(super) struct Network {
     junctions: Vec<NodeId>,
     cache_lines: usize,
     labels: Labels,
-    spelling: Spelling,
     warnings: Vec<Message>,
 }
 
@@ -89,6 +87,14 @@ impl Field {
 }
 
 impl Component {
+    /// One of its labels, in a network with the given `internal` action.
+    fn label(&self, label: LabelId, internal: &Internal) -> Label {
+        let label = self.model.labels().get(label);
+        // The hidden steps of an automaton are internal, whatever the network calls that.
+        let is_hidden = self.model.instance().is_some() && label.is_internal();
+        Label::new(if is_hidden { internal.name() } else { label.text() }, internal)
+    }
+
     #[inline]
     fn cache_line(&self, local: StateId) -> usize {
         self.first_cache_line + local.index() % (1 << CACHE_BITS)
@@ -132,29 +138,14 @@ impl Network {
         if internal.is_ambiguous() {
             return Err(ambiguous_internal().into());
         }
-        let spelling = Spelling::settle(models.values().map(|model| &**model));
-        let survey = Survey {
-            text: &text,
-            internal: &internal,
-            spelling: &spelling,
-            limits: &options.limits,
-            warnings,
-        };
+        let survey = Survey { text: &text, internal: &internal, limits: &options.limits, warnings };
         let warnings = survey.run(&mut tree, &components)?;
 
         let waits = |node: &NodeId| {
             matches!(tree.nodes[node.index()].operator, Operator::Parallel(_) | Operator::Priorities(_))
         };
         let junctions = (0..tree.nodes.len()).map(NodeId::new).filter(waits).collect();
-        Ok(Self {
-            tree,
-            components,
-            junctions,
-            cache_lines,
-            labels: Labels::new(internal),
-            spelling,
-            warnings,
-        })
+        Ok(Self { tree, components, junctions, cache_lines, labels: Labels::new(internal), warnings })
     }
 
     fn words(&self) -> usize {
@@ -181,7 +172,7 @@ impl Generator for Network {
         &self.labels
     }
 
-    fn initial_states(&self, steps: &mut Steps) -> Result<()> {
+    fn initial_states(&self, _: &Limits, steps: &mut Steps) -> Result<()> {
         let choices: Vec<Vec<StateId>> = self
             .components
             .iter()

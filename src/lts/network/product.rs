@@ -105,9 +105,9 @@ impl Product {
         component: &Component,
         local: StateId,
     ) -> Result<Range<u32>> {
-        let (Component { model, node, field, .. }, first) = (component, self.cached.len() as u32);
-        for &Transition { label, target } in model.successors(local, &mut self.transitions)? {
-            let route = self.routes.of_label(network, *node, label, model.labels().get(label).text())?;
+        let (Component { model, field, .. }, first) = (component, self.cached.len() as u32);
+        for &Transition { label, target } in model.successors_without_trace(local, &mut self.transitions)? {
+            let route = self.routes.of_label(network, component, label)?;
             for destination in route {
                 self.cached.push(self.routes.destinations[destination as usize]);
                 self.flips.push(Flip { word: field.word, bits: field.bits(local) ^ field.bits(target) });

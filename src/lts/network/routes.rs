@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::Network;
 use super::priority::Rank;
 use super::synchronisation::{Seat, Synchronisation};
 use super::tree::{NodeId, Operator};
+use super::{Component, Network};
 use crate::lts::{Label, LabelId};
 use crate::message::Result;
 
@@ -62,13 +62,14 @@ enum Onward {
 }
 
 impl Routes {
-    /// The route of a step of the component at `node`.
-    pub fn of_label(&mut self, network: &Network, node: NodeId, label: LabelId, text: &str) -> Result<Route> {
-        if let Some(route) = self.of_labels.get(&(node, label)) {
+    /// The route of a step of `component`.
+    pub fn of_label(&mut self, network: &Network, component: &Component, label: LabelId) -> Result<Route> {
+        if let Some(route) = self.of_labels.get(&(component.node, label)) {
             return Ok(route.clone());
         }
-        let route = self.follow(network, node, text)?;
-        self.of_labels.insert((node, label), route.clone());
+        let route =
+            self.follow(network, component.node, component.label(label, network.labels.internal()))?;
+        self.of_labels.insert((component.node, label), route.clone());
         Ok(route)
     }
 
@@ -90,16 +91,16 @@ impl Routes {
             Onward::Known(route) => return Ok(route.clone()),
             Onward::Unknown(node, text) => (*node, text.clone()),
         };
-        let route = self.follow(network, node, &text)?;
+        let route = self.follow(network, node, Label::new(&text, network.labels.internal()))?;
         *entry(self) = Onward::Known(route.clone());
         Ok(route)
     }
 
     /// Takes a label from `start` towards the root.
     #[cold]
-    fn follow(&mut self, network: &Network, start: NodeId, text: &str) -> Result<Route> {
+    fn follow(&mut self, network: &Network, start: NodeId, label: Label) -> Result<Route> {
         let (first, internal) = (self.destinations.len() as u32, network.labels.internal());
-        let mut travelling = Some(network.spelling.label(text, internal));
+        let mut travelling = Some(label);
         for (node, operand, operator) in network.tree.above(start) {
             let Some(label) = travelling else { break };
             travelling = match operator {
@@ -133,19 +134,18 @@ impl Routes {
         let mut alone = None;
         for Seat { rule, position } in seats {
             let (agreement, degree) = (parallel.agreement(rule, &label), parallel.rules[rule].degree);
-            let result = || parallel.result(rule, agreement, network.labels.internal());
+            let result = || parallel.result(rule, &agreement, network.labels.internal());
             if degree == 1 && alone.is_none() {
                 alone = Some(result());
             } else if degree <= parallel.size(rule) {
-                let meeting =
-                    *self.meeting_of.entry((node, rule, agreement.to_owned())).or_insert_with(|| {
-                        let first = self.seats.len();
-                        self.seats.resize(first + parallel.size(rule), NONE);
-                        let seats = first as u32..self.seats.len() as u32;
-                        self.meetings.push(Meeting { node, seats, degree: degree as u32, taken: 0 });
-                        self.results.push(Onward::Unknown(node, result().text().into()));
-                        self.meetings.len() as u32 - 1
-                    });
+                let meeting = *self.meeting_of.entry((node, rule, agreement.clone())).or_insert_with(|| {
+                    let first = self.seats.len();
+                    self.seats.resize(first + parallel.size(rule), NONE);
+                    let seats = first as u32..self.seats.len() as u32;
+                    self.meetings.push(Meeting { node, seats, degree: degree as u32, taken: 0 });
+                    self.results.push(Onward::Unknown(node, result().text().into()));
+                    self.meetings.len() as u32 - 1
+                });
                 let seat = self.meetings[meeting as usize].seats.start + position as u32;
                 self.destinations.push(Destination::Seat { meeting, seat });
             }

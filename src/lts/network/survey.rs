@@ -1,11 +1,10 @@
-//! The labels that each operator can meet, without exploring: for priorities, and for warnings.
+//! The labels that each operator can meet, without exploring: for priorities, spellings and warnings.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
 use super::Component;
-use super::spelling::Spelling;
 use super::synchronisation::{Rule, Seat, Synchronisation};
 use super::text::{Place, Text};
 use super::tree::{Name, Operator, Tree};
@@ -25,10 +24,16 @@ struct Alphabet {
     is_open: bool,
 }
 
+/// The steps that may meet under one rule, with one agreement.
+struct Meeting {
+    seats: BTreeSet<usize>,
+    /// The least of their ways to write the agreement.
+    written: String,
+}
+
 pub(super) struct Survey<'a> {
     pub text: &'a Text,
     pub internal: &'a Internal,
-    pub spelling: &'a Spelling,
     pub limits: &'a Limits,
     pub warnings: Vec<Message>,
 }
@@ -37,15 +42,13 @@ impl Survey<'_> {
     /// Checks the synchronisations of `tree`, closes its priorities, and returns the warnings.
     pub fn run(mut self, tree: &mut Tree, components: &[Component]) -> Result<Vec<Message>> {
         let mut alphabets: Vec<Alphabet> = tree.nodes.iter().map(|_| Alphabet::default()).collect();
-        for Component { model, node, .. } in components {
-            let needs_all = |(.., operator): (_, _, &Operator)| matches!(operator, Operator::Priorities(priorities) if priorities.needs_all_labels());
+        for component @ Component { model, node, .. } in components {
             let mut is_open = model.state_count().is_none();
-            if is_open && tree.above(*node).any(needs_all) {
+            if is_open && tree.above(*node).any(|(.., operator)| operator.needs_all_labels()) {
                 Reachable::explore(&**model, self.limits, |_| {})?;
                 is_open = false;
             }
-            let labels =
-                model.labels().iter().map(|(_, label)| self.spelling.label(label.text(), self.internal));
+            let labels = model.labels().iter().map(|(label, _)| component.label(label, self.internal));
             alphabets[node.index()] = Alphabet { labels: labels.collect(), is_open };
             self.limits.poll(0)?;
         }
@@ -72,10 +75,11 @@ impl Survey<'_> {
         Ok(self.warnings)
     }
 
-    fn parallel(&mut self, parallel: &Synchronisation, operands: Vec<Alphabet>) -> Result<Vec<Label>> {
+    /// The labels that leave `parallel`.
+    fn parallel(&mut self, parallel: &mut Synchronisation, operands: Vec<Alphabet>) -> Result<Vec<Label>> {
         let is_open: Vec<bool> = operands.iter().map(|operand| operand.is_open).collect();
         let (mut labels, mut offered) = (Vec::new(), HashSet::default());
-        let mut meetings: BTreeMap<(usize, String), BTreeSet<usize>> = BTreeMap::new();
+        let mut meetings: BTreeMap<(usize, String), Meeting> = BTreeMap::new();
         for (operand, alphabet) in operands.into_iter().enumerate() {
             for label in alphabet.labels {
                 let Some(seats) = parallel.seats(operand, &label) else {
@@ -84,15 +88,20 @@ impl Survey<'_> {
                 };
                 for Seat { rule, position } in seats {
                     offered.insert((rule, position));
-                    meetings
-                        .entry((rule, parallel.agreement(rule, &label).to_owned()))
-                        .or_default()
-                        .insert(position);
+                    let written = parallel.written_agreement(rule, &label);
+                    let meeting = meetings
+                        .entry((rule, parallel.agreement(rule, &label)))
+                        .or_insert_with(|| Meeting { seats: BTreeSet::new(), written: written.to_owned() });
+                    meeting.seats.insert(position);
+                    if *written < *meeting.written {
+                        meeting.written = written.to_owned();
+                    }
                 }
             }
         }
         let mut results = HashSet::default();
-        for ((rule, agreement), seats) in meetings {
+        for ((rule, agreement), Meeting { seats, written }) in meetings {
+            parallel.spell(rule, &agreement, written);
             let result = parallel.result(rule, &agreement, self.internal);
             if seats.len() >= parallel.rules[rule].degree && results.insert(result.text().to_owned()) {
                 labels.push(result);

@@ -12,13 +12,15 @@ const UNANIMOUS: usize = 0;
 
 pub(super) struct Synchronisation {
     pub rules: Vec<Rule>,
-    /// For each operand, the seats that each gate or label may take.
+    /// For each operand, the seats that each [name](Style::key) may take.
     seats: Vec<HashMap<String, Vec<Seat>>>,
     style: Style,
     /// Whether a step that no rule names is blocked, as it is under vectors.
     is_closed: bool,
     /// Whether the list of the operator is `all`.
     has_all: bool,
+    /// How operands write the agreements of each rule, where that is known and is not canonical.
+    spellings: HashMap<(usize, String), String>,
 }
 
 /// What the names in an operator mean.
@@ -28,6 +30,17 @@ pub(super) struct Style {
     pub by_gate: bool,
     /// The gate on which all operands always move together.
     pub termination: Option<&'static str>,
+}
+
+impl Style {
+    /// What is the same for all ways to write `name`.
+    fn key(self, name: &Name) -> String {
+        if self.by_gate {
+            name.text.clone()
+        } else {
+            Label::new(&name.text, &Internal::default()).canonical()
+        }
+    }
 }
 
 /// Operands, each with the name on which it moves.
@@ -73,7 +86,7 @@ impl Synchronisation {
         let mut local: BTreeMap<(String, Option<usize>), Parties> = BTreeMap::new();
         for (operand, interface) in interfaces.into_iter().enumerate() {
             for Element { name, degree } in interface {
-                let parties = local.entry((name.text.clone(), degree)).or_default();
+                let parties = local.entry((style.key(&name), degree)).or_default();
                 if parties.last().is_none_or(|last| last.0 != operand) {
                     parties.push((operand, name));
                 }
@@ -85,7 +98,7 @@ impl Synchronisation {
         for (parties, degree, is_plain_interface) in global.chain(local) {
             let degree = degree.unwrap_or(parties.len());
             let operands: Vec<usize> = parties.iter().map(|party| party.0).collect();
-            if seen.insert((parties[0].1.text.clone(), degree, operands)) {
+            if seen.insert((style.key(&parties[0].1), degree, operands)) {
                 parallel.add(Rule { parties, degree, result: None, is_plain_interface });
             }
         }
@@ -111,12 +124,19 @@ impl Synchronisation {
         let unanimous =
             Rule { parties: Vec::new(), degree: operands, result: None, is_plain_interface: false };
         let seats = vec![HashMap::default(); operands];
-        Self { rules: vec![unanimous], seats, style, is_closed: false, has_all: false }
+        Self {
+            rules: vec![unanimous],
+            seats,
+            style,
+            is_closed: false,
+            has_all: false,
+            spellings: HashMap::default(),
+        }
     }
 
     fn add(&mut self, rule: Rule) {
         for (position, (operand, name)) in rule.parties.iter().enumerate() {
-            let seats = self.seats[*operand].entry(name.text.clone()).or_default();
+            let seats = self.seats[*operand].entry(self.style.key(name)).or_default();
             seats.extend((rule.degree > 0).then_some(Seat { rule: self.rules.len(), position }));
         }
         self.rules.push(rule);
@@ -136,16 +156,22 @@ impl Synchronisation {
         if label.is_internal() {
             return None;
         }
-        let name = if self.style.by_gate { label.gate() } else { label.text() };
-        let listed = self.seats[operand].get(name);
+        let seats = &self.seats[operand];
+        let listed = if self.style.by_gate { seats.get(label.gate()) } else { seats.get(&label.canonical()) };
         let unanimous = (self.has_all || self.is_termination(label))
             .then_some(Seat { rule: UNANIMOUS, position: operand });
         (listed.is_some() || unanimous.is_some() || self.is_closed)
             .then(|| listed.into_iter().flatten().copied().chain(unanimous).collect())
     }
 
-    /// The text on which the parties of `rule` must agree, for a step that takes one of its seats.
-    pub fn agreement<'a>(&self, rule: usize, label: &'a Label) -> &'a str {
+    /// The text on which the parties of `rule` must agree, for a step that takes one of its seats. It is
+    /// [canonical](Label::canonical), so that `G !true` meets `G !TRUE`.
+    pub fn agreement(&self, rule: usize, label: &Label) -> String {
+        self.written_agreement(rule, &Label::new(&label.canonical(), &Internal::default())).to_owned()
+    }
+
+    /// The same part of `label`, as that has it.
+    pub fn written_agreement<'a>(&self, rule: usize, label: &'a Label) -> &'a str {
         match self.rules[rule].result {
             None => label.text(),
             Some(_) if self.style.by_gate => &label.text().trim_ascii_start()[label.gate().len()..],
@@ -153,11 +179,19 @@ impl Synchronisation {
         }
     }
 
+    /// Makes joint steps show `agreement` as `written`. Which party comes first must not decide that.
+    pub fn spell(&mut self, rule: usize, agreement: &str, written: String) {
+        if written != agreement {
+            self.spellings.insert((rule, agreement.to_owned()), written);
+        }
+    }
+
     /// The label of the joint step of parties that agree on `agreement`.
     pub fn result(&self, rule: usize, agreement: &str, internal: &Internal) -> Label {
+        let written = self.spellings.get(&(rule, agreement.to_owned())).map_or(agreement, String::as_str);
         match self.rules[rule].result.as_deref().unwrap_or_default() {
             name if internal.is(name) => Label::new(internal.name(), internal),
-            name => Label::new(&format!("{name}{agreement}"), internal),
+            name => Label::new(&format!("{name}{written}"), internal),
         }
     }
 }

@@ -77,6 +77,13 @@ impl Tree {
     }
 }
 
+impl Operator {
+    /// Whether it must know all the labels below it before the first step.
+    pub fn needs_all_labels(&self) -> bool {
+        matches!(self, Self::Priorities(priorities) if priorities.needs_all_labels())
+    }
+}
+
 impl Filter {
     /// What `label` becomes, unless its steps are removed.
     pub fn apply(&self, label: Label, internal: &Internal) -> Result<Option<Label>> {

@@ -24,7 +24,7 @@ impl Relabelled {
         let internal = match options.internal.as_deref().filter(|&chosen| chosen != own.name()) {
             None if options.relabelling.is_empty() => return model,
             None => own.clone(),
-            chosen => Internal::settle(chosen, [own.name()]),
+            chosen => Internal::settle(chosen, []),
         };
         let (rules, labels) = (options.relabelling.clone(), Labels::new(internal));
         Box::new(Self { model, rules, labels, images: boxcar::Vec::new(), growing: Mutex::new(()) })
@@ -43,7 +43,10 @@ impl Relabelled {
     fn extend_to(&self, last: LabelId) -> &Result<LabelId> {
         let _growing = self.growing.lock().unwrap_or_else(PoisonError::into_inner);
         for label in self.images.count()..=last.index() {
-            let text = self.model.labels().get(LabelId::new(label)).text();
+            let label = self.model.labels().get(LabelId::new(label));
+            // The hidden steps of an automaton are internal, whatever the user calls that.
+            let is_hidden = self.model.instance().is_some() && label.is_internal();
+            let text = if is_hidden { self.labels.internal().name() } else { label.text() };
             let image = relabel(text, &self.rules, self.labels.internal());
             self.images.push(image.map(|text| self.labels.intern(&text)));
         }

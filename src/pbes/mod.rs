@@ -9,14 +9,12 @@
 mod actions;
 mod automaton;
 mod environment;
-mod growth;
 mod liveness;
 mod monitor;
 mod moves;
 mod nodes;
 mod observations;
 mod offers;
-mod probability;
 mod product;
 
 use foldhash::HashMap;

@@ -1,6 +1,7 @@
 //! A3: memoised evaluation, for blocks whose variables form no cycle. It stores no edges.
 
-use super::{BooleanGraph, Outlook, Settled, Solver, Status, Successor, Survey, Vertex};
+use super::successors::{Outlook, Successor, Survey};
+use super::{BooleanGraph, Settled, Solver, Status, Vertex};
 use crate::logic::BlockId;
 use crate::message::{Message, Result};
 

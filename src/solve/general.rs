@@ -7,7 +7,8 @@
 use std::ops::Range;
 
 use super::parity::Game;
-use super::{BooleanGraph, Outlook, Settled, Solver, Status, Survey, Vertex};
+use super::successors::{Outlook, Survey};
+use super::{BooleanGraph, Settled, Solver, Status, Vertex};
 use crate::index::index_type;
 use crate::limits::Stop;
 use crate::logic::BlockId;

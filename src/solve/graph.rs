@@ -61,6 +61,15 @@ impl Branch {
         visitor.test(Test { condition: Vertex { node: self.condition, state }, value, forgone });
         chosen
     }
+
+    /// The same, and then the chosen node is the one edge of the vertex.
+    #[inline]
+    pub fn follow(self, state: StateId, value: bool, visitor: &mut impl Visitor) -> Junction {
+        let node = self.take(state, value, visitor);
+        visitor.edge(Edge { to: Vertex { node, state }, step: None });
+        // With one edge, either junction is right.
+        Junction::Or
+    }
 }
 
 /// Receives the expansion of a vertex.

@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use super::BlockStatistics;
 use crate::limits::{Limits, Stop};
 use crate::logic::{BlockId, BlockKind};
 
@@ -11,6 +10,21 @@ const PERIOD: u64 = 2048;
 
 /// A block's first calls are timed exactly.
 const TIMED_CALLS: u64 = 256;
+
+/// What solving one block of equations cost.
+#[derive(Clone, Debug)]
+pub struct BlockStatistics {
+    /// The block's number, as [`emit`](crate::emit) prints it.
+    pub block: usize,
+    /// Its sign and shape, such as `nu, conjunctive`.
+    pub kind: String,
+    /// The name of its algorithm, such as `BFS` or `A4`, or `none` if the verdict did not need it.
+    pub algorithm: &'static str,
+    /// The boolean variables that were expanded.
+    pub variables: u64,
+    /// Without the time of the blocks that it called. It is sampled, so only long times are exact.
+    pub time: Duration,
+}
 
 #[derive(Clone, Default)]
 struct Account {

@@ -5,7 +5,8 @@
 //! vertex final by the end of a call. When the search succeeds, all those that are still open reach
 //! its path and so are true; a component that closes before that is false.
 
-use super::{BooleanGraph, Outlook, Settled, Solver, Status, Successor, Survey, Vertex};
+use super::successors::{Outlook, Successor, Survey};
+use super::{BooleanGraph, Settled, Solver, Status, Vertex};
 use crate::logic::{BlockId, Junction};
 use crate::message::Result;
 

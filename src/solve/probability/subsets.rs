@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use super::Stochastic;
 use crate::lts::StateId;
 use crate::message::Result;
-use crate::solve::{BooleanGraph, Edge, Expansion, Form, NodeId, Test, Vertex, follow};
+use crate::solve::{BooleanGraph, Edge, Expansion, Form, NodeId, Test, Vertex};
 
 /// A graph, and a way to learn the values of its conditions.
 pub trait Oracle {
@@ -95,7 +95,7 @@ impl Row {
             }
             if let Form::Branch(branch) = oracle.graph_mut().expand(vertex, &mut self.expansion)? {
                 let value = oracle.holds(Vertex { node: branch.condition, ..vertex })?;
-                follow(branch, vertex, value, &mut self.expansion);
+                branch.follow(vertex.state, value, &mut self.expansion);
             }
             self.tests.extend(&self.expansion.tests);
             for edge in &self.expansion.edges {

@@ -3,8 +3,8 @@
 //! Threads claim vertices in no fixed order, and many models are numbered in none, so that every
 //! row of a large round is a cache miss. A round is usually dense, so a bitmap sorts it in linear time.
 
-use super::{NodeId, Vertex};
 use crate::lts::StateId;
+use crate::solve::{NodeId, Vertex};
 
 /// The most bits of the bitmap for each vertex. A sparser round stays as it is.
 const SPARSEST: usize = 256;

@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 
 use super::Product;
-use super::nodes::{Shape, Slice};
 use crate::logic::Junction;
 use crate::lts::{LabelId, Labels, StateId, Transition};
 use crate::message::{Location, Message, Result};
+use crate::pbes::nodes::{Shape, Slice};
 use crate::solve::probability::{Epsilon, Question, Stochastic};
 use crate::solve::{BooleanGraph, NodeId, Vertex};
 use crate::source::Sources;

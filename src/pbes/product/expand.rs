@@ -1,0 +1,192 @@
+//! Expands a vertex with what the automaton already has. It changes nothing, so threads can share it.
+
+use super::Product;
+use crate::logic::{BlockId, BlockKind, Junction};
+use crate::lts::Transition;
+use crate::pbes::moves::Move;
+use crate::pbes::nodes::Shape;
+use crate::pbes::observations::{Lookout, ObserverId};
+use crate::solve::{BooleanGraph, Edge, Form, NodeId, Vertex, Visitor};
+
+/// The branches that one expansion takes. They can form a cycle.
+const MAX_BRANCHES: usize = 64;
+
+/// What an expansion needs and the automaton does not have yet.
+pub(super) enum Lack {
+    Shape(NodeId),
+    Moves(NodeId),
+    /// Where the value that a node sees in the state takes it.
+    Value(NodeId, ObserverId),
+}
+
+/// How far an expansion has come, so that it can go on once what it lacked is there.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor {
+    node: NodeId,
+    branches: usize,
+}
+
+impl Cursor {
+    #[inline]
+    pub fn at(node: NodeId) -> Self {
+        Self { node, branches: 0 }
+    }
+}
+
+impl Product<'_> {
+    /// Shows `visitor` the tests and the edges of a vertex, whose state has these transitions.
+    #[inline(always)]
+    pub(super) fn expand_in(
+        &self,
+        vertex: Vertex,
+        cursor: &mut Cursor,
+        transitions: &[Transition],
+        lookout: &mut Lookout<'_>,
+        visitor: &mut impl Visitor,
+    ) -> Result<Form, Lack> {
+        let (nodes, state) = (&self.automaton.nodes, vertex.state);
+        loop {
+            let Cursor { node, branches } = *cursor;
+            let node = match nodes.shapes[node.index()] {
+                Shape::Unknown => return Err(Lack::Shape(node)),
+                Shape::Junction { junction, jumps, modalities } => {
+                    for &node in &nodes.targets[jumps.range()] {
+                        visitor.edge(Edge { to: Vertex { node, state }, step: None });
+                    }
+                    if !modalities.is_empty() {
+                        self.steps(node, transitions, visitor)?;
+                    }
+                    return Ok(Form::Junction(junction));
+                }
+                Shape::Branch(branch) if self.block(branch.condition) < BlockId::LOCAL => {
+                    return Ok(Form::Branch(branch));
+                }
+                Shape::Branch(branch) => {
+                    branch.take(state, self.glance(branch.condition, transitions, lookout)?, visitor)
+                }
+                Shape::Observer(id) => self.observe(node, id, lookout)?,
+            };
+            *cursor = Cursor { node, branches: branches + 1 };
+            if !self.continues_into(vertex.node, node, branches + 1) {
+                visitor.edge(Edge { to: Vertex { node, state }, step: None });
+                return Ok(Form::Junction(Junction::Or));
+            }
+        }
+    }
+
+    /// Whether the expansion of `from` can go on with that of `node`, which saves a variable.
+    #[inline]
+    fn continues_into(&self, from: NodeId, node: NodeId, branches: usize) -> bool {
+        let block = self.block(node);
+        let has_lowest_priority = |kind: &BlockKind| {
+            kind.priorities.is_none_or(|(lowest, highest)| lowest == highest || self.priority(node) == lowest)
+        };
+        block == self.block(from)
+            && self
+                .kinds
+                .get(block.index())
+                .is_none_or(|kind| branches < MAX_BRANCHES && has_lowest_priority(kind))
+    }
+
+    #[inline(always)]
+    fn steps(
+        &self,
+        node: NodeId,
+        transitions: &[Transition],
+        visitor: &mut impl Visitor,
+    ) -> Result<(), Lack> {
+        let at_hand = self.moves.at_hand(node);
+        for (transition, position) in transitions.iter().zip(0..) {
+            let Move { first, others } = match at_hand.get(transition.label.index()) {
+                Some(&known) if known.first != Move::UNKNOWN => known,
+                _ => self.known_move(node, transition),
+            };
+            let edge =
+                |node: NodeId| Edge { to: Vertex { node, state: transition.target }, step: Some(position) };
+            if first > Move::NOWHERE {
+                visitor.edge(edge(first));
+                if !others.is_empty() {
+                    self.automaton.nodes.targets[others.range()]
+                        .iter()
+                        .for_each(|&other| visitor.edge(edge(other)));
+                }
+            } else if first == Move::UNKNOWN {
+                return Err(Lack::Moves(node));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn known_move(&self, node: NodeId, transition: &Transition) -> Move {
+        self.moves.get(node, transition.label, &self.automaton.actions)
+    }
+
+    fn observe(&self, node: NodeId, id: ObserverId, lookout: &mut Lookout<'_>) -> Result<NodeId, Lack> {
+        lookout.target(id, &self.automaton.observers[id.index()]).ok_or(Lack::Value(node, id))
+    }
+
+    /// The value of a constant or a local node in a state with these transitions.
+    #[inline(always)]
+    fn glance(
+        &self,
+        node: NodeId,
+        transitions: &[Transition],
+        lookout: &mut Lookout<'_>,
+    ) -> Result<bool, Lack> {
+        match self.automaton.nodes.shapes[node.index()] {
+            // The usual case, as in `< true > true`, is kept free of recursion.
+            Shape::Junction { junction, modalities, .. } if !modalities.is_empty() => {
+                Ok(self.is_decided(node, junction, transitions)? == junction.decisive())
+            }
+            _ => self.evaluate(node, transitions, lookout),
+        }
+    }
+
+    #[inline(never)]
+    fn evaluate(
+        &self,
+        mut node: NodeId,
+        transitions: &[Transition],
+        lookout: &mut Lookout<'_>,
+    ) -> Result<bool, Lack> {
+        let nodes = &self.automaton.nodes;
+        loop {
+            match nodes.shapes[node.index()] {
+                Shape::Unknown => return self.constant(node).ok_or(Lack::Shape(node)),
+                Shape::Observer(id) => node = self.observe(node, id, lookout)?,
+                Shape::Branch(branch) => {
+                    node = if self.glance(branch.condition, transitions, lookout)? {
+                        branch.then
+                    } else {
+                        branch.otherwise
+                    };
+                }
+                Shape::Junction { junction, jumps, modalities } => {
+                    // A local node leads only to constants, and one that decides it stands alone.
+                    let is_constant = !jumps.is_empty() || modalities.is_empty();
+                    let is_decided = if is_constant {
+                        !jumps.is_empty()
+                    } else {
+                        self.is_decided(node, junction, transitions)?
+                    };
+                    return Ok(is_decided == junction.decisive());
+                }
+            }
+        }
+    }
+
+    /// Whether one of the transitions decides a local junction of modalities.
+    #[inline(always)]
+    fn is_decided(&self, node: NodeId, junction: Junction, transitions: &[Transition]) -> Result<bool, Lack> {
+        for transition in transitions {
+            match self.known_move(node, transition).first {
+                Move::UNKNOWN => return Err(Lack::Moves(node)),
+                Move::NOWHERE => {}
+                constant if self.constant(constant) == Some(junction.decisive()) => return Ok(true),
+                _ => {}
+            }
+        }
+        Ok(false)
+    }
+}

@@ -12,6 +12,10 @@ use crate::stack::with_room;
 /// A taller term becomes an equation, so that later stages can recurse on terms.
 const MAX_HEIGHT: u32 = 48;
 
+/// What a condition adds to the height of its `if`. One that can fail is evaluated twice, so few
+/// conditions may nest before the solver, which keeps its results, takes over.
+const CONDITION_HEIGHT: u32 = 8;
+
 /// A larger term becomes an equation before it is used twice, so that sharing never multiplies.
 const MAX_SHARED_SIZE: u32 = 8;
 
@@ -116,6 +120,9 @@ impl Lowering {
             measure.height = measure.height.max(inner.height + 1);
             measure.size = measure.size.saturating_add(inner.size);
             widest = widest.max(self.system[operand].horizon);
+        }
+        if let TermKind::If(condition, ..) = kind {
+            measure.height = measure.height.max(self.measures[condition.index()].height + CONDITION_HEIGHT);
         }
         let horizon = match kind {
             TermKind::Modality(..) if widest == Horizon::Data => Horizon::Labels,

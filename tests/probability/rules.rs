@@ -139,6 +139,14 @@ fn a_failing_operation_counts_where_it_could_change_the_comparison() {
 }
 
 #[test]
+fn a_failing_bound_is_an_error_after_any_number_of_calls() {
+    for last in 0..200 {
+        let formula = format!("< for i:nat from 0 to {last} do nil end for > prob a is > 1 / 0 end prob");
+        assert!(matches!(check(&choice(&["a"]), &formula).verdict, Verdict::Undefined { .. }), "{formula}");
+    }
+}
+
+#[test]
 fn each_value_that_is_asked_for_is_given_once() {
     let model = model(&[(0, "a", 1), (0, "b", 0), (1, "a", 1)]);
     let outcome = check(&model, "[ true* ] prob a is > ? 0 end prob");

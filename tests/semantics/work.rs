@@ -140,3 +140,16 @@ fn a_counter_reads_its_bound_even_if_a_round_leaves() {
     let formula = "< loop (n:nat := 0) in (exit) { n - 1 ... } end loop > true";
     assert!(matches!(run(&lasso(1, 0), formula, Strategy::Auto).verdict, Verdict::Undefined { .. }));
 }
+
+#[test]
+fn conditions_inside_conditions_do_not_multiply_the_work() {
+    let of_data =
+        (0..40).fold("x = 0".to_owned(), |inner, _| format!("if {inner} then x = 1 else x = 0 end if"));
+    let of_labels: Vec<_> = (0..40).map(|n| format!("< {{ a !x + {n} }} > true")).collect();
+    let model = model([(0, "a !1".to_owned(), 0)]);
+    for formula in [format!("({of_data}) equ (x = 0)"), format!("({}) equ (x < 2)", of_labels.join(" xor "))]
+    {
+        let outcome = run(&model, &format!("forall x:nat among {{ 0 ... 2 }} . ({formula})"), Strategy::Auto);
+        assert!(matches!(outcome.verdict, Verdict::True), "{formula}");
+    }
+}

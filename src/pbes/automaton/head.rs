@@ -48,25 +48,21 @@ impl Automaton<'_> {
                     self.environment.assign(bindings);
                     *body
                 }
+                TermKind::Call(..) if calls == MAX_CALLS => return Head::Term { term, called: true },
                 TermKind::Call(equation, bindings) => {
                     self.environment.assign(bindings);
                     calls += 1;
                     let term = system[*equation].body;
                     // A cycle's worth hangs on the priorities that it passes, so none is skipped.
-                    if calls == MAX_CALLS || self.pbes.blocks.raised_priority(term).is_some() {
+                    if self.pbes.blocks.raised_priority(term).is_some() {
                         return Head::Term { term, called: true };
                     }
                     term
                 }
                 &TermKind::If(condition, then, otherwise) if system[condition].horizon == Horizon::Data => {
                     match self.truth(condition) {
-                        Ok(value) => {
-                            if value {
-                                then
-                            } else {
-                                otherwise
-                            }
-                        }
+                        Ok(true) => then,
+                        Ok(false) => otherwise,
                         Err(fault) => return Head::Constant(self.failure(fault, term, reading)),
                     }
                 }

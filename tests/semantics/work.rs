@@ -97,6 +97,18 @@ fn a_long_path_needs_no_stack() {
 }
 
 #[test]
+fn a_game_that_is_lost_from_its_end_state_by_state_is_solved() {
+    // The `c` edges keep what is left in one component. A round for each state would take minutes.
+    const LAST: usize = 30_000;
+    let edges =
+        (0..=LAST).flat_map(|state| [(state, "a", state + 1), (state, "b", state), (state, "c", state / 2)]);
+    let model =
+        model(edges.filter(|edge| edge.2 <= LAST).map(|(from, label, to)| (from, label.to_owned(), to)));
+    let outcome = run(&model, "nu X . mu Y . ((< a > X or < b > Y) and [ c ] X)", Strategy::Auto);
+    assert!(matches!(outcome.verdict, Verdict::False));
+}
+
+#[test]
 fn a_lasso_is_short_where_depth_first_search_goes_astray() {
     // The first edge of each state leads round a long cycle, and the second round a short one.
     let long = (0..5000).map(|state| (state, "a".to_owned(), (state + 1) % 5000));

@@ -3,23 +3,24 @@
 //! Each label is examined once, and put in a class with those that fit the same atoms. Most
 //! formulas have a handful of classes, however many labels the model has.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 
 use bit_set::BitSet;
 use foldhash::HashMap;
-use foldhash::quality::FixedState;
 use rayon::prelude::*;
 
 use super::environment::Environment;
-use super::offers::{accept, align, fits, is_open, kleene, reads_data};
-use crate::data::{Definitions, Fault, Scope, Type, Value, VariableId};
+use super::keys::{Key, Lock};
+use super::liveness::contents;
+use super::nodes::Slice;
+use super::offers::{accept, align, fits, kleene, reads_data};
+use crate::data::{Definitions, Fault, Scope, VariableId};
 use crate::hmlr::{ActionId, System};
 use crate::index::index_type;
 use crate::limits::Limits;
 use crate::logic::Junction;
 use crate::lts::{Label, LabelId, Labels};
-use crate::mcl::formula::{Action, ActionKind, Offer, Pattern};
+use crate::mcl::formula::{Action, ActionKind, Pattern};
 use crate::message::{Message, Result};
 use crate::stack::with_room;
 
@@ -48,34 +49,28 @@ enum Test<'a> {
     Equ(Box<Test<'a>>, Box<Test<'a>>),
 }
 
-/// A field and a value that it must have.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Key {
-    field: usize,
-    ty: Type,
-    value: Value,
-    digest: Digest,
+/// An action formula without connectives.
+struct Atom<'a> {
+    action: &'a Action,
+    /// Whether it is a pattern that reads or binds variables.
+    is_open: bool,
+    lock: Option<Lock<'a>>,
 }
 
-/// A Bloom filter of fields with their values, to rule out a [`Key`] without reading the label.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Digest(u32);
-
-impl Digest {
-    fn of(field: usize, value: &Value) -> Self {
-        // Numbers of different types can be equal.
-        let hash = FixedState::default().hash_one((field, value.widen(Type::Real).as_ref().unwrap_or(value)));
-        Self((0..4).fold(0, |bits, part| bits | 1 << (hash >> (16 * part) & 31)))
-    }
+/// What an action formula is tried on.
+#[derive(Clone, Copy)]
+pub(super) enum Subject {
+    /// One that has been examined.
+    Label(LabelId),
+    /// The labels of a class that have none of the keys that the formula wants.
+    Keyless(ClassId),
 }
 
-/// What the labels of a class have in common.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Class {
-    /// The atoms that they fit.
+/// What examining a label finds.
+struct Findings {
+    /// The atoms that it fits, which make its class.
     fits: BitSet,
-    /// Their number of fields, if they fit a pattern.
-    fields: usize,
+    keys: Vec<Key>,
 }
 
 pub(super) struct Actions<'a> {
@@ -83,11 +78,13 @@ pub(super) struct Actions<'a> {
     scope: &'a Scope,
     /// By action, with the numbers of its atoms.
     tests: Vec<(Test<'a>, Range<usize>)>,
-    atoms: Vec<&'a Action>,
-    classes: Vec<Class>,
-    numbers: HashMap<Class, ClassId>,
-    /// By label.
-    class_of: Vec<(ClassId, Digest)>,
+    atoms: Vec<Atom<'a>>,
+    /// By class: the atoms that its labels fit.
+    classes: Vec<BitSet>,
+    numbers: HashMap<BitSet, ClassId>,
+    /// By label: its class, and its part of `keys`.
+    known: Vec<(ClassId, Slice)>,
+    keys: Vec<Key>,
     examined: usize,
 }
 
@@ -96,31 +93,30 @@ impl<'a> Actions<'a> {
         let mut atoms = Vec::new();
         let test = |action| {
             let first = atoms.len();
-            (compile(action, &mut atoms), first..atoms.len())
+            (compile(action, &contents(action).bound, &mut atoms), first..atoms.len())
         };
         let tests = system.actions.iter().map(test).collect();
-        let (classes, numbers, class_of) = Default::default();
-        Self { labels, scope: &system.scope, tests, atoms, classes, numbers, class_of, examined: 0 }
+        let (classes, numbers, known, keys) = Default::default();
+        Self { labels, scope: &system.scope, tests, atoms, classes, numbers, known, keys, examined: 0 }
     }
 
     /// The class of a label, which may be [`ClassId::UNKNOWN`].
     #[inline]
     pub fn known_class(&self, label: LabelId) -> ClassId {
-        self.class_of.get(label.index()).map_or(ClassId::UNKNOWN, |&(class, _)| class)
+        self.known.get(label.index()).map_or(ClassId::UNKNOWN, |&(class, _)| class)
     }
 
-    /// Whether an examined label has a key that was made for its class.
+    /// The keys of an examined label, for all the patterns that it fits.
     #[inline]
-    pub fn has_key(&self, label: LabelId, key: &Key) -> bool {
-        self.class_of[label.index()].1.0 & key.digest.0 == key.digest.0
-            && self.labels.get(label).fields()[key.field].widen(key.ty).as_ref() == Some(&key.value)
+    pub fn keys_of(&self, label: LabelId) -> &[Key] {
+        &self.keys[self.known[label.index()].1.range()]
     }
 
     /// The class of a label, which is examined if need be.
     pub fn class(&mut self, label: LabelId, limits: &Limits) -> Result<ClassId> {
         if self.known_class(label) == ClassId::UNKNOWN {
-            let class = self.examine(label)?;
-            self.enter(label, class);
+            let findings = self.examine(label)?;
+            self.enter(label, findings);
             if self.examined == MANY_LABELS {
                 self.examine_all(limits)?;
             }
@@ -128,17 +124,19 @@ impl<'a> Actions<'a> {
         Ok(self.known_class(label))
     }
 
-    fn examine(&self, label: LabelId) -> Result<Class> {
-        let label = self.labels.get(label);
-        let mut class = Class { fits: BitSet::new(), fields: 0 };
-        for (number, atom) in self.atoms.iter().enumerate() {
-            let located = |why| Message::error(why).at(self.scope.sources.locate(atom.span));
-            if may_match(atom, label, &self.scope.definitions).map_err(located)? {
-                class.fits.insert(number);
-                class.fields = atom.as_pattern().map_or(class.fields, |_| label.fields().len());
+    fn examine(&self, label: LabelId) -> Result<Findings> {
+        let (label, definitions) = (self.labels.get(label), &self.scope.definitions);
+        let (mut fits, mut keys) = (BitSet::new(), Vec::new());
+        for (number, Atom { action, lock, .. }) in self.atoms.iter().enumerate() {
+            let located = |why| Message::error(why).at(self.scope.sources.locate(action.span));
+            if may_match(action, label, definitions).map_err(located)? {
+                fits.insert(number);
+                keys.extend(lock.as_ref().and_then(|lock| lock.key_of(label, definitions)));
             }
         }
-        Ok(class)
+        keys.sort_unstable();
+        keys.dedup();
+        Ok(Findings { fits, keys })
     }
 
     /// Examines the labels ahead of need. One that fails stays unknown, as it may never be met.
@@ -148,86 +146,80 @@ impl<'a> Actions<'a> {
             let labels =
                 (start..self.labels.count().min(start + MANY_LABELS)).into_par_iter().map(LabelId::new);
             let new = labels.filter(|&label| self.known_class(label) == ClassId::UNKNOWN);
-            let classes: Vec<(LabelId, Class)> =
+            let found: Vec<(LabelId, Findings)> =
                 new.filter_map(|label| Some((label, self.examine(label).ok()?))).collect();
-            classes.into_iter().for_each(|(label, class)| self.enter(label, class));
+            found.into_iter().for_each(|(label, findings)| self.enter(label, findings));
         }
         Ok(())
     }
 
-    fn enter(&mut self, label: LabelId, class: Class) {
+    fn enter(&mut self, label: LabelId, Findings { fits, keys }: Findings) {
         self.examined += 1;
-        let fields = if class.fields == 0 { &[] } else { self.labels.get(label).fields() };
-        let digest =
-            Digest(fields.iter().enumerate().fold(0, |bits, (at, field)| bits | Digest::of(at, field).0));
-        let class = *self.numbers.entry(class).or_insert_with_key(|class| {
-            self.classes.push(class.clone());
+        let class = *self.numbers.entry(fits).or_insert_with_key(|fits| {
+            self.classes.push(fits.clone());
             ClassId::new(self.classes.len() - 1)
         });
-        self.class_of
-            .resize(self.class_of.len().max(label.index() + 1), (ClassId::UNKNOWN, Digest::default()));
-        self.class_of[label.index()] = (class, digest);
+        self.known.resize(self.known.len().max(label.index() + 1), (ClassId::UNKNOWN, Slice::default()));
+        self.known[label.index()] = (class, Slice::append(&mut self.keys, keys));
     }
 
-    /// For each pattern of an action that can tell the labels of a class apart, the keys without
-    /// which it does not match. Only the `known` variables have their values yet.
-    pub fn keys(
+    /// For each pattern of an action that can tell the labels of a class apart, the key without
+    /// which it does not match, if there is one.
+    pub fn wanted_keys(
         &self,
         action: ActionId,
         class: ClassId,
-        known: &[VariableId],
         environment: &Environment<'_>,
-    ) -> impl Iterator<Item = Vec<Key>> {
-        let class = &self.classes[class.index()];
-        let fitting = self.tests[action.index()].1.clone().filter(|&atom| class.fits.contains(atom));
-        fitting.filter_map(|atom| self.atoms[atom].as_pattern().filter(|pattern| reads_data(pattern))).map(
-            move |pattern| {
-                let trailing = pattern.trailing.iter().flatten().rev().zip((0..class.fields).rev());
-                let key = |(offer, field): (&Offer, usize)| {
-                    let Offer::Equal(ty, expr) = offer else { return None };
-                    let mut is_known = is_open(offer) && !matches!(ty, Type::Defined(_));
-                    expr.for_each_variable(&mut |variable| is_known &= known.contains(&variable));
-                    let value = is_known.then(|| environment.evaluate(expr))?.ok()?;
-                    Some(Key { field, ty: *ty, digest: Digest::of(field, &value), value })
-                };
-                pattern.leading.iter().zip(0..).chain(trailing).filter_map(key).collect()
-            },
-        )
+    ) -> impl Iterator<Item = Option<Key>> {
+        let fits = &self.classes[class.index()];
+        let fitting = self.tests[action.index()].1.clone().filter(|&atom| fits.contains(atom));
+        let open = fitting.map(|atom| &self.atoms[atom]).filter(|atom| atom.is_open);
+        open.map(|atom| atom.lock.as_ref()?.wanted(environment))
     }
 
-    /// Whether an examined label matches an action formula. A pattern binds its variables.
+    /// Whether an action formula matches. A pattern binds its variables.
     pub fn matches(
         &self,
         action: ActionId,
-        label: LabelId,
+        subject: Subject,
         environment: &mut Environment<'_>,
     ) -> Result<bool, Fault> {
-        self.run(&self.tests[action.index()].0, label, environment)
+        self.run(&self.tests[action.index()].0, subject, environment)
     }
 
-    fn run(&self, test: &Test<'_>, label: LabelId, environment: &mut Environment<'_>) -> Result<bool, Fault> {
-        let class = &self.classes[self.known_class(label).index()];
-        let mut inner = |test: &Test<'_>| with_room(|| self.run(test, label, environment));
-        match test {
-            Test::Constant(value) => Ok(*value),
-            Test::Closed(atom) => Ok(class.fits.contains(*atom)),
-            Test::Open(atom, _) if !class.fits.contains(*atom) => Ok(false),
-            Test::Open(_, pattern) => {
+    fn run(
+        &self,
+        test: &Test<'_>,
+        subject: Subject,
+        environment: &mut Environment<'_>,
+    ) -> Result<bool, Fault> {
+        let class = match subject {
+            Subject::Label(label) => self.known_class(label),
+            Subject::Keyless(class) => class,
+        };
+        let fits = &self.classes[class.index()];
+        let mut inner = |test: &Test<'_>| with_room(|| self.run(test, subject, environment));
+        match (test, subject) {
+            (Test::Constant(value), _) => Ok(*value),
+            (Test::Closed(atom), _) => Ok(fits.contains(*atom)),
+            (Test::Open(atom, pattern), Subject::Label(label)) if fits.contains(*atom) => {
                 let offers = align(pattern, self.labels.get(label)).into_iter().flatten();
                 let offers =
                     kleene(Junction::And, offers.map(|(offer, field)| accept(offer, field, environment)));
                 let guard = pattern.guard.iter().map(|guard| environment.holds(guard));
                 kleene(Junction::And, std::iter::once(offers).chain(guard))
             }
-            Test::Not(operand) => inner(operand).map(|value| !value),
-            Test::Junction(junction, operands) => kleene(*junction, operands.iter().map(inner)),
-            Test::Equ(left, right) => Ok(inner(left)? == inner(right)?),
+            (Test::Open(..), _) => Ok(false),
+            (Test::Not(operand), _) => inner(operand).map(|value| !value),
+            (Test::Junction(junction, operands), _) => kleene(*junction, operands.iter().map(inner)),
+            (Test::Equ(left, right), _) => Ok(inner(left)? == inner(right)?),
         }
     }
 }
 
-fn compile<'a>(action: &'a Action, atoms: &mut Vec<&'a Action>) -> Test<'a> {
-    let mut inner = |action: &'a Action| with_room(|| compile(action, atoms));
+/// Numbers the atoms of a part of an action formula. The whole of it binds the variables `bound`.
+fn compile<'a>(action: &'a Action, bound: &[VariableId], atoms: &mut Vec<Atom<'a>>) -> Test<'a> {
+    let mut inner = |action: &'a Action| with_room(|| compile(action, bound, atoms));
     match &action.kind {
         ActionKind::Constant(value) => Test::Constant(*value),
         ActionKind::Not(operand) => Test::Not(Box::new(inner(operand))),
@@ -236,12 +228,10 @@ fn compile<'a>(action: &'a Action, atoms: &mut Vec<&'a Action>) -> Test<'a> {
         }
         ActionKind::Equ(left, right) => Test::Equ(Box::new(inner(left)), Box::new(inner(right))),
         ActionKind::Internal | ActionKind::Text(_) | ActionKind::Regexp(_) | ActionKind::Pattern(_) => {
-            atoms.push(action);
-            let number = atoms.len() - 1;
-            action
-                .as_pattern()
-                .filter(|pattern| reads_data(pattern))
-                .map_or(Test::Closed(number), |pattern| Test::Open(number, pattern))
+            let (number, open) = (atoms.len(), action.as_pattern().filter(|pattern| reads_data(pattern)));
+            let lock = open.and_then(|pattern| Lock::new(pattern, bound));
+            atoms.push(Atom { action, is_open: open.is_some(), lock });
+            open.map_or(Test::Closed(number), |pattern| Test::Open(number, pattern))
         }
     }
 }

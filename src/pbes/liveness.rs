@@ -2,6 +2,7 @@
 
 use bit_set::BitSet;
 
+use super::offers::offers;
 use crate::data::{Binding, Expr, VariableId};
 use crate::hmlr::{System, TermId, TermKind};
 use crate::mcl::formula::{Action, Offer};
@@ -22,7 +23,7 @@ pub(super) fn live_variables(system: &System) -> Vec<Vec<VariableId>> {
                 high.for_each_variable(&mut |variable| variables.push(variable));
             }
             TermKind::Modality(_, action, _) => {
-                let (expressions, bound) = contents(&system.actions[action.index()]);
+                let Contents { expressions, bound } = contents(&system.actions[action.index()]);
                 expressions
                     .iter()
                     .for_each(|expr| expr.for_each_variable(&mut |variable| variables.push(variable)));
@@ -56,7 +57,7 @@ fn assigned_variables(system: &System) -> BitSet {
         TermKind::Observe(binding, _) => std::slice::from_ref(binding),
         _ => &[],
     });
-    let by_actions = system.actions.iter().flat_map(|action| contents(action).1);
+    let by_actions = system.actions.iter().flat_map(|action| contents(action).bound);
     by_terms.map(|binding| binding.variable).chain(by_actions).map(VariableId::index).collect()
 }
 
@@ -80,7 +81,7 @@ pub(super) fn fallible_terms(system: &System) -> Vec<bool> {
                 TermKind::Observe(binding, _) => binding.value.can_fail(),
                 TermKind::Data(expr) | TermKind::Quantifier(_, _, expr, _) => expr.can_fail(),
                 TermKind::Modality(_, action, _) => {
-                    contents(&system.actions[action.index()]).0.iter().any(|e| e.can_fail())
+                    contents(&system.actions[action.index()]).expressions.iter().any(|e| e.can_fail())
                 }
                 TermKind::Let(bindings, _) | TermKind::Call(_, bindings) => {
                     bindings.iter().any(|b| b.value.can_fail())
@@ -114,21 +115,26 @@ fn least_solution<T: Clone + Default + PartialEq>(
     solution
 }
 
-/// The expressions in an action formula, and the variables that it binds.
-fn contents(action: &Action) -> (Vec<&Expr>, Vec<VariableId>) {
+/// What an action formula has to do with data.
+pub(super) struct Contents<'a> {
+    expressions: Vec<&'a Expr>,
+    /// The variables that get their values from the label.
+    pub bound: Vec<VariableId>,
+}
+
+pub(super) fn contents(action: &Action) -> Contents<'_> {
     let (mut expressions, mut bound) = (Vec::new(), Vec::new());
     for pattern in action.atoms().filter_map(Action::as_pattern) {
         expressions.extend(&pattern.guard);
-        let mut offers: Vec<&Offer> =
-            pattern.leading.iter().chain(pattern.trailing.iter().flatten()).collect();
-        while let Some(offer) = offers.pop() {
+        let mut pending: Vec<&Offer> = offers(pattern).collect();
+        while let Some(offer) = pending.pop() {
             match offer {
                 Offer::Typed(_, variable) => bound.extend(variable),
                 Offer::Equal(_, expr) => expressions.push(expr),
-                Offer::Either(inner) | Offer::Structure(_, inner) => offers.extend(inner),
+                Offer::Either(inner) | Offer::Structure(_, inner) => pending.extend(inner),
                 Offer::Any | Offer::Number(_) => {}
             }
         }
     }
-    (expressions, bound)
+    Contents { expressions, bound }
 }

@@ -9,6 +9,7 @@
 mod actions;
 mod automaton;
 mod environment;
+mod keys;
 mod liveness;
 mod monitor;
 mod moves;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::Pbes;
-use super::actions::Actions;
+use super::actions::{Actions, Subject};
 use super::environment::Environment;
 use crate::data::Slot;
 use crate::hmlr::{TermId, TermKind};
@@ -58,7 +58,7 @@ impl Monitor {
             for label in (0..labels.count()).map(LabelId::new) {
                 builder.environment.load(pbes.live(term), &values);
                 actions.class(label, limits)?;
-                moves.push(match actions.matches(action, label, &mut builder.environment) {
+                moves.push(match actions.matches(action, Subject::Label(label), &mut builder.environment) {
                     Ok(true) => states(builder.duties(body)?),
                     Ok(false) => Vec::new(),
                     Err(_) => states(None),

@@ -4,8 +4,9 @@
 //! vast and nearly all alike: `not { get !v }` treats every `get` in the same way but one. So a move
 //! is kept for a whole class of labels, and per label only for the exceptions.
 
-use super::actions::{Actions, Key};
+use super::actions::{Actions, ClassId, Subject};
 use super::automaton::Automaton;
+use super::keys::Key;
 use super::nodes::Slice;
 use crate::limits::Limits;
 use crate::lts::LabelId;
@@ -29,31 +30,23 @@ impl Move {
     pub const NOWHERE: NodeId = NodeId(1);
 }
 
-/// The labels of a class whose move may differ from that of the others.
-pub(super) enum Exceptions {
-    None,
-    With(Box<Key>),
-    All,
-}
-
 /// What the labels of a class do to a node.
-#[derive(Default)]
-struct Rule {
-    /// `None` until it has been worked out.
-    exceptions: Option<Exceptions>,
-    usual: Move,
+#[derive(Clone, Copy, Default)]
+enum Rule {
+    #[default]
+    Unknown,
+    /// Each has a move of its own.
+    ByLabel,
+    /// They have this move, unless they have one of the keys in a part of [`Moves::keys`].
+    Usual { usual: Move, exceptions: Slice },
 }
 
-impl Rule {
-    /// Whether `usual` is, or will be, the move of `label`.
-    #[inline]
-    fn covers(&self, label: LabelId, actions: &Actions<'_>) -> bool {
-        match &self.exceptions {
-            Some(Exceptions::None) => true,
-            Some(Exceptions::With(key)) => !actions.has_key(label, key),
-            Some(Exceptions::All) | None => false,
-        }
-    }
+/// The labels of a class that may take a node somewhere.
+pub(super) enum Movers<'a> {
+    /// No move of the class is known yet.
+    Unknown,
+    All,
+    WithKeys(&'a [Key]),
 }
 
 pub(super) struct Moves {
@@ -61,12 +54,13 @@ pub(super) struct Moves {
     by_label: Table<Move>,
     /// By node and class.
     rules: Table<Rule>,
+    keys: Vec<Key>,
     targets: Vec<NodeId>,
 }
 
 impl Moves {
     pub fn new() -> Self {
-        Self { by_label: Table::new(None), rules: Table::new(None), targets: Vec::new() }
+        Self { by_label: Table::new(None), rules: Table::new(None), keys: Vec::new(), targets: Vec::new() }
     }
 
     /// Some of a node's moves, by label, for a loop to keep in registers.
@@ -87,8 +81,28 @@ impl Moves {
         if is_among_few(node, label) {
             return Move::default();
         }
-        let rule = self.rules.get(node.index(), actions.known_class(label).0);
-        rule.filter(|rule| rule.covers(label, actions)).map_or_else(Move::default, |rule| rule.usual)
+        self.usual(node, label, actions).unwrap_or_default()
+    }
+
+    /// The move of the label's class, if it has one and the label is no exception.
+    #[inline]
+    fn usual(&self, node: NodeId, label: LabelId, actions: &Actions<'_>) -> Option<Move> {
+        let Rule::Usual { usual, exceptions } = self.rules.value(node.index(), actions.known_class(label).0)
+        else {
+            return None;
+        };
+        let is_wanted = |key: &Key| self.keys[exceptions.range()].binary_search(key).is_ok();
+        (exceptions.is_empty() || !actions.keys_of(label).iter().any(is_wanted)).then_some(usual)
+    }
+
+    pub fn movers(&self, node: NodeId, class: ClassId) -> Movers<'_> {
+        match self.rules.value(node.index(), class.0) {
+            Rule::Unknown => Movers::Unknown,
+            Rule::Usual { usual, exceptions } if usual.first == Move::NOWHERE => {
+                Movers::WithKeys(&self.keys[exceptions.range()])
+            }
+            Rule::Usual { .. } | Rule::ByLabel => Movers::All,
+        }
     }
 
     /// Makes a move known.
@@ -100,21 +114,28 @@ impl Moves {
         limits: &Limits,
     ) -> Result<()> {
         let class = automaton.actions.class(label, limits)?;
-        let rule = self.rules.entry(node.index(), class.0);
-        rule.exceptions.get_or_insert_with(|| automaton.exceptions(node, class));
-        let is_usual = rule.covers(label, &automaton.actions);
-        let mut exceptional = Move::default();
-        let known = if is_usual { &mut rule.usual } else { &mut exceptional };
-        if known.first == Move::UNKNOWN {
-            automaton.step(node, label, &mut self.targets);
-            let mut targets = self.targets.iter().copied();
-            known.first = targets.next().unwrap_or(Move::NOWHERE);
-            known.others = Slice::append(&mut automaton.nodes.targets, targets);
+        if let Rule::Unknown = self.rules.value(node.index(), class.0) {
+            *self.rules.entry(node.index(), class.0) = match automaton.exceptions(node, class) {
+                Some(keys) => Rule::Usual {
+                    usual: self.step(node, Subject::Keyless(class), automaton),
+                    exceptions: Slice::append(&mut self.keys, keys),
+                },
+                None => Rule::ByLabel,
+            };
         }
-        if !is_usual || is_among_few(node, label) {
-            *self.by_label.entry(node.index(), label.0) = *known;
-        }
+        *self.by_label.entry(node.index(), label.0) = match self.usual(node, label, &automaton.actions) {
+            Some(usual) if is_among_few(node, label) => usual,
+            Some(_) => return Ok(()),
+            None => self.step(node, Subject::Label(label), automaton),
+        };
         Ok(())
+    }
+
+    fn step(&mut self, node: NodeId, subject: Subject, automaton: &mut Automaton<'_>) -> Move {
+        automaton.step(node, subject, &mut self.targets);
+        let mut targets = self.targets.iter().copied();
+        let first = targets.next().unwrap_or(Move::NOWHERE);
+        Move { first, others: Slice::append(&mut automaton.nodes.targets, targets) }
     }
 }
 

@@ -45,7 +45,7 @@ pub(super) struct Closure {
     values: usize,
 }
 
-/// A part of one of the lists in [`Nodes`].
+/// A part of a list that only grows, such as those in [`Nodes`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Slice {
     start: u32,

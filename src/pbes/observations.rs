@@ -90,6 +90,12 @@ impl<'a> Lookout<'a> {
         Self { model, vertices, position: 0, known: Vec::new() }
     }
 
+    /// The state of the present vertex.
+    #[inline]
+    pub fn state(&self) -> StateId {
+        self.vertices[self.position].state
+    }
+
     /// Where the present state takes an observer, unless its value there is a new one.
     #[inline(never)]
     pub fn target(&mut self, id: ObserverId, observer: &Observer<'_>) -> Option<NodeId> {
@@ -98,7 +104,7 @@ impl<'a> Lookout<'a> {
         {
             return Some(condition.targets[usize::from(truth)]);
         }
-        observer.targets.get(&observer.value(self.model, self.vertices[self.position].state)).copied()
+        observer.targets.get(&observer.value(self.model, self.state())).copied()
     }
 
     fn outcome(&mut self, id: ObserverId, Condition { predicate, arguments, .. }: &Condition<'_>) -> Outcome {

@@ -17,8 +17,13 @@ pub fn align<'p, 'f>(
     (skipped == 0 || pattern.trailing.is_some()).then(|| pairs.map(|(offer, at)| (offer, label.field(at))))
 }
 
+/// The offers on both sides of the ellipsis, in the order of [`align`].
+pub(super) fn offers(pattern: &Pattern) -> impl Iterator<Item = &Offer> {
+    pattern.leading.iter().chain(pattern.trailing.iter().flatten())
+}
+
 pub(super) fn reads_data(pattern: &Pattern) -> bool {
-    pattern.guard.is_some() || pattern.leading.iter().chain(pattern.trailing.iter().flatten()).any(is_open)
+    pattern.guard.is_some() || offers(pattern).any(is_open)
 }
 
 /// Whether an offer reads or binds variables.

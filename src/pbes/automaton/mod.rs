@@ -9,15 +9,14 @@ mod junction;
 use std::ops::Range;
 
 use super::Pbes;
-use super::actions::{Actions, ClassId, Key};
+use super::actions::{Actions, ClassId, Subject};
 use super::environment::Environment;
-use super::moves::Exceptions;
+use super::keys::Key;
 use super::nodes::{Closure, Identity, Nodes, Reading, Shape};
 use super::observations::{Condition, Observer, ObserverId};
 use crate::data::{Binding, Slot, Value};
 use crate::hmlr::{ActionId, Horizon, TermId, TermKind};
 use crate::logic::{BlockId, Junction};
-use crate::lts::LabelId;
 use crate::solve::probability::{Epsilon, Question};
 use crate::solve::{Branch, NodeId};
 use head::{Constant, Head};
@@ -147,30 +146,29 @@ impl<'a> Automaton<'a> {
         (closure.term, action, body)
     }
 
-    /// Which labels of a class may take a node to other places than the rest.
-    pub fn exceptions(&mut self, node: NodeId, class: ClassId) -> Exceptions {
-        let mut common: Option<Vec<Key>> = None;
+    /// The keys, in order, without which the labels of a class all take a node to the same places.
+    /// `None` if any of them may go its own way.
+    pub fn exceptions(&mut self, node: NodeId, class: ClassId) -> Option<Vec<Key>> {
+        let mut keys = Vec::new();
         for at in self.modalities(node).1 {
-            let (term, action, _) = self.load_modality(at);
-            for keys in self.actions.keys(action, class, self.pbes.live(term), &self.environment) {
-                let common = common.get_or_insert_with(|| keys.clone());
-                common.retain(|key| keys.contains(key));
-                if common.is_empty() {
-                    return Exceptions::All;
-                }
+            let (_, action, _) = self.load_modality(at);
+            for key in self.actions.wanted_keys(action, class, &self.environment) {
+                keys.push(key?);
             }
         }
-        common.and_then(|mut keys| keys.pop()).map_or(Exceptions::None, |key| Exceptions::With(Box::new(key)))
+        keys.sort_unstable();
+        keys.dedup();
+        Some(keys)
     }
 
-    /// Puts in `targets` the nodes to which an examined label takes a node with modalities.
-    pub fn step(&mut self, node: NodeId, label: LabelId, targets: &mut Vec<NodeId>) {
+    /// Puts in `targets` the nodes to which `subject` takes a node with modalities.
+    pub fn step(&mut self, node: NodeId, subject: Subject, targets: &mut Vec<NodeId>) {
         let Identity { block, reading, .. } = self.nodes.identity(node);
         let (junction, modalities) = self.modalities(node);
         targets.clear();
         for at in modalities {
             let (term, action, body) = self.load_modality(at);
-            let head = match self.actions.matches(action, label, &mut self.environment) {
+            let head = match self.actions.matches(action, subject, &mut self.environment) {
                 Ok(false) => continue,
                 Ok(true) => self.head(body, reading),
                 // A diamond needs both the match and its body, and a box needs either to fail.

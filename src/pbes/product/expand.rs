@@ -1,8 +1,11 @@
 //! Expands a vertex with what the automaton already has. It changes nothing, so threads can share it.
 
+use std::sync::Arc;
+
 use super::Product;
+use super::fans::{Fan, WIDE};
 use crate::logic::{BlockId, BlockKind, Junction};
-use crate::lts::Transition;
+use crate::lts::{StateId, Transition};
 use crate::pbes::moves::Move;
 use crate::pbes::nodes::Shape;
 use crate::pbes::observations::{Lookout, ObserverId};
@@ -53,8 +56,10 @@ impl Product<'_> {
                     for &node in &nodes.targets[jumps.range()] {
                         visitor.edge(Edge { to: Vertex { node, state }, step: None });
                     }
-                    if !modalities.is_empty() {
-                        self.steps(node, transitions, visitor)?;
+                    if transitions.len() >= WIDE && !modalities.is_empty() {
+                        self.wide_steps(Vertex { node, state }, transitions, visitor)?;
+                    } else if !modalities.is_empty() {
+                        self.steps(node, transitions.iter().zip(0..), visitor)?;
                     }
                     return Ok(Form::Junction(junction));
                 }
@@ -88,15 +93,16 @@ impl Product<'_> {
                 .is_none_or(|kind| branches < MAX_BRANCHES && has_lowest_priority(kind))
     }
 
+    /// Shows `visitor` the edges that some transitions, each with its position, give a node.
     #[inline(always)]
-    fn steps(
+    fn steps<'t>(
         &self,
         node: NodeId,
-        transitions: &[Transition],
+        transitions: impl Iterator<Item = (&'t Transition, u32)>,
         visitor: &mut impl Visitor,
     ) -> Result<(), Lack> {
         let at_hand = self.moves.at_hand(node);
-        for (transition, position) in transitions.iter().zip(0..) {
+        for (transition, position) in transitions {
             let Move { first, others } = match at_hand.get(transition.label.index()) {
                 Some(&known) if known.first != Move::UNKNOWN => known,
                 _ => self.known_move(node, transition),
@@ -115,6 +121,30 @@ impl Product<'_> {
             }
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn wide_steps(
+        &self,
+        vertex: Vertex,
+        transitions: &[Transition],
+        visitor: &mut impl Visitor,
+    ) -> Result<(), Lack> {
+        match self.selection(vertex, transitions) {
+            Some(positions) => {
+                self.steps(vertex.node, positions.iter().map(|&at| (&transitions[at as usize], at)), visitor)
+            }
+            None => self.steps(vertex.node, transitions.iter().zip(0..), visitor),
+        }
+    }
+
+    /// The positions of the only transitions that matter to a vertex, if an index finds that they are few.
+    pub(super) fn selection(&self, vertex: Vertex, transitions: &[Transition]) -> Option<Vec<u32>> {
+        self.fan(vertex.state, transitions)?.selection(vertex.node, &self.moves)
+    }
+
+    fn fan(&self, state: StateId, transitions: &[Transition]) -> Option<Arc<Fan>> {
+        (transitions.len() >= WIDE).then(|| self.fans.visit(state, transitions, &self.automaton.actions))?
     }
 
     #[inline(always)]
@@ -137,7 +167,7 @@ impl Product<'_> {
         match self.automaton.nodes.shapes[node.index()] {
             // The usual case, as in `< true > true`, is kept free of recursion.
             Shape::Junction { junction, modalities, .. } if !modalities.is_empty() => {
-                Ok(self.is_decided(node, junction, transitions)? == junction.decisive())
+                Ok(self.is_decided(node, junction, transitions, lookout)? == junction.decisive())
             }
             _ => self.evaluate(node, transitions, lookout),
         }
@@ -168,7 +198,7 @@ impl Product<'_> {
                     let is_decided = if is_constant {
                         !jumps.is_empty()
                     } else {
-                        self.is_decided(node, junction, transitions)?
+                        self.is_decided(node, junction, transitions, lookout)?
                     };
                     return Ok(is_decided == junction.decisive());
                 }
@@ -178,7 +208,19 @@ impl Product<'_> {
 
     /// Whether one of the transitions decides a local junction of modalities.
     #[inline(always)]
-    fn is_decided(&self, node: NodeId, junction: Junction, transitions: &[Transition]) -> Result<bool, Lack> {
+    fn is_decided(
+        &self,
+        node: NodeId,
+        junction: Junction,
+        transitions: &[Transition],
+        lookout: &Lookout<'_>,
+    ) -> Result<bool, Lack> {
+        if transitions.len() >= WIDE
+            && let Some(result) =
+                self.is_decided_by_fan(Vertex { node, state: lookout.state() }, junction, transitions)
+        {
+            return result;
+        }
         for transition in transitions {
             match self.known_move(node, transition).first {
                 Move::UNKNOWN => return Err(Lack::Moves(node)),
@@ -188,5 +230,26 @@ impl Product<'_> {
             }
         }
         Ok(false)
+    }
+
+    /// The same, if the state has an index. Unknown moves are passed over, so that this gives up
+    /// nowhere that a scan has succeeded.
+    #[inline(never)]
+    fn is_decided_by_fan(
+        &self,
+        Vertex { node, state }: Vertex,
+        junction: Junction,
+        transitions: &[Transition],
+    ) -> Option<Result<bool, Lack>> {
+        let mut result = Ok(false);
+        for position in self.fan(state, transitions)?.candidates(node, &self.moves) {
+            match self.known_move(node, &transitions[position as usize]).first {
+                Move::UNKNOWN => result = Err(Lack::Moves(node)),
+                Move::NOWHERE => {}
+                constant if self.constant(constant) == Some(junction.decisive()) => return Some(Ok(true)),
+                _ => {}
+            }
+        }
+        Some(result)
     }
 }

@@ -1,6 +1,7 @@
 //! The boolean graph of a property on a model. Its automaton grows when an expansion lacks something.
 
 mod expand;
+mod fans;
 mod growth;
 mod probability;
 
@@ -19,6 +20,7 @@ use crate::solve::probability::Epsilon;
 use crate::solve::{BooleanGraph, Expansion, Form, NodeId, Vertex, Visitor};
 use crate::source::Span;
 use expand::{Cursor, Lack};
+use fans::Fans;
 use probability::Chances;
 
 /// The units of unfolding between two looks at the limits.
@@ -30,6 +32,7 @@ pub struct Product<'a> {
     automaton: Automaton<'a>,
     chances: Chances<'a>,
     moves: Moves,
+    fans: Fans,
     kinds: Vec<BlockKind>,
     limits: Limits,
     unpolled: usize,
@@ -43,6 +46,7 @@ impl<'a> Product<'a> {
             automaton: Automaton::new(pbes, Actions::new(&pbes.system, model.labels())),
             chances: Chances::new(&pbes.system.scope.sources, epsilon),
             moves: Moves::new(),
+            fans: Fans::default(),
             kinds: pbes.blocks.iter().map(|(_, block)| block.kind).collect(),
             limits: limits.clone(),
             unpolled: 0,
@@ -97,11 +101,18 @@ impl<'a> Product<'a> {
                 self.automaton.observers[id.index()].targets.insert(value, target);
             }
             Lack::Moves(node) => {
-                for transition in transitions {
-                    if self.known_move(node, transition).first == Move::UNKNOWN {
-                        self.moves.work_out(node, transition.label, &mut self.automaton, &self.limits)?;
-                        self.poll()?;
+                let work_out = |this: &mut Self, transition: &Transition| {
+                    if this.known_move(node, transition).first != Move::UNKNOWN {
+                        return Ok(());
                     }
+                    this.moves.work_out(node, transition.label, &mut this.automaton, &this.limits)?;
+                    this.poll()
+                };
+                match self.selection(Vertex { node, state }, transitions) {
+                    Some(positions) => {
+                        positions.iter().try_for_each(|&at| work_out(self, &transitions[at as usize]))?
+                    }
+                    None => transitions.iter().try_for_each(|transition| work_out(self, transition))?,
                 }
             }
         }

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::near_miss::{NearMiss, near_miss};
 use crate::data::Scope;
 use crate::limits::Limits;
-use crate::lts::Lts;
+use crate::lts::{Lts, explore_within};
 use crate::mcl::formula::Action;
 use crate::message::{Message, Result, abridged};
 use crate::pbes::may_match;
@@ -48,22 +48,4 @@ pub(crate) fn mistyped_actions(
             .help(format!("the model has `{}`: {}", abridged(miss.label.action()), miss.cause))
     };
     Ok(suspects.into_iter().map(warning).collect())
-}
-
-/// Whether the model has at most `effort` reachable states, all of which have now been expanded.
-fn explore_within(model: &dyn Lts, effort: usize, limits: &Limits) -> Result<bool> {
-    let mut pending = model.initial_states()?;
-    let mut seen: bit_set::BitSet = pending.iter().map(|state| state.index()).collect();
-    let mut expanded = 0;
-    while !pending.is_empty() && expanded <= effort {
-        let batch = pending.split_off(pending.len().saturating_sub(256));
-        expanded += batch.len();
-        limits.poll(0)?;
-        model.for_each_successors(&batch, &mut |transitions| {
-            pending.extend(
-                transitions.iter().map(|step| step.target).filter(|target| seen.insert(target.index())),
-            );
-        })?;
-    }
-    Ok(pending.is_empty())
 }

@@ -5,8 +5,10 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
+
 use super::linear::{Linear, Place};
-use super::system::{Bound, Element, Rule, System, Word, is_subword};
+use super::system::{Bound, Element, Rule, System, Word, is_subword, places};
 use crate::limits::{Limits, Stop};
 
 #[derive(Clone, Debug)]
@@ -46,15 +48,21 @@ impl Certificate {
             let is_covered = checker.all_before(rule, &system.bottom(), &|state| checker.excludes(state))?;
             is_covered.then_some(()).ok_or(Objection::Bad)?;
         }
+        let writers = writers(system, &live);
         for element in &self.basis {
             limits.poll(1)?;
             for start in &system.starts {
                 checker.all_before(start, element, &|_| false)?.then_some(()).ok_or(Objection::Initial)?;
             }
             let is_excluded = |state: &Element| element.is_below(state) || checker.excludes(state);
-            for rule in live.iter().filter(|rule| touches(rule, element)) {
+            // A state that any other rule takes above the element was above it already.
+            let mut touching: Vec<usize> =
+                element.counts.iter().flat_map(|(place, _)| &writers[place.index()]).copied().collect();
+            touching.sort_unstable();
+            touching.dedup();
+            for position in touching {
                 checker
-                    .all_before(rule, element, &is_excluded)?
+                    .all_before(live[position], element, &is_excluded)?
                     .then_some(())
                     .ok_or(Objection::Predecessor)?;
             }
@@ -63,10 +71,16 @@ impl Certificate {
     }
 }
 
-/// If not, a state that `rule` takes above `element` was above it already.
-fn touches(rule: &Rule, element: &Element) -> bool {
-    rule.updates.iter().any(|&(place, _)| element.count(place) > 0)
-        || rule.exchanges.iter().any(|exchange| !element.words[exchange.channel].is_empty())
+/// By place: the positions of those of `rules` that change it, or the channel of which it is a letter.
+fn writers(system: &System, rules: &[&Rule]) -> Vec<Vec<usize>> {
+    let mut writers = vec![Vec::new(); system.place_count];
+    for (position, rule) in rules.iter().enumerate() {
+        let letters = rule.exchanges.iter().flat_map(|exchange| places(&system.channels[exchange.channel]));
+        for place in rule.updates.iter().map(|&(place, _)| place).chain(letters) {
+            writers[place.index()].push(position);
+        }
+    }
+    writers
 }
 
 /// Whether `bound` holds after `start`, whatever the state before.
@@ -82,8 +96,8 @@ struct Checker<'a> {
     bounds: Vec<Bound>,
     /// By place: the bounds that weigh it.
     bounds_of: Vec<Vec<usize>>,
-    /// The basis, each element with its [`signature`].
-    basis: Vec<(u128, &'a Element)>,
+    /// The elements of the basis by their last place, each with its [`signature`].
+    basis: HashMap<Option<Place>, Vec<(u128, &'a Element)>>,
 }
 
 /// A set of bits that grows with the element.
@@ -99,13 +113,19 @@ impl<'a> Checker<'a> {
         for (position, bound) in bounds.iter().enumerate() {
             bound.excess.places().for_each(|place| bounds_of[place.index()].push(position));
         }
-        let basis = certificate.basis.iter().map(|element| (signature(element), element)).collect();
+        let mut basis = HashMap::<_, Vec<_>>::default();
+        for element in &certificate.basis {
+            let last = element.counts.last().map(|&(place, _)| place);
+            basis.entry(last).or_default().push((signature(element), element));
+        }
         Self { system, limits, bounds, bounds_of, basis }
     }
 
     fn excludes(&self, state: &Element) -> bool {
         let missing = !signature(state);
-        self.basis.iter().any(|(bits, element)| bits & missing == 0 && element.is_below(state))
+        let places = state.counts.iter().map(|&(place, _)| Some(place)).chain([None]);
+        let mut candidates = places.filter_map(|last| self.basis.get(&last)).flatten();
+        candidates.any(|(bits, element)| bits & missing == 0 && element.is_below(state))
             || self.breaks_a_bound(state)
     }
 
@@ -163,7 +183,7 @@ impl<'a> Checker<'a> {
         needs.sort_by_key(|need| need.terms.len());
 
         // A state above `state` that meets a need which `state` does not has more of one of the need's places.
-        let (mut pending, mut seen) = (vec![Element::new([], words)], foldhash::HashSet::default());
+        let (mut pending, mut seen) = (vec![Element::new([], words)], HashSet::default());
         while let Some(mut state) = pending.pop() {
             let value = |need: &Linear| need.value(|place| state.count(place));
             let Some(need) = needs.iter().find(|need| value(need) < 0) else {

@@ -40,6 +40,25 @@ fn a_net_means_what_mist_says() {
 }
 
 #[test]
+fn a_long_chain_is_safe_by_one_bound() {
+    let places: Vec<String> = (0..2000).map(|place| format!("p{place}")).collect();
+    let step = |pair: &[String]| format!("true -> {0}' = {0} - 1, {1}' = {1} + 1;\n", pair[0], pair[1]);
+    let text = format!(
+        "vars idle free {} rules {}
+         true -> idle' = idle - 1, free' = free - 1, p0' = p0 + 1;
+         true -> p1999' = p1999 - 1, free' = free + 1, idle' = idle + 1;
+         init free = 1, {} = 0 target p1999 >= 2",
+        places.join(" "),
+        places.windows(2).rev().map(step).collect::<String>(),
+        places.join(" = 0, ")
+    );
+    let Ok(Verdict::True(proof)) = decide(&Format::Spec.parse("file", &text).unwrap().model, &[]) else {
+        panic!("one process at a time is in the chain")
+    };
+    assert_eq!([proof.basis.len(), proof.bounds.len()], [0, 1]);
+}
+
+#[test]
 fn of_two_updates_the_later_counts_and_the_earlier_gets_a_warning() {
     let text = NET.replace("true -> ;", "true -> free' = 2, free' = 0;");
     let warnings = Format::Spec.parse("file", &text).unwrap().warnings;

@@ -32,13 +32,18 @@ struct Row {
 }
 
 impl Cone {
-    pub fn new(dimension: usize, constraints: impl IntoIterator<Item = Linear>) -> Self {
-        let slack = |constraint: Linear| Some(Row { scale: 1, sum: constraint.opposite().plus(1) });
+    pub fn new(dimension: usize, constraints: &[Linear]) -> Self {
+        let slack = |constraint: &Linear| Some(Row { scale: 1, sum: constraint.opposite().plus(1) });
         Self {
             dimension,
             credit: FIRST_CREDIT,
-            rows: (0..dimension).map(|_| None).chain(constraints.into_iter().map(slack)).collect(),
+            rows: (0..dimension).map(|_| None).chain(constraints.iter().map(slack)).collect(),
         }
+    }
+
+    /// Whether the last question may have been given up.
+    pub fn is_spent(&self) -> bool {
+        self.credit <= 0
     }
 
     /// A vector of the cone on which `objective` is positive, if one is found.

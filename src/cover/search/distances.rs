@@ -1,5 +1,7 @@
 //! How far each place is from the initial states, if nothing were ever used up.
 
+use std::collections::BTreeSet;
+
 use bit_set::BitSet;
 
 use crate::cover::linear::{Linear, Place};
@@ -14,17 +16,24 @@ impl Distances {
         let at_start =
             |place| system.starts.iter().any(|rule| rule.after(place) != Linear::default()).then_some(0);
         let mut distances = Self((0..system.place_count).map(Place::new).map(at_start).collect());
-        let mut has_changed = true;
-        while std::mem::take(&mut has_changed) {
+        let mut readers = vec![Vec::new(); system.place_count];
+        for (position, rule) in system.steps.iter().enumerate() {
+            let sums = rule.guards.iter().chain(rule.updates.iter().map(|(_, after)| after));
+            sums.flat_map(Linear::places).for_each(|place| readers[place.index()].push(position));
+        }
+        // The rules take turns, round after round. One needs another only if a place that it reads has been reached.
+        let mut turns: BTreeSet<(usize, usize)> =
+            (0..system.steps.len()).map(|position| (0, position)).collect();
+        while let Some((round, position)) = turns.pop_first() {
+            let rule = &system.steps[position];
+            let Some(enabled) = distances.to_enable(rule) else { continue };
             limits.poll(0)?;
-            for rule in &system.steps {
-                let Some(enabled) = distances.to_enable(rule) else { continue };
-                for (place, after) in &rule.updates {
-                    let fed = if after.constant > 0 { Some(0) } else { distances.nearest(after) };
-                    if let (Some(fed), None) = (fed, distances.0[place.index()]) {
-                        distances.0[place.index()] = Some(enabled.max(fed).saturating_add(1));
-                        has_changed = true;
-                    }
+            for (place, after) in &rule.updates {
+                let fed = if after.constant > 0 { Some(0) } else { distances.nearest(after) };
+                if let (Some(fed), None) = (fed, distances.0[place.index()]) {
+                    distances.0[place.index()] = Some(enabled.max(fed).saturating_add(1));
+                    let next_turn = |&reader: &usize| (round + usize::from(reader <= position), reader);
+                    turns.extend(readers[place.index()].iter().map(next_turn));
                 }
             }
         }

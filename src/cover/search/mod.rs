@@ -4,6 +4,7 @@ mod antichain;
 mod backward;
 mod cone;
 mod distances;
+mod greedy;
 mod predecessors;
 mod pruning;
 mod sample;

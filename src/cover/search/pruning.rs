@@ -10,6 +10,7 @@ use bit_set::BitSet;
 
 use super::cone::Cone;
 use super::distances::Distances;
+use super::greedy::Greedy;
 use crate::cover::linear::{Linear, Place};
 use crate::cover::system::{Bound, Element, Rule, System};
 use crate::limits::{Limits, Stop};
@@ -24,6 +25,8 @@ pub struct Pruning<'a> {
     allowances: Vec<i64>,
     /// The weights of the places, and then the allowance, that make a bound.
     cone: Cone,
+    /// For when `cone` costs too much.
+    greedy: Greedy,
 }
 
 impl<'a> Pruning<'a> {
@@ -48,14 +51,15 @@ impl<'a> Pruning<'a> {
                 all().map(|place| (place, rule.after(place))).chain([(allowance, Linear::constant(-1))]);
             constraints.extend(never_positive(values, |_| 0, &all().map(Place::index).collect()));
         }
-        constraints
-            .retain(|constraint: &Linear| constraint.terms.iter().any(|&(_, coefficient)| coefficient > 0));
+        let can_grow = |constraint: &Linear| constraint.terms.iter().any(|&(_, coefficient)| coefficient > 0);
+        let constraints: Vec<Linear> = constraints.into_iter().filter(can_grow).collect();
         let mut pruning = Self {
             live,
             found: Vec::new(),
             weights: vec![Vec::new(); system.place_count],
             allowances: Vec::new(),
-            cone: Cone::new(system.place_count + 1, constraints),
+            cone: Cone::new(system.place_count + 1, &constraints),
+            greedy: Greedy::new(system.place_count + 1, constraints),
         };
         system.given_bounds().for_each(|bound| pruning.index(&bound));
         let empty = Linear::sum(all().filter(|place| !marked.contains(place.index())), 0);
@@ -86,7 +90,11 @@ impl<'a> Pruning<'a> {
         }
         let allowance = Place::new(self.weights.len());
         let objective = [&element.counts[..], &[(allowance, -1)]].concat();
-        let Some(mut excess) = self.cone.ray(&objective, limits)? else { return Ok(false) };
+        let ray = match self.cone.ray(&objective, limits)? {
+            None if self.cone.is_spent() => self.greedy.ray(&objective),
+            ray => ray,
+        };
+        let Some(mut excess) = ray else { return Ok(false) };
         excess.constant =
             excess.terms.pop_if(|(place, _)| *place == allowance).map_or(0, |(_, value)| -value);
         let is_broken = excess.value(|place| element.count(place)) > 0;

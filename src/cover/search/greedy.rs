@@ -1,0 +1,133 @@
+//! A greedy way to a vector of a [cone](super::cone): raise entries until no constraint is positive.
+//!
+//! It misses vectors that the simplex method finds. But it follows a chain of constraints in linear time, where
+//! the rows of that method fill up, and take cubic time.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use bit_set::BitSet;
+use foldhash::HashMap;
+
+use crate::cover::linear::{Linear, MAX_MAGNITUDE, Place};
+
+/// The work, in terms touched, that one question may take for each term of the constraints.
+const PASSES: isize = 4;
+
+/// How much each question adds to the work that all of them may take.
+const CREDIT_PER_QUESTION: isize = 500;
+
+pub struct Greedy {
+    constraints: Vec<Linear>,
+    /// By variable: the constraints that have it, and its coefficient.
+    columns: Vec<Vec<(usize, i64)>>,
+    /// The variables that are 0 all over the cone, as far as single constraints show it.
+    zeros: BitSet,
+    patience: isize,
+    credit: isize,
+}
+
+impl Greedy {
+    pub fn new(dimension: usize, constraints: Vec<Linear>) -> Self {
+        let mut columns = vec![Vec::new(); dimension];
+        for (position, constraint) in constraints.iter().enumerate() {
+            for &(variable, coefficient) in &constraint.terms {
+                columns[variable.index()].push((position, coefficient));
+            }
+        }
+        let patience = PASSES * columns.iter().map(Vec::len).sum::<usize>() as isize;
+        Self { zeros: zeros(&constraints, &columns), constraints, columns, patience, credit: patience }
+    }
+
+    /// A vector of the cone that has as many as it can of the variables with which `objective` grows.
+    pub fn ray(&mut self, objective: &[(Place, i64)]) -> Option<Linear> {
+        self.credit += CREDIT_PER_QUESTION;
+        if self.credit <= 0 {
+            return None;
+        }
+        let floor = self.credit - self.patience;
+        let (mut vector, mut totals) = (BTreeMap::<Place, i64>::new(), HashMap::<usize, i128>::default());
+        let wanted = objective
+            .iter()
+            .filter(|(variable, factor)| *factor > 0 && !self.zeros.contains(variable.index()));
+        let (mut raises, mut suspects): (Vec<_>, _) =
+            (wanted.map(|&(variable, _)| (variable, 1)).collect(), VecDeque::new());
+        while self.credit >= floor {
+            for (variable, more) in raises.drain(..) {
+                let entry = vector.entry(variable).or_default();
+                *entry = entry.checked_add(more).filter(|&entry| entry <= MAX_MAGNITUDE)?;
+                for &(constraint, coefficient) in &self.columns[variable.index()] {
+                    *totals.entry(constraint).or_default() += i128::from(coefficient) * i128::from(more);
+                    suspects.extend((coefficient > 0).then_some(constraint));
+                    self.credit -= 1;
+                }
+            }
+            let Some(broken) =
+                std::iter::from_fn(|| suspects.pop_front()).find(|suspect| totals[suspect] > 0)
+            else {
+                return Some(Linear { terms: vector.into_iter().collect(), constant: 0 });
+            };
+            let (variable, coefficient) = self.remedy(broken)?;
+            let more = totals[&broken].unsigned_abs().div_ceil(coefficient.unsigned_abs().into());
+            raises.push((variable, more.try_into().ok()?));
+        }
+        None
+    }
+
+    /// The term by which to lower `constraint`. What many steps take, such as a lock, is likeliest to be scarce.
+    fn remedy(&mut self, constraint: usize) -> Option<(Place, i64)> {
+        let terms = &self.constraints[constraint].terms;
+        self.credit -= terms.len() as isize;
+        let remedies = terms
+            .iter()
+            .filter(|(variable, coefficient)| *coefficient < 0 && !self.zeros.contains(variable.index()));
+        remedies.max_by_key(|(variable, _)| self.columns[variable.index()].len()).copied()
+    }
+}
+
+/// A constraint that nothing can lower leaves no room for what raises it.
+fn zeros(constraints: &[Linear], columns: &[Vec<(usize, i64)>]) -> BitSet {
+    let lowering =
+        |constraint: &Linear| constraint.terms.iter().filter(|(_, coefficient)| *coefficient < 0).count();
+    let mut remedies: Vec<usize> = constraints.iter().map(lowering).collect();
+    let mut tight: Vec<usize> =
+        (0..constraints.len()).filter(|&constraint| remedies[constraint] == 0).collect();
+    let mut zeros = BitSet::new();
+    while let Some(constraint) = tight.pop() {
+        for variable in constraints[constraint].places().filter(|variable| zeros.insert(variable.index())) {
+            for &(other, _) in columns[variable.index()].iter().filter(|(_, coefficient)| *coefficient < 0) {
+                remedies[other] -= 1;
+                tight.extend((remedies[other] == 0).then_some(other));
+            }
+        }
+    }
+    zeros
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn vectors_are_in_the_cone_and_no_small_one_has_a_variable_that_is_taken_for_zero() {
+        let (mut random, mut found) = (fastrand::Rng::with_seed(0), 0);
+        for _ in 0..300 {
+            let mut constraint = |_| {
+                let terms = (0..4).map(|variable| (Place(variable), random.i64(-2..=2)));
+                Linear { terms: terms.filter(|&(_, coefficient)| coefficient != 0).collect(), constant: 0 }
+            };
+            let constraints: Vec<Linear> = (0..3).map(&mut constraint).collect();
+            let is_inside =
+                |entry: &dyn Fn(Place) -> i64| constraints.iter().all(|own| own.value(entry) <= 0);
+            let mut greedy = Greedy::new(4, constraints.clone());
+            for digits in 0..256 {
+                let entry = |variable: Place| digits >> (2 * variable.0) & 3;
+                assert!(!is_inside(&entry) || greedy.zeros.iter().all(|zero| entry(Place::new(zero)) == 0));
+            }
+            if let Some(ray) = greedy.ray(&[(Place(0), 1)]) {
+                assert!(is_inside(&|variable| ray.coefficient(variable)));
+                found += usize::from(ray.coefficient(Place(0)) > 0);
+            }
+        }
+        assert!(found > 50, "{found}");
+    }
+}

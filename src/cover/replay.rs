@@ -3,11 +3,12 @@
 use super::linear::Place;
 use super::search::Path;
 use super::system::{Element, Rule};
-use super::translate::Family;
+use super::translate::{Family, constant};
 use crate::automaton::{Event, Instance, Run};
-use crate::data::{Evaluator, Expr, ExprKind, Value};
+use crate::data::{Evaluator, Value, VariableId};
 use crate::limits::Limits;
 use crate::message::{Error, Message, Result};
+use crate::source::Span;
 
 /// How a replay ends.
 pub enum Replayed {
@@ -67,10 +68,7 @@ impl Replay<'_> {
         };
         for parameter in &mut model.parameters {
             if translation.layout.storage_of(parameter.variable).is_some() {
-                parameter.default = Some(Expr {
-                    kind: ExprKind::Constant(decode(parameter.variable)?),
-                    span: parameter.span,
-                });
+                parameter.default = Some(constant(decode(parameter.variable)?, parameter.span));
             }
         }
         let instance = Instance::new(model).ok()?;
@@ -128,9 +126,7 @@ impl Replay<'_> {
 
     fn encode(&self, run: &Run, state: &[Value]) -> Element {
         let slots = run.last().0.slots(state);
-        let value = |variable: crate::data::VariableId| {
-            slots[variable.index()].as_ref().expect("a state is complete")
-        };
+        let value = |variable: VariableId| slots[variable.index()].as_ref().expect("a state is complete");
         self.family.translation.layout.encode(value)
     }
 
@@ -153,7 +149,7 @@ impl Replay<'_> {
         ))
     }
 
-    fn blame(&self, mut approximations: impl Iterator<Item = Option<crate::source::Span>>) -> Message {
+    fn blame(&self, mut approximations: impl Iterator<Item = Option<Span>>) -> Message {
         let unreal = Message::warning("spurious", "the path that was found is not real");
         match approximations.find_map(|approximation| approximation) {
             Some(span) => Message::warning("spurious", "the path that was found is not real, because this is not monotone")

@@ -194,6 +194,21 @@ fn what_has_no_translation_is_pointed_at() {
 }
 
 #[test]
+fn an_endless_recursion_counts_wherever_the_interpreter_meets_it() {
+    let declarations =
+        "var k: bool := true, x: nat := 0 function f (b: bool): bool is f (not b) function g: bool is f (k)";
+    for (claim, expected) in [
+        ("invariant ok is f (k) or true", "refused at f (not b)"),
+        ("invariant ok is not (g and false)", "refused at f (not b)"),
+        ("invariant ok is exists i: 0 ... 1 . (i = 1 or f (x > 0))", "refused at f (not b)"),
+        ("action go pre f (k) and false invariant ok is true", "refused at f (not b)"),
+        ("action go pre true or f (k) invariant ok is true or f (k)", "true"),
+    ] {
+        assert_verdict("", &format!("{declarations} {claim}"), expected);
+    }
+}
+
+#[test]
 fn properties_that_forbid_sequences_are_decided() {
     let queue = model(
         "",

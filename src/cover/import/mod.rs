@@ -19,7 +19,7 @@ use crate::message::{Message, Result, abridged};
 use crate::source::Span;
 
 /// The size of the largest file that is imported.
-pub const MAX_IMPORT_BYTES: usize = 64 << 20;
+const MAX_IMPORT_BYTES: usize = 64 << 20;
 
 /// A format that can be imported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,9 @@ pub enum Format {
 /// A model whose one invariant says that no bad state is reached, and what is doubtful in its text.
 #[derive(Clone, Debug)]
 pub struct Imported {
+    /// The file in the typed form of `.plts`.
     pub model: Model,
+    /// What the file says to no effect.
     pub warnings: Vec<Message>,
 }
 

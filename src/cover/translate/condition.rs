@@ -3,9 +3,10 @@
 //! A disjunction is a choice of one operand, and says nothing of the others: to assume that the earlier ones
 //! are false would turn their lower bounds into upper bounds.
 
+use super::binder::Item;
 use super::branch::combine;
-use super::machine::{Item, Machine};
-use super::symbolic::{Counts, Symbolic};
+use super::machine::Machine;
+use super::symbolic::{Counts, Symbolic, add};
 use super::{Flow, Halt};
 use crate::cover::linear::Linear;
 use crate::data::{Binder, Expr, ExprKind, Function, Pattern, Quantifier, Value};
@@ -35,7 +36,7 @@ fn tests_for(holds: bool) -> Tests {
 
 impl Machine<'_> {
     pub fn truth(&mut self, expr: &Expr) -> Flow<bool> {
-        if let Some(value) = self.known(expr) {
+        if let Some(value) = self.known(expr)? {
             return Ok(value == Value::Bool(true));
         }
         let truth = self.branch.choose(2)? == 0;
@@ -44,7 +45,7 @@ impl Machine<'_> {
 
     /// Goes on where `expr` has the `wanted` value, and fails where it fails.
     pub fn assume(&mut self, expr: &Expr, wanted: bool) -> Flow<()> {
-        if let Some(value) = self.known(expr) {
+        if let Some(value) = self.known(expr)? {
             return ensure(value == Value::Bool(wanted));
         }
         with_room(|| match &expr.kind {
@@ -207,7 +208,7 @@ impl Machine<'_> {
         }
         let mut surpluses: Counts = self.counts(large, span)?;
         for (value, count) in self.counts(small, span)? {
-            super::symbolic::add(&mut surpluses, value, &combine([(-1, &count)], span)?, span)?;
+            add(&mut surpluses, value, &combine([(-1, &count)], span)?, span)?;
         }
         Ok(surpluses.into_values().collect())
     }

@@ -1,13 +1,11 @@
 //! The symbolic value of an expression.
 
-use super::branch::combine;
-use super::machine::{Item, Machine};
-use super::symbolic::{Counts, Queue, Symbolic, add};
+use super::binder::Item;
+use super::machine::{Machine, endless};
+use super::symbolic::Symbolic;
 use super::{Flow, Halt};
 use crate::cover::linear::Linear;
-use crate::data::{
-    Binder, Comprehension, Evaluator, Expr, ExprKind, FaultKind, Function, Quantifier, Shape, Type, Value,
-};
+use crate::data::{Expr, ExprKind, FaultKind, Quantifier, Shape, Type, Value};
 use crate::source::Span;
 use crate::stack::with_room;
 
@@ -23,7 +21,7 @@ impl Machine<'_> {
         match expr.kind {
             ExprKind::Variable(variable) => self.get(variable, expr.span),
             _ => self
-                .known(expr)
+                .known(expr)?
                 .map_or_else(|| with_room(|| self.unknown(expr)), |value| Ok(Symbolic::Known(value))),
         }
     }
@@ -70,8 +68,10 @@ impl Machine<'_> {
                 self.conform(Symbolic::Parts(*ty, *tag, fields), *ty, span)
             }
             ExprKind::Collection(ty, elements) => {
-                let once = |element| Ok(Item { value: Ok(self.value(element)?), times: Linear::constant(1) });
-                let items = elements.iter().map(once).collect::<Flow<_>>()?;
+                let items = elements
+                    .iter()
+                    .map(|element| self.value(element).map(Item::once))
+                    .collect::<Flow<_>>()?;
                 self.collect(*ty, items, span)
             }
             ExprKind::Comprehension(ty, rule) => {
@@ -108,9 +108,7 @@ impl Machine<'_> {
                 self.bind(binding.variable, value);
                 work(self, body)
             }
-            ExprKind::Call(..) if self.depth == MAX_DEPTH => {
-                Err(Halt::outside(expr.span, "a recursion on an unbounded value"))
-            }
+            ExprKind::Call(..) if self.depth == MAX_DEPTH => Err(endless(expr.span)),
             ExprKind::Call(function, arguments) => {
                 let (definitions, function) = (self.definitions, self.definitions.function(*function));
                 let mut values = Vec::new();
@@ -153,190 +151,6 @@ impl Machine<'_> {
             Err(FaultKind::WrongLength.at(span).into())
         }
     }
-
-    /// Evaluates an operation on constants.
-    pub fn concrete(&self, kind: ExprKind, span: Span) -> Flow<Value> {
-        Ok(Evaluator::new(self.definitions, &[]).value(&Expr { kind, span })?)
-    }
-
-    /// `function` on operands that must not depend on anything unbounded.
-    pub fn apply_to_finite(
-        &mut self,
-        function: Function,
-        operands: Vec<Symbolic>,
-        span: Span,
-    ) -> Flow<Value> {
-        let operands = operands.into_iter().map(|operand| Ok(constant(self.force(operand, span)?, span)));
-        let operands = operands.collect::<Flow<_>>()?;
-        self.concrete(ExprKind::Apply(function, operands), span)
-    }
-
-    fn apply(
-        &mut self,
-        function: Function,
-        mut operands: Vec<Symbolic>,
-        ty: Type,
-        span: Span,
-    ) -> Flow<Symbolic> {
-        use Function::{
-            Add, Append, Count, Diff, Head, Inter, Max, Min, Multiply, Negate, Size, Subtract, Succ, Tail,
-            Union,
-        };
-        let is_known = operands.iter().all(|operand| matches!(operand, Symbolic::Known(_)));
-        let mut next = || operands.remove(0);
-        Ok(match function {
-            Add | Subtract | Multiply | Negate | Succ | Min | Max if !is_known => {
-                let sums = operands
-                    .into_iter()
-                    .map(|operand| self.number(operand, span))
-                    .collect::<Flow<Vec<_>>>()?;
-                let sum = self.arithmetic(function, &sums, span)?;
-                if function == Subtract { self.typed(sum, ty, span)? } else { Symbolic::Number(ty, sum) }
-            }
-            Size if !is_known => Symbolic::Number(ty, self.size(next(), span)?),
-            Count if !is_known => {
-                let value = self.force(next(), span)?;
-                Symbolic::Number(ty, self.counts(next(), span)?.remove(&value).unwrap_or_default())
-            }
-            Union | Inter | Diff if !is_known => {
-                let (left, right) = (self.counts(next(), span)?, self.counts(next(), span)?);
-                Symbolic::Bag(self.on_bags(function, left, right, span)?)
-            }
-            Append => Symbolic::Queue(self.queue(next(), span)?.append(self.queue(next(), span)?, span)?),
-            Head | Tail => {
-                let mut queue = self.queue(next(), span)?;
-                let head = self.head(&mut queue, span)?;
-                if function == Head { Symbolic::Known(head) } else { Symbolic::Queue(queue) }
-            }
-            _ => Symbolic::Known(self.apply_to_finite(function, operands, span)?),
-        })
-    }
-
-    fn head(&mut self, queue: &mut Queue, span: Span) -> Flow<Value> {
-        if queue.middle.is_some_and(|(_, gone)| gone > MAX_DEPTH) {
-            return Err(Halt::outside(span, "a look so far into a channel"));
-        }
-        Ok(self.pop(queue)?.ok_or(FaultKind::NoElement.at(span))?)
-    }
-
-    pub fn size(&mut self, collection: Symbolic, span: Span) -> Flow<Linear> {
-        match collection {
-            Symbolic::Parts(_, _, parts) => Ok(Linear::constant(parts.len() as i64)),
-            other => combine(self.counts(other, span)?.values().map(|count| (1, count)), span),
-        }
-    }
-
-    fn arithmetic(&mut self, function: Function, operands: &[Linear], span: Span) -> Flow<Linear> {
-        match (function, operands) {
-            (Function::Negate, [a]) => combine([(-1, a)], span),
-            (_, [a]) => combine([(1, a), (1, &Linear::constant(1))], span),
-            (Function::Add, [a, b]) => combine([(1, a), (1, b)], span),
-            (Function::Subtract, [a, b]) => combine([(1, a), (-1, b)], span),
-            (Function::Multiply, [a, b]) => product(a, b, span),
-            (_, [a, b]) => {
-                let is_first_greater = self.branch.is_natural(&combine([(1, a), (-1, b)], span)?, span)?;
-                Ok(if is_first_greater == (function == Function::Max) { a } else { b }.clone())
-            }
-            _ => unreachable!("arithmetic has one operand or two"),
-        }
-    }
-
-    /// `sum` as an `int`, or as a `nat` on the branch where it is one.
-    fn typed(&mut self, sum: Linear, ty: Type, span: Span) -> Flow<Symbolic> {
-        if ty == Type::Nat && !self.branch.is_natural(&sum, span)? {
-            return Err(FaultKind::Underflow.at(span).into());
-        }
-        Ok(Symbolic::Number(ty, sum))
-    }
-
-    fn on_bags(&mut self, function: Function, mut left: Counts, right: Counts, span: Span) -> Flow<Counts> {
-        if function == Function::Inter {
-            left.retain(|value, _| right.contains_key(value));
-        }
-        for (value, other) in right {
-            if function == Function::Union {
-                add(&mut left, value, &other, span)?;
-            } else if let Some(count) = left.get_mut(&value) {
-                let common = self.arithmetic(Function::Min, &[count.clone(), other], span)?;
-                *count = if function == Function::Inter {
-                    common
-                } else {
-                    combine([(1, &*count), (-1, &common)], span)?
-                };
-            }
-        }
-        Ok(left)
-    }
-
-    fn cast(&mut self, value: Symbolic, ty: Type, span: Span) -> Flow<Symbolic> {
-        match (value, self.definitions.shape(ty)) {
-            (Symbolic::Number(_, sum), None) if ty != Type::Real => self.typed(sum, ty, span),
-            (collection, Some(Shape::Bag(_))) => {
-                let counts = self.counts(collection, span)?;
-                self.conform(Symbolic::Bag(counts), ty, span)
-            }
-            (other, _) => {
-                let operand = constant(self.force(other, span)?, span);
-                self.concrete(ExprKind::Cast(Box::new(operand), ty), span).map(Symbolic::Known)
-            }
-        }
-    }
-
-    /// What `work` makes of each value of `binder`, and how often that is taken.
-    fn map<T>(
-        &mut self,
-        binder: &Binder,
-        filter: Option<&Expr>,
-        mut work: impl FnMut(&mut Self) -> Flow<T>,
-    ) -> Flow<Vec<(T, Linear)>> {
-        let mut results = Vec::new();
-        for Item { value, times } in self.items(binder, filter.map(|filter| (filter, true)))? {
-            self.bind(binder.variable, value);
-            let is_kept = filter.map_or(Ok(true), |filter| self.truth(filter));
-            match is_kept.and_then(|is_kept| is_kept.then(|| work(self)).transpose()) {
-                Ok(result) => results.extend(result.map(|result| (result, times))),
-                Err(halt) => self.unless_absent(&times, halt, binder.span)?,
-            }
-        }
-        Ok(results)
-    }
-
-    /// How often a `bool` body is true, or the total of a numeric one.
-    fn total(&mut self, binder: &Binder, body: &Expr) -> Flow<Linear> {
-        let terms = match self.definitions.type_of(body) {
-            Type::Bool => self.map(binder, Some(body), |_| Ok(Linear::constant(1)))?,
-            _ => self.map(binder, None, |this| this.sum(body))?,
-        };
-        let products =
-            terms.iter().map(|(term, times)| product(term, times, body.span)).collect::<Flow<Vec<_>>>()?;
-        combine(products.iter().map(|product| (1, product)), body.span)
-    }
-
-    fn comprehension(&mut self, rule: &Comprehension) -> Flow<Vec<Item>> {
-        let elements = self.map(&rule.binder, rule.filter.as_ref(), |this| this.value(&rule.element))?;
-        Ok(elements.into_iter().map(|(value, times)| Item { value: Ok(value), times }).collect())
-    }
-
-    fn collect(&mut self, ty: Type, items: Vec<Item>, span: Span) -> Flow<Symbolic> {
-        if let Some(Shape::Bag(_)) = self.definitions.shape(ty) {
-            let mut counts = Counts::new();
-            for Item { value, times } in items {
-                add(&mut counts, self.force(value?, span)?, &times, span)?;
-            }
-            return Ok(Symbolic::Bag(counts));
-        }
-        let parts = items.into_iter().map(|item| item.require_order(span).and(item.value));
-        let parts: Vec<_> = parts.collect::<Flow<_>>()?;
-        match self.definitions.shape(ty) {
-            Some(&Shape::Array { index, .. })
-                if self.definitions.cardinality(index) != Some(parts.len() as u64) =>
-            {
-                Err(FaultKind::WrongLength.at(span).into())
-            }
-            Some(Shape::Array { .. }) => Ok(Symbolic::Parts(ty, 0, parts)),
-            _ => self.force(Symbolic::Parts(ty, 0, parts), span).map(Symbolic::Known),
-        }
-    }
 }
 
 /// What an `Index` or a `Field` selects from, and its type.
@@ -346,9 +160,4 @@ pub fn whole(selection: &Expr) -> (Type, &Expr) {
         ExprKind::Field(ty, whole, _) => (*ty, whole),
         _ => unreachable!("only an index or a field selects"),
     }
-}
-
-fn product(a: &Linear, b: &Linear, span: Span) -> Flow<Linear> {
-    let scaled = a.as_constant().map(|factor| (factor, b)).or(b.as_constant().map(|factor| (factor, a)));
-    combine([scaled.ok_or_else(|| Halt::outside(span, "a product of two counters"))?], span)
 }

@@ -9,7 +9,7 @@ use crate::data::{Definitions, MAX_ELEMENTS, Shape, Type, Value, VariableId};
 use crate::source::Span;
 
 /// The most places that the variables of a model may take.
-pub const MAX_PLACES: usize = 1 << 20;
+const MAX_PLACES: usize = 1 << 20;
 
 /// A place for each value of a finite type.
 #[derive(Debug)]

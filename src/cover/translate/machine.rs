@@ -1,14 +1,18 @@
-//! The variables of a model during a symbolic run, and the values that a binder gives them.
+//! The variables of a model during a symbolic run.
 
-use super::branch::{Branch, combine};
+use super::branch::Branch;
 use super::layout::Layout;
 use super::symbolic::Symbolic;
 use super::{Flow, Halt};
-use crate::cover::linear::Linear;
 use crate::data::{
-    Among, Binder, Definitions, Evaluator, Expr, ExprKind, FaultKind, Shape, Slot, Type, Value, VariableId,
+    Definitions, Evaluator, Expr, ExprKind, Fault, FaultKind, Shape, Slot, Type, Value, VariableId,
 };
-use crate::source::Span;
+use crate::source::{SourceId, Span};
+
+/// An unknown on which a recursion may depend. No later operand decides an `and` or an `or` that has met an
+/// endless one, so this has to stop the ordinary evaluator as that would.
+const MAYBE_ENDLESS: Fault =
+    Fault { kind: FaultKind::TooDeep, span: Span { source: SourceId(0), start: 0, end: 0 } };
 
 /// Runs expressions and statements on a state of which only what [`Branch`] assumes is known.
 pub struct Machine<'a> {
@@ -23,28 +27,10 @@ pub struct Machine<'a> {
     slots: Vec<Slot>,
     /// Whether the bounds of some type are not constants, which the ordinary evaluator cannot bind a variable of.
     has_open_types: bool,
+    /// By function: whether a call of it can lead to a recursion.
+    recurs: Vec<bool>,
     /// How many calls are under way.
     pub depth: usize,
-}
-
-/// A value of a binder, and how often it is taken.
-pub struct Item {
-    pub value: Flow<Symbolic>,
-    pub times: Linear,
-}
-
-impl Item {
-    fn once(value: Symbolic) -> Self {
-        Self { value: Ok(value), times: Linear::constant(1) }
-    }
-
-    /// Fails unless the item has a known position among the others, as those of an unbounded collection do not.
-    pub fn require_order(&self, span: Span) -> Flow<()> {
-        let is_single = self.times == Linear::constant(1);
-        is_single
-            .then_some(())
-            .ok_or_else(|| Halt::outside(span, "a pass in order over unboundedly many values"))
-    }
 }
 
 impl<'a> Machine<'a> {
@@ -65,6 +51,7 @@ impl<'a> Machine<'a> {
             variables,
             trail: Vec::new(),
             has_open_types: definitions.variables.iter().any(|variable| is_open(definitions, variable.ty)),
+            recurs: recursions(definitions),
             depth: 0,
         }
     }
@@ -105,106 +92,52 @@ impl<'a> Machine<'a> {
     }
 
     /// The value of `expr`, if the ordinary evaluator can tell it from the variables that are known.
-    pub fn known(&mut self, expr: &Expr) -> Option<Value> {
+    pub fn known(&mut self, expr: &Expr) -> Flow<Option<Value>> {
         if !self.lend(expr) {
-            return None;
+            return Ok(None);
         }
-        let mut evaluator = Evaluator::new(self.definitions, &self.slots);
-        let (value, matched) = (evaluator.value(expr).ok()?, evaluator.locals);
-        for (variable, slot) in matched {
+        let mut evaluator = self.evaluator();
+        let value = match evaluator.value(expr) {
+            Ok(value) => value,
+            Err(fault) if fault.kind == FaultKind::TooDeep && fault != MAYBE_ENDLESS => {
+                return Err(endless(fault.span));
+            }
+            Err(_) => return Ok(None),
+        };
+        for (variable, slot) in evaluator.locals {
             self.bind(variable, slot.map(Symbolic::Known).map_err(Halt::from));
         }
-        Some(value)
+        Ok(Some(value))
     }
 
     /// Fills the slots that `expr` reads. False if the ordinary evaluator must not see it.
-    fn lend(&mut self, expr: &Expr) -> bool {
-        if self.has_open_types && may_have_binder(expr) {
+    pub fn lend(&mut self, expr: &Expr) -> bool {
+        if self.has_open_types && any_part(expr, &may_have_binder) {
             return false;
         }
+        let recurs =
+            any_part(expr, &|part| matches!(part, ExprKind::Call(called, _) if self.recurs[called.index()]));
+        let unknown = if recurs { MAYBE_ENDLESS } else { FaultKind::Undetermined.at(expr.span) };
         self.definitions.for_each_read(expr, &mut |variable| {
             let value =
                 self.variables[variable.index()].iter().flatten().find_map(|value| self.settled(value));
-            self.slots[variable.index()] = value.ok_or(FaultKind::Undetermined.at(expr.span));
+            self.slots[variable.index()] = value.ok_or(unknown);
         });
         true
     }
 
-    /// The values of `binder`, less some for which the condition surely does not have the wanted truth value.
-    pub fn items(&mut self, binder: &Binder, condition: Option<(&Expr, bool)>) -> Flow<Vec<Item>> {
-        let (definitions, span) = (self.definitions, binder.span);
-        let ty = definitions.variable(binder.variable).ty;
-        let is_open = is_open(definitions, ty);
-        let among = match (&binder.among, definitions.shape(ty)) {
-            (Among::Elements(collection), _) => return self.elements(collection),
-            (Among::All, Some(Shape::Range { base, low, high })) if is_open => {
-                return self.between(*base, low, high, span);
-            }
-            (Among::All, Some(Shape::Opaque { size })) if is_open => {
-                return self.sum(size).and_then(|size| self.anonymous(size, span));
-            }
-            _ if is_open => return Err(Halt::outside(span, "a variable whose type has no fixed size")),
-            (Among::All, _) => Among::All,
-            (Among::Between(low, high), shape) => {
-                let mut constant = |bound: &Expr| {
-                    let value = self.operand(bound)?;
-                    Flow::Ok(self.settled(&value).map(|value| Expr { kind: ExprKind::Constant(value), span }))
-                };
-                match (constant(low)?, constant(high)?) {
-                    (Some(low), Some(high)) => Among::Between(low, high),
-                    (Some(Expr { kind: ExprKind::Constant(Value::Int(0..)), .. }), None)
-                        if shape.is_none() =>
-                    {
-                        return self.between(ty, low, high, span);
-                    }
-                    _ => return Err(Halt::outside(span, "a range that depends on a counter")),
-                }
-            }
-        };
-        let condition = condition.filter(|(condition, _)| self.lend(condition));
-        let values = Evaluator::new(definitions, &self.slots).values(&Binder { among, ..*binder }, condition);
-        let values =
-            values.map_err(|_| Halt::outside(span, "a variable with unboundedly many values to try"))?;
-        Ok(values.into_iter().map(Symbolic::Known).map(Item::once).collect())
-    }
-
-    fn elements(&mut self, collection: &Expr) -> Flow<Vec<Item>> {
-        Ok(match self.operand(collection)? {
-            listed @ (Symbolic::Known(_) | Symbolic::Parts(..)) => {
-                self.parts(listed, collection.span)?.1.into_iter().map(Item::once).collect()
-            }
-            unbounded => (self.counts(unbounded, collection.span)?.into_iter())
-                .map(|(value, times)| Item { value: Ok(Symbolic::Known(value)), times })
-                .collect(),
-        })
-    }
-
-    /// The values of `base` from `low` to `high`.
-    fn between(&mut self, base: Type, low: &Expr, high: &Expr, span: Span) -> Flow<Vec<Item>> {
-        let (mut low, high) = (self.sum(low)?, self.sum(high)?);
-        if base == Type::Nat && !self.branch.is_natural(&low, span)? {
-            low = Linear::constant(0);
-        }
-        self.anonymous(combine([(1, &high), (-1, &low)], span)?.plus(1), span)
-    }
-
-    /// So many values as one item, which can be counted and not read.
-    fn anonymous(&mut self, times: Linear, span: Span) -> Flow<Vec<Item>> {
-        let value = Err(Halt::outside(span, "a variable with unboundedly many values that are told apart"));
-        Ok(if self.branch.is_natural(&times, span)? { vec![Item { value, times }] } else { Vec::new() })
-    }
-
-    /// Gives `binder` any one of its values.
-    pub fn pick(&mut self, binder: &Binder, condition: &Expr) -> Flow<()> {
-        let mut items = self.items(binder, Some((condition, true)))?;
-        let item = items.swap_remove(self.branch.choose(items.len())?);
-        self.bind(binder.variable, item.value);
-        self.branch.require(&item.times.plus(-1), binder.span)
+    /// The ordinary evaluator, on the variables that were last [lent](Self::lend) to it.
+    pub fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator::new(self.definitions, &self.slots)
     }
 }
 
+pub fn endless(call: Span) -> Halt {
+    Halt::outside(call, "a recursion that is endless, or on an unbounded value")
+}
+
 /// Whether some bound in `ty` is not a constant.
-fn is_open(definitions: &Definitions, ty: Type) -> bool {
+pub fn is_open(definitions: &Definitions, ty: Type) -> bool {
     let is_open = |part| is_open(definitions, part);
     match definitions.shape(ty) {
         None => false,
@@ -217,9 +150,22 @@ fn is_open(definitions: &Definitions, ty: Type) -> bool {
     }
 }
 
-fn may_have_binder(expr: &Expr) -> bool {
-    let mut found =
-        matches!(expr.kind, ExprKind::Quantify(..) | ExprKind::Comprehension(..) | ExprKind::Call(..));
-    expr.for_each_operand(&mut |operand| found = found || may_have_binder(operand));
+/// A function calls only itself and earlier ones.
+fn recursions(definitions: &Definitions) -> Vec<bool> {
+    let mut recurs = Vec::new();
+    for function in &definitions.functions {
+        let is_recursion = |part: &ExprKind| matches!(part, ExprKind::Call(called, _) if recurs.get(called.index()) != Some(&false));
+        recurs.push(any_part(&function.body, &is_recursion));
+    }
+    recurs
+}
+
+fn may_have_binder(part: &ExprKind) -> bool {
+    matches!(part, ExprKind::Quantify(..) | ExprKind::Comprehension(..) | ExprKind::Call(..))
+}
+
+fn any_part(expr: &Expr, test: &impl Fn(&ExprKind) -> bool) -> bool {
+    let mut found = test(&expr.kind);
+    expr.for_each_operand(&mut |operand| found = found || any_part(operand, test));
     found
 }

@@ -3,12 +3,14 @@
 //! Whatever step the model takes from a state, some rule takes from it to a state at least as large. Where the
 //! model is monotone the converse holds too, up to the loss of messages.
 
+mod binder;
 mod branch;
 mod condition;
 mod effect;
 mod expression;
 mod layout;
 mod machine;
+mod operation;
 mod parameters;
 mod symbolic;
 
@@ -24,11 +26,12 @@ use crate::message::{Error, Message, Result};
 use crate::source::Span;
 use machine::Machine;
 
-pub use layout::{Layout, MAX_PLACES};
+pub use expression::constant;
+pub use layout::Layout;
 pub use parameters::{Family, translate};
 
 /// The most branches that one action or one condition may have.
-pub const MAX_BRANCHES: usize = 1 << 20;
+const MAX_BRANCHES: usize = 1 << 20;
 
 /// Why a branch ends early.
 #[derive(Clone, Debug)]

@@ -1,0 +1,109 @@
+//! From a system to a verdict: the search, and then the check of what it has found.
+
+use super::certificate::{Certificate, Objection};
+use super::replay::{Replay, Replayed};
+use super::search::{self, Path};
+use super::system::{Rule, System};
+use super::translate::Family;
+use super::{Claim, Counterexample, Proof, Verdict};
+use crate::automaton::{Invariant, Run};
+use crate::check::{CheckOptions, check};
+use crate::data::Evaluator;
+use crate::diagnostic::Diagnostic;
+use crate::limits::Limits;
+use crate::mcl::Property;
+use crate::message::{Error, Message, Result};
+
+pub struct Decision<'a> {
+    pub family: &'a Family,
+    pub claim: Claim<'a>,
+    pub limits: &'a Limits,
+}
+
+impl Decision<'_> {
+    /// Whether `system` stays clear of `bad` and of all faults. A proof comes with `warnings`.
+    pub fn decide(&self, system: &System, bad: &[Rule], warnings: Vec<Message>) -> Result<Verdict> {
+        let faults = &self.family.translation.faults;
+        let mut outcome = self.explore(system, bad)?;
+        // Faults come second, so that one which is not real cannot hide a counterexample.
+        if outcome.is_ok() && !faults.is_empty() {
+            outcome = self.explore(system, &[bad, faults].concat())?;
+        }
+        Ok(match (outcome, self.family.doubt()) {
+            (Err(verdict), _) => verdict,
+            (Ok(_), Some(doubt)) => Verdict::Unknown(doubt),
+            (Ok(certificate), None) => Verdict::True(Proof::new(self.family, system, &certificate, warnings)),
+        })
+    }
+
+    /// A certificate that has been checked, or else what comes of the replay of a path.
+    fn explore(&self, system: &System, bad: &[Rule]) -> Result<Result<Certificate, Verdict>> {
+        let certificate = match search::explore(system, bad, self.limits)? {
+            Ok(certificate) => certificate,
+            Err(path) => return self.replay(&path).map(Err),
+        };
+        match certificate.check(system, bad, self.limits) {
+            Ok(()) => Ok(Ok(certificate)),
+            Err(Objection::Stopped(stop)) => Err(stop.into()),
+            Err(objection) => Err(Message::error(format!("internal error: {objection}"))
+                .help("this is a fault in evaluator: please report it, with the files that cause it")
+                .into()),
+        }
+    }
+
+    fn replay(&self, path: &Path<'_>) -> Result<Verdict> {
+        let replay = Replay { family: self.family, limits: self.limits };
+        let (goal, _) = path.steps[path.steps.len() - 1];
+        Ok(match replay.follow(path, &|run| Ok(self.refutation(run)?.is_some()))? {
+            Replayed::Bad(run) => {
+                let diagnostic = self.refutation(&run)?.expect("the run is bad");
+                Verdict::False(Box::new(Counterexample { run, diagnostic }))
+            }
+            Replayed::Failed(run, error) => {
+                let Some(place) = error.location.clone() else { return Err(Error::Input(error)) };
+                Verdict::Undefined(error, Box::new(Counterexample { diagnostic: run.diagnostic(place), run }))
+            }
+            Replayed::Spurious(_) if self.family.translation.faults.contains(goal) => {
+                let doubt =
+                    Message::warning("spurious", "no bad state is reachable, unless this operation can fail")
+                        .at(self.family.model.sources.locate(goal.origin.span))
+                        .help("`cover` cannot rule that out; guard it in the precondition, as with `x >= 1`");
+                Verdict::Unknown(Box::new(doubt))
+            }
+            Replayed::Spurious(reason) => Verdict::Unknown(Box::new(reason)),
+        })
+    }
+
+    /// The evidence that `run` refutes the claim, if it does.
+    fn refutation(&self, run: &Run) -> Result<Option<Diagnostic>> {
+        match self.claim {
+            Claim::Invariants(invariants) => breach(run, invariants),
+            Claim::Property(property) => self.violation(run, property),
+        }
+    }
+
+    fn violation(&self, run: &Run, property: &Property) -> Result<Option<Diagnostic>> {
+        let outcome =
+            check(run, property, &CheckOptions { limits: self.limits.clone(), ..Default::default() })?;
+        match outcome.verdict {
+            crate::Verdict::True => Ok(None),
+            crate::Verdict::False => self.limits.poll(0).map(|()| outcome.diagnostic).map_err(Error::from),
+            crate::Verdict::Unknown { stop, .. } => Err(stop.into()),
+            crate::Verdict::Undefined { error, .. } => Err(Error::Input(error)),
+        }
+    }
+}
+
+/// The evidence that one of `invariants` is false at the end of `run`. One that fails counts only if none is.
+fn breach(run: &Run, invariants: &[Invariant]) -> Result<Option<Diagnostic>> {
+    let (instance, state) = run.last();
+    let (model, slots) = (instance.model(), instance.slots(state));
+    let truth = |condition| Evaluator::new(&model.definitions, &slots).truth(condition);
+    let mut conditions = invariants.iter().map(|invariant| &invariant.condition);
+    if let Some(broken) = conditions.clone().find(|condition| truth(condition) == Ok(false)) {
+        return Ok(Some(run.diagnostic(model.sources.locate(broken.span))));
+    }
+    conditions
+        .find_map(|condition| truth(condition).err())
+        .map_or(Ok(None), |fault| Err(model.explain(fault).into()))
+}

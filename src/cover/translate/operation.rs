@@ -1,0 +1,148 @@
+//! The predefined functions and the casts, on symbolic values.
+
+use super::branch::combine;
+use super::expression::constant;
+use super::machine::Machine;
+use super::symbolic::{Counts, Queue, Symbolic, add};
+use super::{Flow, Halt};
+use crate::cover::linear::Linear;
+use crate::data::{Evaluator, Expr, ExprKind, FaultKind, Function, Shape, Type, Value};
+use crate::source::Span;
+
+/// How many letters of a channel `head`, `tail` and an index may look past.
+const MAX_LOOKAHEAD: usize = 200;
+
+impl Machine<'_> {
+    /// Evaluates an operation on constants.
+    fn concrete(&self, kind: ExprKind, span: Span) -> Flow<Value> {
+        Ok(Evaluator::new(self.definitions, &[]).value(&Expr { kind, span })?)
+    }
+
+    /// `function` on operands that must not depend on anything unbounded.
+    pub fn apply_to_finite(
+        &mut self,
+        function: Function,
+        operands: Vec<Symbolic>,
+        span: Span,
+    ) -> Flow<Value> {
+        let operands = operands.into_iter().map(|operand| Ok(constant(self.force(operand, span)?, span)));
+        let operands = operands.collect::<Flow<_>>()?;
+        self.concrete(ExprKind::Apply(function, operands), span)
+    }
+
+    pub fn apply(
+        &mut self,
+        function: Function,
+        mut operands: Vec<Symbolic>,
+        ty: Type,
+        span: Span,
+    ) -> Flow<Symbolic> {
+        use Function::{
+            Add, Append, Count, Diff, Head, Inter, Max, Min, Multiply, Negate, Size, Subtract, Succ, Tail,
+            Union,
+        };
+        let is_known = operands.iter().all(|operand| matches!(operand, Symbolic::Known(_)));
+        let mut next = || operands.remove(0);
+        Ok(match function {
+            Add | Subtract | Multiply | Negate | Succ | Min | Max if !is_known => {
+                let sums = operands
+                    .into_iter()
+                    .map(|operand| self.number(operand, span))
+                    .collect::<Flow<Vec<_>>>()?;
+                let sum = self.arithmetic(function, &sums, span)?;
+                if function == Subtract { self.typed(sum, ty, span)? } else { Symbolic::Number(ty, sum) }
+            }
+            Size if !is_known => Symbolic::Number(ty, self.size(next(), span)?),
+            Count if !is_known => {
+                let value = self.force(next(), span)?;
+                Symbolic::Number(ty, self.counts(next(), span)?.remove(&value).unwrap_or_default())
+            }
+            Union | Inter | Diff if !is_known => {
+                let (left, right) = (self.counts(next(), span)?, self.counts(next(), span)?);
+                Symbolic::Bag(self.on_bags(function, left, right, span)?)
+            }
+            Append => Symbolic::Queue(self.queue(next(), span)?.append(self.queue(next(), span)?, span)?),
+            Head | Tail => {
+                let mut queue = self.queue(next(), span)?;
+                let head = self.head(&mut queue, span)?;
+                if function == Head { Symbolic::Known(head) } else { Symbolic::Queue(queue) }
+            }
+            _ => Symbolic::Known(self.apply_to_finite(function, operands, span)?),
+        })
+    }
+
+    pub fn head(&mut self, queue: &mut Queue, span: Span) -> Flow<Value> {
+        if queue.middle.is_some_and(|(_, gone)| gone > MAX_LOOKAHEAD) {
+            return Err(Halt::outside(span, "a look so far into a channel"));
+        }
+        Ok(self.pop(queue)?.ok_or(FaultKind::NoElement.at(span))?)
+    }
+
+    pub fn size(&mut self, collection: Symbolic, span: Span) -> Flow<Linear> {
+        match collection {
+            Symbolic::Parts(_, _, parts) => Ok(Linear::constant(parts.len() as i64)),
+            other => combine(self.counts(other, span)?.values().map(|count| (1, count)), span),
+        }
+    }
+
+    fn arithmetic(&mut self, function: Function, operands: &[Linear], span: Span) -> Flow<Linear> {
+        match (function, operands) {
+            (Function::Negate, [a]) => combine([(-1, a)], span),
+            (_, [a]) => combine([(1, a), (1, &Linear::constant(1))], span),
+            (Function::Add, [a, b]) => combine([(1, a), (1, b)], span),
+            (Function::Subtract, [a, b]) => combine([(1, a), (-1, b)], span),
+            (Function::Multiply, [a, b]) => product(a, b, span),
+            (_, [a, b]) => {
+                let is_first_greater = self.branch.is_natural(&combine([(1, a), (-1, b)], span)?, span)?;
+                Ok(if is_first_greater == (function == Function::Max) { a } else { b }.clone())
+            }
+            _ => unreachable!("arithmetic has one operand or two"),
+        }
+    }
+
+    /// `sum` as an `int`, or as a `nat` on the branch where it is one.
+    fn typed(&mut self, sum: Linear, ty: Type, span: Span) -> Flow<Symbolic> {
+        if ty == Type::Nat && !self.branch.is_natural(&sum, span)? {
+            return Err(FaultKind::Underflow.at(span).into());
+        }
+        Ok(Symbolic::Number(ty, sum))
+    }
+
+    fn on_bags(&mut self, function: Function, mut left: Counts, right: Counts, span: Span) -> Flow<Counts> {
+        if function == Function::Inter {
+            left.retain(|value, _| right.contains_key(value));
+        }
+        for (value, other) in right {
+            if function == Function::Union {
+                add(&mut left, value, &other, span)?;
+            } else if let Some(count) = left.get_mut(&value) {
+                let common = self.arithmetic(Function::Min, &[count.clone(), other], span)?;
+                *count = if function == Function::Inter {
+                    common
+                } else {
+                    combine([(1, &*count), (-1, &common)], span)?
+                };
+            }
+        }
+        Ok(left)
+    }
+
+    pub fn cast(&mut self, value: Symbolic, ty: Type, span: Span) -> Flow<Symbolic> {
+        match (value, self.definitions.shape(ty)) {
+            (Symbolic::Number(_, sum), None) if ty != Type::Real => self.typed(sum, ty, span),
+            (collection, Some(Shape::Bag(_))) => {
+                let counts = self.counts(collection, span)?;
+                self.conform(Symbolic::Bag(counts), ty, span)
+            }
+            (other, _) => {
+                let operand = constant(self.force(other, span)?, span);
+                self.concrete(ExprKind::Cast(Box::new(operand), ty), span).map(Symbolic::Known)
+            }
+        }
+    }
+}
+
+pub fn product(a: &Linear, b: &Linear, span: Span) -> Flow<Linear> {
+    let scaled = a.as_constant().map(|factor| (factor, b)).or(b.as_constant().map(|factor| (factor, a)));
+    combine([scaled.ok_or_else(|| Halt::outside(span, "a product of two counters"))?], span)
+}

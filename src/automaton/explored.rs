@@ -91,10 +91,8 @@ impl Generator for Explored {
             steps.end_state();
         }
         let compile = |layout: &_| Successors::compile(&self.instance, layout);
-        if let Some(code) =
-            interpreting.and_then(|start| self.code.after(start.elapsed(), &self.instance, compile))
-            && !workspace.runner.as_ref().is_some_and(|runner| runner.runs(&code))
-        {
+        let current = workspace.runner.as_ref().map(Runner::code);
+        if let Some(code) = self.code.newer(current, interpreting, &self.instance, compile) {
             workspace.runner = Some(Runner::new(code));
         }
         Ok(())

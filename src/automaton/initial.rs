@@ -122,7 +122,7 @@ impl<'a> Search<'a> {
         while let Some(count) = tried.pop() {
             self.poll()?;
             let Some(&cell) = free.get(tried.len()) else {
-                self.proceed(declared, nest(&lengths, &mut cells.iter().flatten().cloned()), rest)?;
+                self.proceed(declared, nest(&lengths, &cells), rest)?;
                 continue;
             };
             cells[cell] = values.get(count).cloned();
@@ -150,11 +150,15 @@ fn dimensions(definitions: &Definitions, mut ty: Type) -> (Vec<usize>, Type) {
 }
 
 /// The array with these dimensions that holds `cells`, row after row.
-fn nest(lengths: &[usize], cells: &mut impl Iterator<Item = Value>) -> Value {
-    match lengths {
-        [] => cells.next().expect("every cell has a value"),
-        [length, inner @ ..] => Value::Array((0..*length).map(|_| nest(inner, cells)).collect()),
-    }
+fn nest(lengths: &[usize], cells: &[Option<Value>]) -> Value {
+    let value = |cell: &Option<Value>| cell.clone().expect("every cell has a value");
+    Value::Array(match lengths {
+        [length, inner @ ..] if !inner.is_empty() => {
+            let size: usize = inner.iter().product();
+            (0..*length).map(|row| nest(inner, &cells[row * size..][..size])).collect()
+        }
+        _ => cells.iter().map(value).collect(),
+    })
 }
 
 /// Adds to `fixed` some cells of the partial array, with the one value that `condition` allows each.

@@ -9,9 +9,11 @@ use crate::source::{Sources, Span};
 /// state. An expression that fails, or a value stored outside its type, is an error of the model.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
+    /// The name after `automaton`.
     pub name: String,
     /// The texts into which all spans point.
     pub sources: Sources,
+    /// Its types, variables and functions.
     pub definitions: Definitions,
     /// The type and the default of each may read the earlier ones.
     pub parameters: Vec<Parameter>,
@@ -21,7 +23,9 @@ pub struct Model {
     pub state: Vec<StateVariable>,
     /// Conditions that every initial state meets.
     pub initially: Vec<Expr>,
+    /// In the order of the text, which is that of their transitions.
     pub actions: Vec<Action>,
+    /// In the order of the text.
     pub invariants: Vec<Invariant>,
     /// The text between `proof` and `end proof`, which is not parsed.
     pub proof: Option<Span>,
@@ -33,6 +37,7 @@ pub struct Model {
 /// name and size.
 #[derive(Clone, Debug)]
 pub struct Parameter {
+    /// Its name and its type are in [`Model::definitions`].
     pub variable: VariableId,
     /// Its value in an instance that gives no other. It says nothing of the family.
     pub default: Option<Expr>,
@@ -43,6 +48,7 @@ pub struct Parameter {
 /// A component of the state.
 #[derive(Clone, Debug)]
 pub struct StateVariable {
+    /// Its name and its type are in [`Model::definitions`].
     pub variable: VariableId,
     /// May read parameters and earlier variables. Without it, any value that `initially` allows.
     pub initial: Option<Expr>,
@@ -61,6 +67,7 @@ pub struct Action {
     pub parameters: Vec<Binder>,
     /// What it binds with `is` is visible in the effect. A missing `pre` is the constant `true`.
     pub precondition: Expr,
+    /// Its statements make one atomic step.
     pub effect: Vec<Statement>,
     /// The place of the name.
     pub span: Span,
@@ -88,7 +95,9 @@ pub enum Statement {
 /// A condition that the author claims of every reachable state.
 #[derive(Clone, Debug)]
 pub struct Invariant {
+    /// What reports call it.
     pub name: String,
+    /// A `bool` over the parameters and the state.
     pub condition: Expr,
     /// The place of the name.
     pub span: Span,

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use thread_local::ThreadLocal;
 
+use super::Observation;
 use super::compile::{Condition, LANES, Latest, Tester};
-use super::{Instance, Invariant, Observation};
 use crate::data::{Fault, Value};
 use crate::lts::{Lts, Packed, StateId};
 
@@ -18,24 +18,14 @@ pub struct Predicate {
 }
 
 impl Predicate {
-    pub fn new(observation: Observation) -> Self {
+    pub(crate) fn new(observation: Observation) -> Self {
         Self { observation, code: Latest::default(), workspaces: ThreadLocal::new() }
-    }
-
-    /// The predicate for one of the invariants of `instance`.
-    pub fn invariant(instance: &Instance, invariant: &Invariant) -> Self {
-        let (model, expr) = (instance.model().clone().into(), invariant.condition.clone());
-        Self::new(Observation { model, parameters: Vec::new(), expr })
-    }
-
-    pub fn observation(&self) -> &Observation {
-        &self.observation
     }
 
     /// Shows `visit` the outcome in each of `states`, which is fastest for a few hundred at a time.
     ///
     /// `model` must be the exploration of the instance that was observed, and `visit` must not use `self`.
-    pub fn test(
+    pub(crate) fn test(
         &self,
         model: &dyn Lts,
         states: &[StateId],
@@ -60,8 +50,7 @@ impl Predicate {
             }
             let compile = |layout: &_| Condition::compile(instance, layout, &self.observation);
             if let Some(code) =
-                interpreting.and_then(|start| self.code.after(start.elapsed(), instance, compile))
-                && !tester.as_ref().is_some_and(|tester| tester.runs(&code))
+                self.code.newer(tester.as_ref().map(Tester::code), interpreting, instance, compile)
             {
                 *tester = Some(Tester::new(code));
             }

@@ -3,7 +3,7 @@
 use super::Instance;
 use crate::data::Value;
 use crate::diagnostic::{Diagnostic, Ending, Point, Trace};
-use crate::lts::{LabelId, Labels, Lts, StateId, Transition};
+use crate::lts::{Labels, Lts, StateId, Transition};
 use crate::message::{Location, Result};
 
 /// A path of one instance of a model, as a model of its own. Its states are numbered from 0.
@@ -70,7 +70,7 @@ impl Run {
     }
 
     pub(crate) fn push(&mut self, label: &str, state: Vec<Value>) {
-        let (label, target): (LabelId, _) = (self.labels.intern(label), StateId::new(self.states.len()));
+        let (label, target) = (self.labels.intern(label), StateId::new(self.states.len()));
         self.steps.push(Transition { label, target });
         self.states.push(state);
     }

@@ -29,8 +29,8 @@ impl Instance {
             let mut arguments = vec![None; action.parameters.len()];
             let mut evaluator = Evaluator::new(&model.definitions, &slots);
             let outcome = each_enabled(&mut evaluator, action, &mut arguments, &mut |locals, arguments| {
-                let (run, mut ends) = (Run { slots: slots.clone(), locals: locals.to_vec() }, Vec::new());
-                interpreter.block(&action.effect, run, &mut ends)?;
+                let (way, mut ends) = (Way { slots: slots.clone(), locals: locals.to_vec() }, Vec::new());
+                interpreter.block(&action.effect, way, &mut ends)?;
                 fired.push((arguments.to_vec(), ends));
                 Ok(())
             });
@@ -70,7 +70,7 @@ impl Instance {
 
 impl Action {
     /// The label of the transitions with these `arguments`.
-    pub fn label(&self, arguments: &[Value]) -> String {
+    pub(crate) fn label(&self, arguments: &[Value]) -> String {
         if self.hidden {
             return "i".to_owned();
         }
@@ -120,7 +120,7 @@ fn each_enabled(
 
 /// One way in which an effect has gone so far.
 #[derive(Clone)]
-struct Run {
+struct Way {
     slots: Vec<Slot>,
     locals: Vec<(VariableId, Slot)>,
 }
@@ -130,47 +130,47 @@ struct Interpreter<'a> {
 }
 
 impl Interpreter<'_> {
-    fn evaluate<T>(&self, run: &mut Run, work: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
-        let mut evaluator = Evaluator::new(self.definitions, &run.slots);
-        evaluator.locals = std::mem::take(&mut run.locals);
+    fn evaluate<T>(&self, way: &mut Way, work: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
+        let mut evaluator = Evaluator::new(self.definitions, &way.slots);
+        evaluator.locals = std::mem::take(&mut way.locals);
         let result = work(&mut evaluator);
-        run.locals = evaluator.locals;
+        way.locals = evaluator.locals;
         result
     }
 
-    /// Adds to `ends` all the ways in which `run` gets through `block`.
-    fn block(&self, block: &[Statement], run: Run, ends: &mut Vec<Run>) -> Result<(), Fault> {
-        let outer = run.locals.len();
-        let step = |statement, run, next: &mut _| with_room(|| self.statement(statement, run, next));
-        in_turn(block, run, outer, ends, step)
+    /// Adds to `ends` all the continuations of `way` through `block`.
+    fn block(&self, block: &[Statement], way: Way, ends: &mut Vec<Way>) -> Result<(), Fault> {
+        let outer = way.locals.len();
+        let step = |statement, way, next: &mut _| with_room(|| self.statement(statement, way, next));
+        in_turn(block, way, outer, ends, step)
     }
 
-    fn statement(&self, statement: &Statement, mut run: Run, ends: &mut Vec<Run>) -> Result<(), Fault> {
+    fn statement(&self, statement: &Statement, mut way: Way, ends: &mut Vec<Way>) -> Result<(), Fault> {
         match statement {
-            Statement::Assign { target, value } => self.assign(target, value, &mut run)?,
+            Statement::Assign { target, value } => self.assign(target, value, &mut way)?,
             Statement::Let(binding) => {
-                let value = self.evaluate(&mut run, |evaluator| evaluator.value(&binding.value))?;
-                run.locals.push((binding.variable, Ok(value)));
+                let value = self.evaluate(&mut way, |evaluator| evaluator.value(&binding.value))?;
+                way.locals.push((binding.variable, Ok(value)));
             }
             Statement::If { condition, then, otherwise } => {
-                let holds = self.evaluate(&mut run, |evaluator| evaluator.truth(condition))?;
-                return self.block(if holds { then } else { otherwise }, run, ends);
+                let holds = self.evaluate(&mut way, |evaluator| evaluator.truth(condition))?;
+                return self.block(if holds { then } else { otherwise }, way, ends);
             }
             Statement::For { binder, body } => {
-                let values = self.evaluate(&mut run, |evaluator| evaluator.values(binder, None))?;
-                let outer = run.locals.len();
-                return in_turn(&values, run, outer, ends, |value, mut run, next| {
-                    run.locals.truncate(outer);
-                    run.locals.push((binder.variable, Ok(value.clone())));
-                    self.block(body, run, next)
+                let values = self.evaluate(&mut way, |evaluator| evaluator.values(binder, None))?;
+                let outer = way.locals.len();
+                return in_turn(&values, way, outer, ends, |value, mut way, next| {
+                    way.locals.truncate(outer);
+                    way.locals.push((binder.variable, Ok(value.clone())));
+                    self.block(body, way, next)
                 });
             }
-            Statement::Choose { binder, condition } => return self.choose(binder, condition, run, ends),
+            Statement::Choose { binder, condition } => return self.choose(binder, condition, way, ends),
             Statement::Either(blocks) => {
-                return blocks.iter().try_for_each(|block| self.block(block, run.clone(), ends));
+                return blocks.iter().try_for_each(|block| self.block(block, way.clone(), ends));
             }
         }
-        ends.push(run);
+        ends.push(way);
         Ok(())
     }
 
@@ -178,15 +178,15 @@ impl Interpreter<'_> {
         &self,
         binder: &Binder,
         condition: &Expr,
-        mut run: Run,
-        ends: &mut Vec<Run>,
+        mut way: Way,
+        ends: &mut Vec<Way>,
     ) -> Result<(), Fault> {
         let mut values =
-            self.evaluate(&mut run, |evaluator| evaluator.values(binder, Some((condition, true))))?;
+            self.evaluate(&mut way, |evaluator| evaluator.values(binder, Some((condition, true))))?;
         values.sort();
         values.dedup();
         for value in values {
-            let mut chosen = run.clone();
+            let mut chosen = way.clone();
             chosen.locals.push((binder.variable, Ok(value)));
             if self.evaluate(&mut chosen, |evaluator| evaluator.truth(condition))? {
                 ends.push(chosen);
@@ -195,7 +195,7 @@ impl Interpreter<'_> {
         Ok(())
     }
 
-    fn assign(&self, target: &Expr, value: &Expr, run: &mut Run) -> Result<(), Fault> {
+    fn assign(&self, target: &Expr, value: &Expr, way: &mut Way) -> Result<(), Fault> {
         let mut selections = Vec::new();
         let mut whole = target;
         let variable = loop {
@@ -207,7 +207,7 @@ impl Interpreter<'_> {
             };
             selections.push(std::mem::replace(&mut whole, inner));
         };
-        let (path, value) = self.evaluate(run, |evaluator| {
+        let (path, value) = self.evaluate(way, |evaluator| {
             let (root, mut path) = (evaluator.value(whole)?, Vec::new());
             selections.iter().rev().try_fold(&root, |part, selection| {
                 path.push(evaluator.position(selection, part)?);
@@ -215,28 +215,28 @@ impl Interpreter<'_> {
             })?;
             Ok((path, evaluator.value_in(value, self.definitions.type_of(target))?))
         })?;
-        let root = run.slots[variable].as_mut().map_err(|fault| *fault)?;
+        let root = way.slots[variable].as_mut().map_err(|fault| *fault)?;
         *path.into_iter().fold(root, |part, position| &mut part.elements_mut()[position]) = value;
         Ok(())
     }
 }
 
-/// Takes `run` through each of `stages` in all the ways that `step` gives. Those that get through go to
+/// Continues `way` through each of `stages`, in all the ways that `step` gives. Those that get through go to
 /// `ends`, with their first `outer` locals.
 fn in_turn<'a, Stage>(
     stages: &'a [Stage],
-    run: Run,
+    way: Way,
     outer: usize,
-    ends: &mut Vec<Run>,
-    step: impl Fn(&'a Stage, Run, &mut Vec<Run>) -> Result<(), Fault>,
+    ends: &mut Vec<Way>,
+    step: impl Fn(&'a Stage, Way, &mut Vec<Way>) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
-    let (mut runs, mut next) = (vec![run], Vec::new());
+    let (mut ways, mut next) = (vec![way], Vec::new());
     for stage in stages {
-        runs.drain(..).try_for_each(|run| step(stage, run, &mut next))?;
-        std::mem::swap(&mut runs, &mut next);
+        ways.drain(..).try_for_each(|way| step(stage, way, &mut next))?;
+        std::mem::swap(&mut ways, &mut next);
     }
-    runs.iter_mut().for_each(|run| run.locals.truncate(outer));
-    ends.append(&mut runs);
+    ways.iter_mut().for_each(|way| way.locals.truncate(outer));
+    ends.append(&mut ways);
     Ok(())
 }
 

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::circuit::ONE;
-use super::compiler::Compiler;
-use super::machine::{LANES, Lanes, Machine};
-use super::program::{Program, Request};
+use super::evaluation::Compiler;
+use super::machine::{LANES, Lanes, Machine, Program, Request};
 use super::term::Term;
 use crate::automaton::layout::Layout;
 use crate::automaton::{Instance, Observation};
@@ -78,8 +77,8 @@ impl Tester {
         Self { scalar: Machine::new(&code.program), vector: Machine::new(&code.program), code }
     }
 
-    pub fn runs(&self, code: &Arc<Condition>) -> bool {
-        Arc::ptr_eq(&self.code, code)
+    pub fn code(&self) -> &Arc<Condition> {
+        &self.code
     }
 
     /// Tests at most [`LANES`] states. Gives the lanes for which it could, and those of them where it holds.

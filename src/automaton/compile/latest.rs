@@ -29,13 +29,16 @@ impl<Code> Default for Latest<Code> {
 }
 
 impl<Code> Latest<Code> {
-    /// Takes note that the interpreter was needed for so long, and gives the code to use from now on.
-    pub fn after(
+    /// Takes note that the interpreter has been `interpreting` since then, if at all. Gives the code to use
+    /// from now on, if that is not the `current` one.
+    pub fn newer(
         &self,
-        interpreting: Duration,
+        current: Option<&Arc<Code>>,
+        interpreting: Option<Instant>,
         instance: &Instance,
         compile: impl FnOnce(&Layout) -> Option<Code>,
     ) -> Option<Arc<Code>> {
+        let interpreting = interpreting?.elapsed();
         let (mut version, layout) =
             (self.0.lock().unwrap_or_else(PoisonError::into_inner), instance.layout());
         if version.generation != Some(layout.generation) {
@@ -49,6 +52,6 @@ impl<Code> Latest<Code> {
                     Version { code: code.or(version.code.take()), generation: Some(layout.generation), wait };
             }
         }
-        version.code.clone()
+        version.code.clone().filter(|code| !current.is_some_and(|current| Arc::ptr_eq(current, code)))
     }
 }

@@ -4,11 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
-use super::compiler::Compiler;
-use super::machine::{LANES, Lanes, Machine, each_lane};
-use super::program::{Program, Register, Request};
+use super::evaluation::{Compiler, Possibility};
+use super::machine::{LANES, Lanes, Machine, Program, Register, Request, each_lane};
 use super::term::Outline;
-use super::transitions::Possibility;
 use crate::automaton::layout::Layout;
 use crate::automaton::{Event, Instance};
 use crate::lts::generated::{Packed, Steps, Width};
@@ -44,19 +42,19 @@ impl Successors {
         let source = compiler.unpack(layout)?;
         compiler.state.clone_from(&source);
         let (mut rules, mut requests) = (Vec::new(), Vec::new());
-        for Possibility { action, mut arguments, mut run } in compiler.possibilities(model) {
-            let target = compiler.during(&mut run, |compiler| {
+        for Possibility { action, mut arguments, mut way } in compiler.possibilities(model) {
+            let target = compiler.during(&mut way, |compiler| {
                 let state = std::mem::take(&mut compiler.state);
                 compiler.pack(layout, &source, &state)
             })?;
             if action.is_some_and(|action| model.actions[action].hidden) {
                 arguments.clear();
             }
-            let mut wires = [vec![run.fault], target].concat();
+            let mut wires = [vec![way.fault], target].concat();
             let label = arguments.iter().all(|term| term.is_constant(&compiler.circuit)).then(OnceLock::new);
             let arguments = arguments.iter().map(|term| term.outline(&mut |wire| wires.push(wire))).collect();
             rules.push(Rule { action, arguments, label });
-            requests.extend([Request::sure(vec![run.enabled]), Request { wires, optional: true }]);
+            requests.extend([Request::sure(vec![way.enabled]), Request { wires, optional: true }]);
         }
         requests.insert(0, Request::sure(vec![compiler.fault]));
         compiler.spend(0)?;
@@ -96,8 +94,8 @@ impl Runner {
         Self { scalar, vector, collector: Collector { code, rows, labels, key: Vec::new() } }
     }
 
-    pub fn runs(&self, code: &Arc<Successors>) -> bool {
-        Arc::ptr_eq(&self.collector.code, code)
+    pub fn code(&self) -> &Arc<Successors> {
+        &self.collector.code
     }
 
     /// Computes the transitions of at most [`LANES`] states. Gives the lanes for which it could.

@@ -1,9 +1,8 @@
 //! The parts of a term: by index, by name, and by pattern.
 
-use super::circuit::{ONE, Operation, Wire, ZERO};
-use super::compiler::{Attempt, Compiler};
-use super::list::List;
-use super::term::Term;
+use super::{Attempt, Compiler};
+use crate::automaton::compile::circuit::{ONE, Operation, Wire, ZERO};
+use crate::automaton::compile::term::{List, Term};
 use crate::data::{Expr, Pattern, Shape, Type};
 
 impl Compiler<'_> {

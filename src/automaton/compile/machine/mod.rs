@@ -1,10 +1,14 @@
 //! Runs a program on several states at once: each instruction is a short loop of vector operations.
 
+mod program;
+
 use std::cell::Cell;
 
 use super::circuit::Operation;
-use super::program::{Instruction, Program, Register, Section};
 use crate::lts::generated::Packed;
+use program::{Instruction, Section};
+
+pub use program::{Program, Register, Request};
 
 /// A set of lanes, a bit for each.
 pub type Lanes = u64;

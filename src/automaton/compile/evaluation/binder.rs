@@ -2,10 +2,9 @@
 //!
 //! For a large or infinite type it finds the bounds in the condition, as the interpreter does.
 
-use super::bag::{Bag, Entry};
-use super::circuit::{ONE, Operation, Wire, ZERO};
-use super::compiler::{Attempt, Compiler};
-use super::term::Term;
+use super::{Attempt, Compiler};
+use crate::automaton::compile::circuit::{ONE, Operation, Wire, ZERO};
+use crate::automaton::compile::term::{Bag, Entry, Term};
 use crate::data::{Among, Binder, Expr, ExprKind, Function, Pattern, Quantifier, Type, VariableId};
 use crate::stack::with_room;
 

@@ -1,9 +1,8 @@
 //! The predefined functions on terms.
 
-use super::bag::{Bag, for_all_counts, occurrences};
-use super::circuit::{ONE, Operation, Wire, ZERO};
-use super::compiler::Compiler;
-use super::term::Term;
+use super::Compiler;
+use crate::automaton::compile::circuit::{ONE, Operation, Wire, ZERO};
+use crate::automaton::compile::term::{Bag, Term, for_all_counts, occurrences};
 use crate::data::{Function, MAX_ELEMENTS};
 
 /// Past this exponent, only 0, 1 and -1 have powers that fit.

@@ -3,6 +3,8 @@
 //! Equal gates are built once. Every wire has an interval that holds for any input, which decides most
 //! comparisons and so removes most checks.
 
+mod simplify;
+
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 

@@ -1,11 +1,10 @@
 //! All the transitions that a state may have, each with the condition under which it does.
 
-use super::bag::{Bag, Entry};
 use super::binder::Order;
-use super::circuit::{ONE, Wire, ZERO};
-use super::compiler::{Attempt, Compiler};
-use super::effect::Run;
-use super::term::{Term, Variant};
+use super::effect::Way;
+use super::{Attempt, Compiler};
+use crate::automaton::compile::circuit::{ONE, Wire, ZERO};
+use crate::automaton::compile::term::{Bag, Entry, Term, Variant};
 use crate::automaton::layout::element_of;
 use crate::automaton::{Action, Model};
 use crate::data::{Shape, Type};
@@ -16,7 +15,7 @@ pub struct Possibility {
     /// The position of the action, or none for a loss.
     pub action: Option<usize>,
     pub arguments: Vec<Term>,
-    pub run: Run,
+    pub way: Way,
 }
 
 /// Arguments of an action, some of which may be missing, and where they are worth trying.
@@ -25,28 +24,28 @@ type Tuple = (Wire, Vec<Option<Term>>);
 impl Compiler<'_> {
     /// The transitions out of the present state, in the interpreter's order.
     pub fn possibilities(&mut self, model: &Model) -> Vec<Possibility> {
-        let start = Run { enabled: ONE, fault: ZERO, state: self.state.clone(), locals: Vec::new() };
+        let start = Way { enabled: ONE, fault: ZERO, state: self.state.clone(), locals: Vec::new() };
         let mut found = Vec::new();
         for (position, action) in model.actions.iter().enumerate() {
             for Entry { count, element } in self.arguments(action) {
                 let arguments = element.variant().fields(0);
                 let bindings =
                     action.parameters.iter().map(|binder| binder.variable).zip(arguments.iter().cloned());
-                let Some(run) = self.choice(&start, bindings.collect(), count, &action.precondition) else {
+                let Some(way) = self.choice(&start, bindings.collect(), count, &action.precondition) else {
                     continue;
                 };
                 let possibility =
-                    |run| Possibility { action: Some(position), arguments: arguments.to_vec(), run };
-                found.extend(self.block(&action.effect, run).into_iter().map(possibility));
+                    |way| Possibility { action: Some(position), arguments: arguments.to_vec(), way };
+                found.extend(self.block(&action.effect, way).into_iter().map(possibility));
             }
         }
         for (position, &variable) in self.variables.iter().enumerate() {
             for Entry { count, element } in
                 self.losses(self.definitions.variable(variable).ty, &start.state[position])
             {
-                let mut run = Run { enabled: count, ..start.clone() };
-                run.state[position] = element;
-                found.push(Possibility { action: None, arguments: Vec::new(), run });
+                let mut way = Way { enabled: count, ..start.clone() };
+                way.state[position] = element;
+                found.push(Possibility { action: None, arguments: Vec::new(), way });
             }
         }
         found

@@ -1,10 +1,8 @@
 //! From the words of a state to terms, and back: what the layout does with values, as gates.
 
-use super::bag::{Bag, Entry};
-use super::circuit::{ONE, Operation, Wire, ZERO};
-use super::compiler::Compiler;
-use super::list::List;
-use super::term::{Form, Term, Variant};
+use super::Compiler;
+use crate::automaton::compile::circuit::{ONE, Operation, Wire, ZERO};
+use crate::automaton::compile::term::{Bag, Entry, Form, List, Term, Variant};
 use crate::automaton::layout::{Bits, Layout, Place, STAGES, element_of};
 use crate::data::{Shape, Type};
 

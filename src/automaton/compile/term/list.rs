@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::bag::Entry;
-use super::circuit::{Circuit, ONE, Operation, Wire, ZERO};
-use super::term::{Term, select_each};
+use super::{Term, select_each};
+use crate::automaton::compile::circuit::{Circuit, ONE, Operation, Wire, ZERO};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct List {

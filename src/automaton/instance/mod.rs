@@ -1,13 +1,15 @@
 //! A model whose parameters have values.
 
+mod explain;
+
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
 use super::layout::Layout;
 use super::{Invariant, Model, Parameter, parse};
 use crate::data::check::Checker;
 use crate::data::{
-    Definitions, Evaluator, Expr, ExprKind, Fault, FaultKind, MAX_ELEMENTS, Shape, Slot, Type, TypeId, Value,
-    VariableId,
+    Definitions, Evaluator, Expr, ExprKind, Fault, FaultKind, Function, MAX_ELEMENTS, Shape, Slot, Type,
+    TypeId, Value, VariableId,
 };
 use crate::message::{Error, Message, Result};
 use crate::source::Span;
@@ -53,51 +55,11 @@ impl Model {
             Checker::new(&mut model.definitions, &earlier, &[]).argument(&phrase, declared.ty)
         })
     }
-
-    /// The error to report for `fault`.
-    pub fn explain(&self, fault: Fault) -> Message {
-        let definitions = &self.definitions;
-        let (title, advice) = match fault.kind {
-            FaultKind::OutOfRange { value, range } => {
-                let ty = Type::Defined(range);
-                let (low, high) = definitions.bounds(ty).unwrap_or_default();
-                let (bounds, name) = (format!("{low} ... {high}"), definitions.show_type(ty));
-                let range =
-                    if name == bounds { format!("`{name}`") } else { format!("`{name}`, which is {bounds}") };
-                (
-                    format!("the value {value} is outside {range}"),
-                    "nothing wraps: add a condition, or widen the range",
-                )
-            }
-            kind => (kind.to_string(), advice(kind)),
-        };
-        let message = Message::error(title).at(self.sources.locate(fault.span));
-        if advice.is_empty() { message } else { message.help(advice) }
-    }
-}
-
-fn advice(kind: FaultKind) -> &'static str {
-    match kind {
-        FaultKind::Underflow => {
-            "test it first, add before you subtract as in `(i + n - 1) % n`, or use an `int`"
-        }
-        FaultKind::NoElement => "a sequence starts at index 0; test it first, as with `q is [first, ...]`",
-        FaultKind::NoField => "test the constructor first, with `is` or `case`",
-        FaultKind::Unmatched => "add a last branch `any -> ...`",
-        FaultKind::Unbounded => {
-            "give it a smaller type, or a condition that bounds it: `x isin c`, `x = E` or `x < E`"
-        }
-        FaultKind::TooDeep => "check that the recursion ends",
-        FaultKind::Undetermined => {
-            "a parameter may depend only on earlier ones, and a type only on parameters"
-        }
-        _ => "",
-    }
 }
 
 impl Instance {
     /// The instance in which each parameter has its default.
-    pub fn new(model: Model) -> Result<Self> {
+    pub(crate) fn new(model: Model) -> Result<Self> {
         let globals =
             model.parameters.iter().map(|p| p.variable).chain(model.state.iter().map(|s| s.variable));
         let count = globals.max().map_or(0, |last| last.index() + 1);
@@ -130,7 +92,10 @@ impl Instance {
         let value = value.map_err(|fault| {
             self.with_parameters(Message { help: Vec::new(), ..self.model.explain(fault) })
         })?;
-        let is_size = |shape: &Shape| matches!(shape, Shape::Opaque { size: Expr { kind: ExprKind::Variable(size), .. } } if size == variable);
+        let is_size = |shape: &Shape| match shape {
+            Shape::Opaque { size } => matches!(size.kind, ExprKind::Variable(size) if size == *variable),
+            _ => false,
+        };
         if definitions.types.iter().any(is_size) && !matches!(value, Value::Nat(1..=0xffff_ffff)) {
             let title = format!("the sort `{}` must have from 1 to {} values", declared.name, u32::MAX);
             return Err(self.error_at(default.span, Message::error(title)));
@@ -145,7 +110,7 @@ impl Instance {
             return Ok(());
         }
         let conjuncts = match &constraint.kind {
-            ExprKind::Apply(crate::data::Function::And, conjuncts) => &conjuncts[..],
+            ExprKind::Apply(Function::And, conjuncts) => &conjuncts[..],
             _ => &[],
         };
         let culprit =
@@ -174,12 +139,12 @@ impl Instance {
     }
 
     /// The values of the parameters, indexed by [`VariableId`]. All else is a fault.
-    pub fn constants(&self) -> &[Slot] {
+    pub(crate) fn constants(&self) -> &[Slot] {
         &self.constants
     }
 
     /// What an [`Evaluator`] needs in order to evaluate the model's expressions in `state`.
-    pub fn slots(&self, state: &[Value]) -> Vec<Slot> {
+    pub(crate) fn slots(&self, state: &[Value]) -> Vec<Slot> {
         let mut slots = self.constants.clone();
         for (declared, value) in self.model.state.iter().zip(state) {
             slots[declared.variable.index()] = Ok(value.clone());
@@ -233,13 +198,10 @@ pub(crate) fn fix_bounds(definitions: &mut Definitions, constants: &[Slot]) -> R
         if definitions.bounds(Type::Defined(TypeId::new(position))).is_some() {
             continue;
         }
-        let fixed = |bound: &Expr| {
-            let value = Evaluator::new(definitions, constants).value(bound);
-            let value =
-                value.map_err(
-                    |fault| if fault.span == Span::default() { fault.kind.at(bound.span) } else { fault },
-                );
-            Ok(Expr { kind: ExprKind::Constant(value?), span: bound.span })
+        let fixed = |bound: &Expr| match Evaluator::new(definitions, constants).value(bound) {
+            Ok(value) => Ok(Expr { kind: ExprKind::Constant(value), span: bound.span }),
+            Err(fault) if fault.span == Span::default() => Err(fault.kind.at(bound.span)),
+            Err(fault) => Err(fault),
         };
         let shape = match &definitions.types[position] {
             Shape::Range { base, low, high } => {

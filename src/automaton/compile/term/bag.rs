@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::circuit::{Circuit, ONE, Operation, Wire, ZERO};
+use super::Term;
 use super::list::List;
-use super::term::Term;
+use crate::automaton::compile::circuit::{Circuit, ONE, Operation, Wire, ZERO};
 
 /// An element and how often it occurs, which is never negative. If never, the element means nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,11 +1,9 @@
 //! The term of an expression. It follows [`Evaluator`](crate::data::Evaluator) case by case.
 
-use super::bag::{Bag, Entry, one_by_one};
 use super::binder::Order;
-use super::circuit::{ONE, Operation, Wire, ZERO};
-use super::compiler::{Attempt, Compiler};
-use super::list::List;
-use super::term::Term;
+use super::{Attempt, Compiler};
+use crate::automaton::compile::circuit::{ONE, Operation, Wire, ZERO};
+use crate::automaton::compile::term::{Bag, Entry, List, Term, one_by_one};
 use crate::data::{Binder, Comprehension, Expr, ExprKind, Function, FunctionId, Quantifier, Shape, Type};
 use crate::stack::with_room;
 

@@ -1,10 +1,10 @@
 //! The identities by which a gate gives way to something cheaper.
 
-use super::circuit::{Circuit, Gate, ONE, Operation, Wire, ZERO};
+use super::{Circuit, Gate, ONE, Operation, Wire, ZERO};
 
 impl Circuit {
     /// Not all operands are constants, and one that can be on the right is there.
-    pub fn simplify(&mut self, operation: Operation, [a, b, c]: [Wire; 3]) -> Option<Wire> {
+    pub(super) fn simplify(&mut self, operation: Operation, [a, b, c]: [Wire; 3]) -> Option<Wire> {
         use Operation::{Add, And, Deposit, Divide, Equal, Extract, Less, Max, Min};
         use Operation::{Modulo, Multiply, Or, Select, Subtract, Xor};
         let (left, right) = (self.interval(a), self.interval(b));

@@ -1,14 +1,23 @@
-//! The state of a compilation, and how it keeps track of faults.
+//! The evaluation of a model on terms: its state, and how it keeps track of faults.
 //!
 //! Compiling is evaluating with terms for values. A method that gives `None` has found that its work fails
 //! in every state, or cannot be compiled; it has recorded that as a fault. A state in which a fault counts is
 //! left to the interpreter, so a fault too many costs only time.
 
+mod binder;
+mod effect;
+mod expression;
+mod operations;
+mod packing;
+mod parts;
+mod transitions;
+
 use super::circuit::{Circuit, ONE, Operation, Wire, ZERO};
-use super::list::List;
-use super::term::Term;
+use super::term::{List, Term};
 use crate::automaton::layout::element_of;
 use crate::data::{Definitions, FunctionId, Shape, Slot, Type, VariableId};
+
+pub use transitions::Possibility;
 
 /// The bit of a fault that no operand of a connective can hide, since the interpreter might not hide it.
 /// Faults of the model have the lowest bit.

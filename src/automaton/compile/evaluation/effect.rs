@@ -1,17 +1,16 @@
 //! The ways through an effect. Branches are merged again unless they choose.
 
-use super::bag::{Entry, one_by_one};
 use super::binder::Order;
-use super::circuit::{ONE, Wire, ZERO};
-use super::compiler::{Attempt, Compiler};
-use super::term::{Form, Term, Variant, select_each};
+use super::{Attempt, Compiler};
 use crate::automaton::Statement;
+use crate::automaton::compile::circuit::{ONE, Wire, ZERO};
+use crate::automaton::compile::term::{Entry, Form, Term, Variant, one_by_one, select_each};
 use crate::data::{Binder, Expr, ExprKind, VariableId};
 use crate::stack::with_room;
 
 /// One way in which an action has gone so far.
 #[derive(Clone)]
-pub struct Run {
+pub struct Way {
     /// The states in which it goes this way.
     pub enabled: Wire,
     /// Counts only in those states, and so need not be computed in others.
@@ -21,43 +20,43 @@ pub struct Run {
 }
 
 impl Compiler<'_> {
-    /// Does `work` with the variables of `run`. If that always fails, the run must be dropped.
-    pub fn during<T>(&mut self, run: &mut Run, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+    /// Does `work` with the variables of `way`. If that always fails, the way must be dropped.
+    pub fn during<T>(&mut self, way: &mut Way, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut exchange = |this: &mut Self| {
-            std::mem::swap(&mut this.state, &mut run.state);
-            std::mem::swap(&mut this.locals, &mut run.locals);
-            std::mem::swap(&mut this.fault, &mut run.fault);
+            std::mem::swap(&mut this.state, &mut way.state);
+            std::mem::swap(&mut this.locals, &mut way.locals);
+            std::mem::swap(&mut this.fault, &mut way.fault);
         };
         exchange(self);
         let result = work(self);
         exchange(self);
         if result.is_none() {
-            self.settle(run);
+            self.settle(way);
         }
         result
     }
 
-    /// Makes the faults of `run` count, whatever becomes of it.
-    fn settle(&mut self, run: &mut Run) {
-        self.fail_where(run.enabled, std::mem::replace(&mut run.fault, ZERO));
+    /// Makes the faults of `way` count, whatever becomes of it.
+    fn settle(&mut self, way: &mut Way) {
+        self.fail_where(way.enabled, std::mem::replace(&mut way.fault, ZERO));
     }
 
-    /// `run` in the states where `condition` holds, if there may be any.
-    fn fork(&mut self, run: &Run, condition: Wire) -> Option<Run> {
-        let enabled = self.circuit.and(run.enabled, condition);
-        self.spend(1 + run.state.len() + run.locals.len())?;
-        (enabled != ZERO).then(|| Run { enabled, ..run.clone() })
+    /// `way` in the states where `condition` holds, if there may be any.
+    fn fork(&mut self, way: &Way, condition: Wire) -> Option<Way> {
+        let enabled = self.circuit.and(way.enabled, condition);
+        self.spend(1 + way.state.len() + way.locals.len())?;
+        (enabled != ZERO).then(|| Way { enabled, ..way.clone() })
     }
 
-    /// Goes on from `run` with more variables, where they are `present` and meet `condition`.
+    /// Goes on from `way` with more variables, where they are `present` and meet `condition`.
     pub fn choice(
         &mut self,
-        run: &Run,
+        way: &Way,
         bindings: Vec<(VariableId, Term)>,
         present: Wire,
         condition: &Expr,
-    ) -> Option<Run> {
-        let mut chosen = self.fork(run, present)?;
+    ) -> Option<Way> {
+        let mut chosen = self.fork(way, present)?;
         chosen.locals.extend(bindings.into_iter().map(|(variable, term)| (variable, Attempt::sound(term))));
         let holds = self.during(&mut chosen, |this| this.number(condition))?;
         self.settle(&mut chosen);
@@ -65,65 +64,65 @@ impl Compiler<'_> {
         (chosen.enabled != ZERO).then_some(chosen)
     }
 
-    /// All the ways in which `run` gets through `block`, in the interpreter's order.
-    pub fn block(&mut self, block: &[Statement], run: Run) -> Vec<Run> {
-        self.in_turn(block, run, |this, statement, run| {
-            with_room(|| this.statement(statement, run)).unwrap_or_default()
+    /// All the continuations of `way` through `block`, in the interpreter's order.
+    pub fn block(&mut self, block: &[Statement], way: Way) -> Vec<Way> {
+        self.in_turn(block, way, |this, statement, way| {
+            with_room(|| this.statement(statement, way)).unwrap_or_default()
         })
     }
 
     fn in_turn<Stage>(
         &mut self,
         stages: &[Stage],
-        run: Run,
-        step: impl Fn(&mut Self, &Stage, Run) -> Vec<Run>,
-    ) -> Vec<Run> {
-        let (outer, mut runs) = (run.locals.len(), vec![run]);
+        way: Way,
+        step: impl Fn(&mut Self, &Stage, Way) -> Vec<Way>,
+    ) -> Vec<Way> {
+        let (outer, mut ways) = (way.locals.len(), vec![way]);
         for stage in stages {
-            runs = runs.into_iter().flat_map(|run| step(self, stage, run)).collect();
+            ways = ways.into_iter().flat_map(|way| step(self, stage, way)).collect();
         }
-        runs.iter_mut().for_each(|run| run.locals.truncate(outer));
-        runs
+        ways.iter_mut().for_each(|way| way.locals.truncate(outer));
+        ways
     }
 
-    fn statement(&mut self, statement: &Statement, mut run: Run) -> Option<Vec<Run>> {
+    fn statement(&mut self, statement: &Statement, mut way: Way) -> Option<Vec<Way>> {
         match statement {
-            Statement::Assign { target, value } => self.during(&mut run, |this| {
+            Statement::Assign { target, value } => self.during(&mut way, |this| {
                 let value = this.term_in(value, this.definitions.type_of(target))?;
                 this.assign(target, value)
             })?,
             Statement::Let(binding) => {
-                let value = self.during(&mut run, |this| this.term(&binding.value))?;
-                run.locals.push((binding.variable, Attempt::sound(value)));
+                let value = self.during(&mut way, |this| this.term(&binding.value))?;
+                way.locals.push((binding.variable, Attempt::sound(value)));
             }
             Statement::If { condition, then, otherwise } => {
-                let holds = self.during(&mut run, |this| this.number(condition))?;
-                return Some(self.either_way(&run, holds, [then, otherwise]));
+                let holds = self.during(&mut way, |this| this.number(condition))?;
+                return Some(self.either_way(&way, holds, [then, otherwise]));
             }
             Statement::For { binder, body } => {
-                let members = self.during(&mut run, |this| this.members(binder, None, Order::Listed))?;
-                let (rounds, outer) = (one_by_one(members, &mut self.circuit), run.locals.len());
-                return Some(self.in_turn(&rounds, run, |this, round, mut run| {
-                    run.locals.truncate(outer);
-                    run.locals.push((binder.variable, Attempt::sound(round.element.clone())));
-                    this.either_way(&run, round.count, [body, &[]])
+                let members = self.during(&mut way, |this| this.members(binder, None, Order::Listed))?;
+                let (rounds, outer) = (one_by_one(members, &mut self.circuit), way.locals.len());
+                return Some(self.in_turn(&rounds, way, |this, round, mut way| {
+                    way.locals.truncate(outer);
+                    way.locals.push((binder.variable, Attempt::sound(round.element.clone())));
+                    this.either_way(&way, round.count, [body, &[]])
                 }));
             }
-            Statement::Choose { binder, condition } => return self.choose(binder, condition, run),
+            Statement::Choose { binder, condition } => return self.choose(binder, condition, way),
             Statement::Either(blocks) => {
                 let ways =
-                    blocks.iter().filter_map(|block| self.fork(&run, ONE).map(|run| self.block(block, run)));
+                    blocks.iter().filter_map(|block| self.fork(&way, ONE).map(|way| self.block(block, way)));
                 return Some(ways.flatten().collect());
             }
         }
-        Some(vec![run])
+        Some(vec![way])
     }
 
-    /// Takes `run` through the first block where `condition` holds, and through the second elsewhere.
-    fn either_way(&mut self, run: &Run, condition: Wire, blocks: [&[Statement]; 2]) -> Vec<Run> {
+    /// Takes `way` through the first block where `condition` holds, and through the second elsewhere.
+    fn either_way(&mut self, way: &Way, condition: Wire, blocks: [&[Statement]; 2]) -> Vec<Way> {
         let (mut ends, mut is_plain) = (Vec::new(), true);
         for (holds, block) in [condition, self.circuit.not(condition)].into_iter().zip(blocks) {
-            let Some(start) = self.fork(run, holds) else { continue };
+            let Some(start) = self.fork(way, holds) else { continue };
             let (enabled, own) = (start.enabled, self.block(block, start));
             is_plain &= matches!(&own[..], [end] if end.enabled == enabled);
             ends.extend(own);
@@ -131,18 +130,18 @@ impl Compiler<'_> {
         if is_plain && let [then, otherwise] = &mut ends[..] {
             then.state = select_each(condition, &then.state, &otherwise.state, &mut self.circuit);
             then.fault = self.circuit.select(condition, then.fault, otherwise.fault);
-            then.enabled = run.enabled;
+            then.enabled = way.enabled;
             ends.pop();
         }
         ends
     }
 
-    fn choose(&mut self, binder: &Binder, condition: &Expr, mut run: Run) -> Option<Vec<Run>> {
+    fn choose(&mut self, binder: &Binder, condition: &Expr, mut way: Way) -> Option<Vec<Way>> {
         let members =
-            self.during(&mut run, |this| this.members(binder, Some((condition, true)), Order::Distinct))?;
-        self.settle(&mut run);
+            self.during(&mut way, |this| this.members(binder, Some((condition, true)), Order::Distinct))?;
+        self.settle(&mut way);
         let choice =
-            |Entry { count, element }| self.choice(&run, vec![(binder.variable, element)], count, condition);
+            |Entry { count, element }| self.choice(&way, vec![(binder.variable, element)], count, condition);
         Some(members.into_iter().filter_map(choice).collect())
     }
 

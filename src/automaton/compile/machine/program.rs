@@ -1,6 +1,6 @@
 //! Turns a circuit into instructions over few registers.
 
-use super::circuit::{Circuit, Gate, Operation, Wire};
+use crate::automaton::compile::circuit::{Circuit, Gate, Operation, Wire};
 use crate::index::index_type;
 
 index_type! {

@@ -1,0 +1,66 @@
+//! Expressions from outside a model, evaluated in its states.
+
+mod show;
+
+use std::sync::Arc;
+
+use super::instance::fix_bounds;
+use super::{Instance, Model};
+use crate::data::{Evaluator, Expr, Scope, Slot, Type, Value, VariableId};
+use crate::message::Result;
+
+/// An expression in the scope of an [`Instance`], which may read more variables than the model's.
+#[derive(Clone, Debug)]
+pub struct Observation {
+    /// The instance's model, with what the expression adds to its sources and definitions.
+    pub model: Arc<Model>,
+    pub(crate) parameters: Vec<VariableId>,
+    /// It is typed in the definitions of `model`.
+    pub expr: Expr,
+}
+
+impl Observation {
+    /// The value in a state of `instance`, as [`Lts::values`](crate::Lts::values) gives it.
+    /// [`Model::explain`] turns a fault into a message.
+    pub fn evaluate(&self, instance: &Instance, state: &[Value], arguments: &[Value]) -> Slot {
+        let bindings = self.parameters.iter().copied().zip(arguments.iter().cloned().map(Ok));
+        Evaluator::new(&self.model.definitions, &instance.slots(state))
+            .with(bindings, |inner| inner.value(&self.expr))
+    }
+}
+
+impl Instance {
+    /// What the model declares, for [`ParseOptions::scope`](crate::ParseOptions::scope).
+    pub fn scope(&self) -> Scope {
+        let model = self.model();
+        Scope {
+            sources: model.sources.clone(),
+            definitions: model.definitions.clone(),
+            parameters: model.parameters.iter().map(|parameter| parameter.variable).collect(),
+            constants: self.constants().to_vec(),
+            state: self.variables(),
+        }
+    }
+
+    /// Whether `scope` is [that](Self::scope) of this instance, with or without more declarations.
+    pub(crate) fn has_scope(&self, scope: &Scope) -> bool {
+        self.model().sources.is_prefix_of(&scope.sources) && self.constants() == scope.constants
+    }
+
+    /// Parses and checks `text`, which messages call `name`, as [`Model::parse_expression`] does.
+    pub fn observe(
+        &self,
+        name: &str,
+        text: &str,
+        parameters: &[(&str, Type)],
+        expected: Option<Type>,
+    ) -> Result<Observation> {
+        let mut model = self.model().clone();
+        let parameters: Vec<_> =
+            parameters.iter().map(|&(name, ty)| model.definitions.add_variable(name, ty)).collect();
+        let span = model.add_source(name, text)?;
+        let expr = model.parse_expression(span, &parameters, expected)?;
+        fix_bounds(&mut model.definitions, self.constants()).map_err(|fault| model.explain(fault))?;
+        Ok(Observation { model: Arc::new(model), parameters, expr })
+    }
+}

@@ -1,24 +1,26 @@
 //! Invariants of a `.plts` model for all values of its parameters, by deduction.
 //!
-//! A proof is a list of claims that hold at first and that every step keeps. `guided` has the commands by
-//! which a user arrives at such claims, `guess` makes some up, and `houdini` picks those that support each other.
-//! None of these is trusted: `obligation` checks the result, through `encode` and the solver in `smt`.
+//! A proof is a list of claims that hold at first and that every step keeps. The work goes from top to bottom:
+//!
+//! | Folder | Job | Trusted |
+//! |---|---|---|
+//! | `guided` | the commands by which a user arrives at claims | no |
+//! | `search` | explores small instances, guesses more claims, and keeps those that support each other | no |
+//! | `check` | puts each obligation of the result to the solver | yes |
+//! | `encode` | the meaning of the model, as terms | yes |
+//! | `smt` | terms, and z3 | yes |
+//!
+//! `expr` builds and takes apart the model's expressions for all of them.
 
-mod build;
-mod conclude;
+mod check;
 mod encode;
-mod explain;
-mod guess;
+mod expr;
 mod guided;
-mod houdini;
-mod instances;
-mod obligation;
+mod search;
 mod smt;
 
-pub use conclude::{Conclusion, Theorem};
-pub use explain::Open;
 pub use guided::Proof;
-pub use instances::Flaw;
+pub use search::{Conclusion, Flaw, Open, Theorem};
 pub use smt::solver_version;
 
 use std::path::PathBuf;
@@ -36,6 +38,7 @@ pub struct Options {
     /// Whether small instances are explored. Without that there is just one quick attempt at deduction:
     /// nothing is refuted, and no lemma is guessed.
     pub explore: bool,
+    /// They hold for the solver too.
     pub limits: Limits,
 }
 

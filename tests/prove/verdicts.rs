@@ -32,6 +32,58 @@ fn assumptions_and_constants_narrow_the_family() {
 }
 
 #[test]
+fn a_constant_is_read_as_for_one_instance() {
+    needs_z3!();
+    for (name, value, error) in [
+        ("n", "n", "`n` is not declared here"),
+        ("n", "1 + 1 / 0", "division by zero"),
+        ("r", "9", "the value 9 is outside `0 ... 4`"),
+    ] {
+        let options = Options { constants: vec![(name.to_owned(), value.to_owned())], ..Options::default() };
+        assert_outcome(&automaton("(n: nat := 1, r: 0 ... 4 := 0)", LARGE, ""), &options, &["ERROR", error]);
+    }
+}
+
+#[test]
+fn totals_may_depend_on_variables_of_different_types() {
+    needs_z3!();
+    let body = "type I is 1 ... n var on: array I of bool := [false for i: I] action set (i: I) eff on[i] := true
+        invariant few is (forall b: bool . ((count j: I . (on[j] = b)) <= n)) and (forall i: I . ((count j: I . (on[j] and j < i)) <= n))";
+    assert_outcome(&automaton("(n: nat)", body, ""), &by_deduction(), &["TRUE"]);
+}
+
+/// The solver sees that these products are even only once it has their factors as `2 * K` and `2 * K + 1`.
+#[test]
+fn the_final_check_follows_the_splits_of_a_proof() {
+    needs_z3!();
+    let split = |goal: &str| format!("case {goal} with 2 * K; 2 * K + 1");
+    for (body, proof) in [
+        (
+            "var y: nat := 0 action set (k: nat) pre k < y + 3 eff y := k * k + k invariant even is y % 2 = 0",
+            format!("check ind-invariant y % 2 = 0\n{}", split("3 on k1")),
+        ),
+        (
+            "var x, y: nat := 0 action set eff y := x * x + x; x += 1 invariant even is y % 2 = 0",
+            format!("check ind-invariant x = X and y % 2 = 0\n{}", split("3 on X")),
+        ),
+        (
+            "var x: nat := 0 action up eff x += 1 invariant even is (x * x + x) % 2 = 0",
+            format!("check x = X subsumed by even\n{}", split("1 on X")),
+        ),
+    ] {
+        assert_outcome(&automaton("", body, &format!("var K, X: nat\n{proof}")), &by_deduction(), &["TRUE"]);
+    }
+}
+
+#[test]
+fn closed_goals_that_miss_a_state_prove_nothing() {
+    needs_z3!();
+    let body = "var x: nat := 0 action up eff x += 1 invariant not_seven is x <> 7";
+    let proof = "var X: nat\ncheck x = X and x < 2 subsumed by not_seven\ncheck x > 7 subsumed by not_seven";
+    assert_outcome(&automaton("", body, proof), &by_deduction(), &["UNKNOWN", "`not_seven` is not proved"]);
+}
+
+#[test]
 fn nothing_is_proved_from_a_contradiction_or_from_an_assumption_on_the_state() {
     needs_z3!();
     for (proof, error) in [("assume n < n", "nothing to prove"), ("assume x < 50", "only parameters")] {

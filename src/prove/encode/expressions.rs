@@ -1,111 +1,18 @@
-//! Expressions, with the interpreter's rules on which run-time errors count.
+//! The value of an expression, and when it has one.
 
 use super::symbolic::is_position;
 use super::{Encoded, Encoder, Partial, Symbolic};
-use crate::data::{Binder, Expr, ExprKind, Function, FunctionId, Pattern, Quantifier, Shape, Type, Value};
+use crate::data::{Binder, Expr, ExprKind, Function, FunctionId, Quantifier, Shape, Type, Value};
 use crate::prove::smt::Term;
 use crate::stack::with_room;
 
 /// How deep calls are unfolded. A recursion ends sooner only where its conditions are constant.
 const MAX_UNFOLDING: usize = 24;
 
-/// The result of a condition. With a run-time error it neither holds nor fails.
-#[derive(Clone)]
-pub struct Truth {
-    pub holds: Term,
-    /// Absent if there can be no error.
-    fails: Option<Term>,
-}
-
-impl Truth {
-    fn new(holds: Term) -> Self {
-        Self { holds, fails: None }
-    }
-
-    pub fn fails(&self) -> Term {
-        self.fails.clone().unwrap_or_else(|| self.holds.not())
-    }
-
-    pub fn defined(&self) -> Term {
-        self.fails.as_ref().map_or(Term::bool(true), |fails| self.holds.or(fails))
-    }
-
-    fn not(&self) -> Self {
-        Self { holds: self.fails(), fails: self.fails.as_ref().map(|_| self.holds.clone()) }
-    }
-
-    /// The same, but an error unless `defined` holds.
-    fn provided(self, defined: &Term) -> Self {
-        if defined.is(true) {
-            self
-        } else {
-            Self { holds: defined.and(&self.holds), fails: Some(defined.and(&self.fails())) }
-        }
-    }
-
-    /// One operand that fails hides the errors of the others.
-    fn all(operands: &[Self]) -> Self {
-        let partial = operands.iter().any(|operand| operand.fails.is_some());
-        let holds = Term::all(operands.iter().map(|operand| operand.holds.clone()));
-        Self { holds, fails: partial.then(|| Term::any(operands.iter().map(Self::fails))) }
-    }
-}
-
 impl Encoder<'_> {
-    /// That `condition` is true, without an error.
-    pub fn holds(&mut self, condition: &Expr) -> Encoded<Term> {
-        self.scoped(|this| Ok(this.truth(condition)?.holds))
-    }
-
     /// The value of a numeric expression, whatever its errors.
     pub fn number(&mut self, expr: &Expr) -> Encoded<Term> {
         Ok(self.value(expr)?.value.term().clone())
-    }
-
-    /// What `condition` binds with `is` stays in scope.
-    pub fn truth(&mut self, condition: &Expr) -> Encoded<Truth> {
-        let truth = with_room(|| match &condition.kind {
-            ExprKind::Apply(Function::Not, operands) => Ok(self.truth(&operands[0])?.not()),
-            ExprKind::Apply(function @ (Function::And | Function::Or | Function::Implies), operands) => {
-                // `a or b` is `not (not a and not b)`, and `a implies b` is `not (a and not b)`.
-                let mut conjuncts = Vec::new();
-                for (position, operand) in operands.iter().enumerate() {
-                    let kept =
-                        *function == Function::And || (*function == Function::Implies && position == 0);
-                    conjuncts.push(self.truth(operand).map(|truth| if kept { truth } else { truth.not() })?);
-                    if conjuncts[position].fails().is(true) {
-                        break;
-                    }
-                }
-                let all = Truth::all(&conjuncts);
-                Ok(if *function == Function::And { all } else { all.not() })
-            }
-            ExprKind::Quantify(quantifier, binder, body) => self.scoped(|this| {
-                let dual = |truth: Truth| if *quantifier == Quantifier::Exists { truth.not() } else { truth };
-                let (domain, body) = (this.open(binder)?, dual(this.truth(body)?));
-                let all = Truth {
-                    holds: domain.all(&body.holds),
-                    fails: body.fails.map(|fails| domain.some(&fails)),
-                };
-                Ok(dual(all.provided(&domain.defined)))
-            }),
-            ExprKind::Let(binding, body) => self.scoped(|this| {
-                let value = this.value(&binding.value)?;
-                this.bind(binding.variable, value);
-                this.truth(body)
-            }),
-            ExprKind::Call(function, arguments) => {
-                let (truth, defined) = self.call(*function, arguments, condition, Self::truth)?;
-                Ok(truth.provided(&defined))
-            }
-            _ => {
-                let Partial { value, defined } = self.value(condition)?;
-                Ok(Truth::new(value.term().clone()).provided(&defined))
-            }
-        })?;
-        self.span = condition.span;
-        self.spend(truth.holds.size().max(truth.fails.as_ref().map_or(0, Term::size)))?;
-        Ok(truth)
     }
 
     pub fn value(&mut self, expr: &Expr) -> Encoded<Partial> {
@@ -194,13 +101,7 @@ impl Encoder<'_> {
                 this.bind(binding.variable, value);
                 this.value(body)
             })?,
-            ExprKind::Is(subject, pattern) => {
-                let (subject, outer) = (self.value(subject)?, self.scope.len());
-                let truth = self.matches(&subject.value, pattern)?.provided(&subject.defined);
-                let defined = truth.defined();
-                self.scope[outer..].iter_mut().for_each(|(_, bound)| bound.defined = defined.clone());
-                Partial { value: truth.holds.into(), defined }
-            }
+            ExprKind::Is(subject, pattern) => self.is(subject, pattern)?,
             ExprKind::Quantify(_, binder, body) => self.scoped(|this| this.add_up(binder, body))?,
             ExprKind::Unmatched(ty) => Partial { value: self.blank(*ty)?, defined: Term::bool(false) },
         })
@@ -234,7 +135,7 @@ impl Encoder<'_> {
     }
 
     /// What `encode` makes of the body, and that the arguments are sound.
-    fn call<T>(
+    pub(super) fn call<T>(
         &mut self,
         function: FunctionId,
         arguments: &[Expr],
@@ -262,7 +163,7 @@ impl Encoder<'_> {
     }
 
     /// `whole[index]`, where `ty` is the type of `whole`.
-    pub(super) fn cell(&mut self, ty: Type, whole: &Symbolic, index: &Symbolic) -> Encoded<Partial> {
+    fn cell(&mut self, ty: Type, whole: &Symbolic, index: &Symbolic) -> Encoded<Partial> {
         let (cells, defined) = match (whole, self.definitions.shape(ty)) {
             (Symbolic::Array { index: own, cells }, Some(&Shape::Array { index: indices, .. })) => {
                 self.require_same_indices(*own, indices)?;
@@ -275,7 +176,7 @@ impl Encoder<'_> {
     }
 
     /// `whole.name`, where `ty` is the type of `whole`.
-    pub(super) fn field(&mut self, ty: Type, whole: &Symbolic, name: &str) -> Encoded<Partial> {
+    fn field(&mut self, ty: Type, whole: &Symbolic, name: &str) -> Encoded<Partial> {
         let Symbolic::Variant { tag, forms } = whole else { unreachable!("only variants have fields") };
         let (mut value, mut having) = (None, Vec::new());
         for (position, (fields, form)) in (0..).zip(forms.iter().zip(self.definitions.constructors(ty))) {
@@ -286,40 +187,6 @@ impl Encoder<'_> {
         }
         let defined = if having.len() == forms.len() { Term::bool(true) } else { Term::any(having) };
         Ok(Partial { value: value.expect("some constructor has the field"), defined })
-    }
-
-    /// The parts of a pattern are tried from left to right, up to the first that does not match.
-    fn matches(&mut self, value: &Symbolic, pattern: &Pattern) -> Encoded<Truth> {
-        let (shape, parts): (Term, Vec<(Symbolic, &Pattern)>) = match (pattern, value) {
-            (Pattern::Any, _) => (Term::bool(true), Vec::new()),
-            (Pattern::Bind(variable), _) => {
-                self.bind(*variable, value.clone());
-                (Term::bool(true), Vec::new())
-            }
-            (Pattern::Equal(expr), _) => {
-                let wanted = self.scoped(|this| this.value(expr))?;
-                return Ok(Truth::new(self.equal(value, &wanted.value)?).provided(&wanted.defined));
-            }
-            (Pattern::Construct(_, wanted, fields), Symbolic::Variant { tag, forms }) => (
-                tag.equals(&Term::int(*wanted)),
-                forms[*wanted as usize].iter().cloned().zip(fields).collect(),
-            ),
-            (Pattern::Seq(first, rest), Symbolic::Seq { length, cells, .. }) => {
-                let mut parts: Vec<_> =
-                    (0..).map(|at| cells.at_position(&Term::int(at))).zip(first).collect();
-                if let Some(rest) = rest.as_deref().filter(|rest| !matches!(rest, Pattern::Any)) {
-                    let shorter = |whole: Symbolic, _| Ok(self.without(&whole, &Term::int(0))?.value);
-                    parts.push((first.iter().try_fold(value.clone(), shorter)?, rest));
-                }
-                let listed = Term::int(first.len() as i128);
-                (if rest.is_some() { listed.at_most(length) } else { listed.equals(length) }, parts)
-            }
-            _ => unreachable!("a pattern has the type of its subject"),
-        };
-        parts.iter().try_fold(Truth::new(shape), |so_far, (value, pattern)| {
-            let next = self.matches(value, pattern)?;
-            Ok(Truth::all(&[so_far.clone(), next]).provided(&so_far.defined()))
-        })
     }
 
     /// `count` or `sum`.

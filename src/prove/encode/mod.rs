@@ -6,6 +6,7 @@
 //! Numbers are unbounded here.
 
 mod collections;
+mod conditions;
 mod domains;
 mod effects;
 mod expressions;

@@ -9,6 +9,7 @@ use hashbrown::HashSet;
 
 use super::domains::Domain;
 use super::{Encoded, Encoder};
+use crate::prove::expr::product;
 use crate::prove::smt::{Bound, Node, Operator, Query, Sort, Symbol, Term};
 
 /// A variable with at most so many values is summed term by term.
@@ -260,15 +261,12 @@ impl Encoder<'_> {
         {
             return Vec::new();
         }
-        let mut places = vec![Vec::new()];
-        for &variable in &a.variables {
+        let landmarks = |&variable: &Bound| {
             let mut values = Vec::new();
             [a, b].iter().for_each(|total| total.landmarks(variable, &mut values));
-            let longer = places
-                .iter()
-                .flat_map(|place| values.iter().map(|v| [&place[..], std::slice::from_ref(v)].concat()));
-            places = longer.take(MAX_PLACES).collect();
-        }
+            values
+        };
+        let places = product(&a.variables.iter().map(landmarks).collect::<Vec<_>>(), MAX_PLACES);
         let both = a.value.plus(&b.value);
         let mut axioms = Vec::new();
         // Apart from some places, a greater total has a greater term.

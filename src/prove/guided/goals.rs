@@ -1,13 +1,14 @@
 //! Numbered goals, and the invariant that grows out of them.
 
+use super::Proof;
+use super::commands::Outcome;
 use super::pattern::Pattern;
 use super::successors::successors;
-use super::{Outcome, Proof};
 use crate::data::{Expr, Function, Value};
-use crate::prove::build;
+use crate::prove::check::{Case, Moment, Step};
 use crate::prove::encode::Encoded;
-use crate::prove::explain::{OPEN, Open};
-use crate::prove::obligation::Step;
+use crate::prove::expr;
+use crate::prove::search::{OPEN, Open};
 use crate::prove::smt::{Effort, Query, Reply};
 use crate::source::Span;
 use crate::{Message, Result};
@@ -18,10 +19,27 @@ pub struct Goal {
     pub pattern: Pattern,
     pub target: Target,
     pub status: Status,
-    /// Where it comes from.
-    pub origin: String,
+    pub source: Source,
     /// The command that made it.
     pub span: Span,
+}
+
+/// Where a goal comes from.
+#[derive(Clone)]
+pub struct Source {
+    pub words: String,
+    /// The position of the invariant that it helps to preserve, and under which step.
+    pub preserves: Option<(usize, Step)>,
+    /// What the history of its pattern speaks of.
+    pub moment: Moment,
+    /// Whether a command has split it off another goal.
+    pub is_split: bool,
+}
+
+impl Source {
+    pub fn new(words: impl Into<String>) -> Self {
+        Self { words: words.into(), preserves: None, moment: Moment::After, is_split: false }
+    }
 }
 
 #[derive(Clone)]
@@ -37,8 +55,10 @@ pub enum Status {
     Open,
     /// Set aside by the user, but not proved.
     Obligation,
-    /// Proved, or replaced by other goals.
+    /// Proved, or made a parent.
     Closed,
+    /// Other goals have taken its place.
+    Replaced,
 }
 
 /// A disjunction of patterns, whose successors are goals.
@@ -60,11 +80,15 @@ pub struct Parent {
 
 impl Target {
     pub fn nothing() -> Self {
-        Self::Within(build::constant(Value::Bool(false)))
+        Self::Within(expr::constant(Value::Bool(false)))
     }
 }
 
 impl Goal {
+    pub fn is_done(&self) -> bool {
+        matches!(self.status, Status::Closed | Status::Replaced)
+    }
+
     pub fn retry(&mut self) {
         if self.status == Status::Open {
             self.status = Status::Untried;
@@ -74,19 +98,24 @@ impl Goal {
 
 impl Invariant {
     pub fn condition(&self) -> Expr {
-        build::junction(Function::Or, self.parents.iter().map(|parent| parent.condition.clone()))
+        expr::junction(Function::Or, self.parents.iter().map(|parent| parent.condition.clone()))
     }
 }
 
 impl Proof {
-    pub(super) fn add_goal(
-        &mut self,
-        span: Span,
-        pattern: Pattern,
-        target: Target,
-        origin: impl Into<String>,
-    ) {
-        self.goals.push(Goal { pattern, target, status: Status::Untried, origin: origin.into(), span });
+    pub(super) fn add_goal(&mut self, span: Span, pattern: Pattern, target: Target, source: Source) {
+        self.goals.push(Goal { pattern, target, status: Status::Untried, source, span });
+    }
+
+    /// The closed goals as cases for the final check: those that preserve `invariant`, or else those of one state.
+    pub(super) fn cases(&self, invariant: Option<usize>) -> Vec<Case> {
+        let case = |Goal { pattern, source, .. }: &Goal| {
+            let (own, step) = source.preserves.unzip();
+            (own == invariant).then_some(())?;
+            let condition = pattern.provenance(self.model())?;
+            Some(Case { step, moment: source.moment, condition, is_split: source.is_split })
+        };
+        self.goals.iter().filter(|goal| goal.status == Status::Closed).filter_map(case).collect()
     }
 
     /// A state of `pattern` that is not in `target`.
@@ -119,15 +148,17 @@ impl Proof {
 
     /// Starts an invariant from `patterns`, or from the initial states.
     pub(super) fn start(&mut self, span: Span, patterns: Option<Vec<Pattern>>) -> Outcome {
-        let (target, initial) =
-            (Target::Invariant(self.invariants.len()), Pattern::initial(&mut self.theory.model));
+        let current = self.invariants.len();
+        let (target, initial) = (Target::Invariant(current), Pattern::initial(&mut self.theory.model));
         self.invariants.push(Invariant { parents: Vec::new(), span, changed: false });
         for pattern in patterns.clone().unwrap_or_else(|| vec![initial.clone()]) {
-            self.add_goal(span, pattern, target.clone(), "given");
+            self.add_goal(span, pattern, target.clone(), Source::new("given"));
             self.promote(span, self.goals.len() - 1)?;
         }
         if patterns.is_some() {
-            self.add_goal(span, initial, target, "the initial states");
+            let source =
+                Source { preserves: Some((current, Step::Start)), ..Source::new("the initial states") };
+            self.add_goal(span, initial, target, source);
         }
         self.expand(span, 0);
         Ok(())
@@ -180,10 +211,15 @@ impl Proof {
         for parent in parents {
             for step in self.theory.steps().into_iter().filter(|&step| step != Step::Start) {
                 let origin = format!("from {} {}", parent.number, step.show(self.model()));
+                let source = Source {
+                    preserves: Some((current, step)),
+                    moment: Moment::Before,
+                    ..Source::new(&origin)
+                };
                 match successors(&mut self.theory.model, &parent.pattern, step) {
-                    Some(children) => children
-                        .into_iter()
-                        .for_each(|child| self.add_goal(span, child, Target::Invariant(current), &origin)),
+                    Some(children) => children.into_iter().for_each(|child| {
+                        self.add_goal(span, child, Target::Invariant(current), source.clone())
+                    }),
                     None => self.remarks.push(format!(
                         "The states {origin} have no pattern, and are left to the final check."
                     )),
@@ -229,7 +265,7 @@ impl Proof {
     }
 
     fn remaining(&self) -> impl Iterator<Item = (usize, &Goal)> {
-        (1..).zip(&self.goals).filter(|(_, goal)| goal.status != Status::Closed)
+        (1..).zip(&self.goals).filter(|(_, goal)| !goal.is_done())
     }
 
     pub(super) fn open_goals(&self) -> Vec<Open> {
@@ -238,7 +274,7 @@ impl Proof {
             Err(unsupported) => unsupported.explain(self.model()).into(),
             Ok(query) => {
                 let message =
-                    Message::warning(OPEN, format!("goal {number} ({}) is not proved", goal.origin));
+                    Message::warning(OPEN, format!("goal {number} ({}) is not proved", goal.source.words));
                 let message = message.at(self.model().sources.locate(goal.span));
                 Open {
                     message: message.help(goal.pattern.show(self.model(), &self.declared)),
@@ -254,6 +290,6 @@ fn heading(number: usize, goal: &Goal) -> String {
     format!(
         "{} {number} ({})",
         if goal.status == Status::Obligation { "Obligation" } else { "Goal" },
-        goal.origin
+        goal.source.words
     )
 }

@@ -1,11 +1,12 @@
 //! The patterns that one step leads to from a pattern.
 
-use super::algebra::{equations, tidy, unify};
+use super::algebra::{equations, tidy};
 use super::pattern::{Pattern, Substitution, fresh, in_state, renamed};
+use super::unify::unify;
 use crate::automaton::{Model, Statement};
 use crate::data::{Among, Binder, Expr, ExprKind, Function, Shape, Type};
-use crate::prove::build::{self, apply, expr, variable};
-use crate::prove::obligation::Step;
+use crate::prove::check::Step;
+use crate::prove::expr::{self, apply, unplaced, variable};
 use crate::stack::with_room;
 
 /// The most ways through one effect, and the largest pattern, that are worth showing.
@@ -22,12 +23,18 @@ struct Way {
 
 /// The successors of `parent` by `step`, unless patterns cannot express them.
 pub fn successors(model: &mut Model, parent: &Pattern, step: Step) -> Option<Vec<Pattern>> {
-    let mut way = Way { pattern: parent.clone(), names: Vec::new() };
+    let mut way = Way {
+        pattern: Pattern::new(model, parent.terms.clone(), parent.constraint.clone()),
+        names: Vec::new(),
+    };
     let ways = match step {
         Step::Start => return Some(vec![Pattern::initial(model)]),
         Step::Action(action) => {
             let action = model.actions[action].clone();
             action.parameters.iter().for_each(|parameter| way.choose(model, parameter));
+            let arguments =
+                way.names.iter().map(|(parameter, own)| expr::equal(variable(*parameter), own.clone()));
+            way.pattern.history.extend(arguments);
             way.assume(model, &action.precondition);
             way.block(model, &action.effect)?
         }
@@ -35,10 +42,10 @@ pub fn successors(model: &mut Model, parent: &Pattern, step: Step) -> Option<Vec
             let ty = model.definitions.variable(lossy).ty;
             let Some(&Shape::Seq { element, .. }) = model.definitions.shape(ty) else { return None };
             let [front, back] = [(); 2].map(|()| renamed(model, lossy));
-            let lost = expr(ExprKind::Collection(ty, vec![variable(fresh(model, "lost", element))]));
+            let lost = unplaced(ExprKind::Collection(ty, vec![variable(fresh(model, "lost", element))]));
             let whole =
                 apply(Function::Append, [apply(Function::Append, [front.clone(), lost]), back.clone()]);
-            way.assume(model, &build::equal(variable(lossy), whole));
+            way.assume(model, &expr::equal(variable(lossy), whole));
             way.store(model, &variable(lossy), apply(Function::Append, [front, back]))?;
             vec![way]
         }
@@ -49,10 +56,10 @@ pub fn successors(model: &mut Model, parent: &Pattern, step: Step) -> Option<Vec
 /// The instances of `pattern` in which its conditions from `first` on are solved, as far as they can be.
 fn solved(model: &mut Model, pattern: Pattern, first: usize) -> Vec<Pattern> {
     // The conditions wait among the terms, where substitutions reach them and nothing drops them.
-    let Pattern { mut terms, mut constraint } = pattern;
+    let Pattern { mut terms, mut constraint, history } = pattern;
     let count = terms.len();
     terms.extend(constraint.split_off(first).into_iter().rev());
-    let (mut pending, mut done) = (vec![Pattern { terms, constraint }], Vec::new());
+    let (mut pending, mut done) = (vec![Pattern { terms, constraint, history }], Vec::new());
     while let Some(mut pattern) = pending.pop() {
         if pattern.terms.len() == count {
             done.push(tidy(&model.definitions, &pattern));
@@ -68,18 +75,20 @@ fn solved(model: &mut Model, pattern: Pattern, first: usize) -> Vec<Pattern> {
 
 impl Way {
     fn value(&self, model: &Model, value: &Expr) -> Expr {
-        build::substitute(&in_state(model, &self.pattern.terms, value), &self.names)
+        expr::substitute(&in_state(model, &self.pattern.terms, value), &self.names)
     }
 
     fn assume(&mut self, model: &mut Model, condition: &Expr) {
         let condition = self.value(model, condition);
-        self.pattern.constraint.extend(equations(model, &condition, &mut self.names));
+        equations(model, &condition, &mut self.names)
+            .into_iter()
+            .for_each(|equation| self.pattern.assume(equation));
     }
 
     fn choose(&mut self, model: &mut Model, binder: &Binder) {
         let own = renamed(model, binder.variable);
         self.names.push((binder.variable, own.clone()));
-        let number = expr(ExprKind::Cast(Box::new(own.clone()), Type::Int));
+        let number = unplaced(ExprKind::Cast(Box::new(own.clone()), Type::Int));
         let conditions = match binder.among.clone() {
             Among::All => Vec::new(),
             Among::Between(low, high) => vec![
@@ -88,7 +97,7 @@ impl Way {
             ],
             Among::Elements(collection) => vec![apply(Function::IsIn, [own, collection])],
         };
-        self.assume(model, &build::junction(Function::And, conditions));
+        self.assume(model, &expr::junction(Function::And, conditions));
     }
 
     fn block(self, model: &mut Model, block: &[Statement]) -> Option<Vec<Self>> {
@@ -109,7 +118,7 @@ impl Way {
             Statement::If { condition, then, otherwise } => {
                 let mut other = self.clone();
                 self.assume(model, condition);
-                other.assume(model, &build::not(condition.clone()));
+                other.assume(model, &expr::not(condition.clone()));
                 return Some([self.block(model, then)?, other.block(model, otherwise)?].concat());
             }
             Statement::Choose { binder, condition } => {
@@ -135,29 +144,28 @@ impl Way {
             ExprKind::Index(ty, parts) => {
                 let &Shape::Array { index, .. } = model.definitions.shape(*ty)? else { return None };
                 let own = fresh(model, "j", index);
-                let old = expr(ExprKind::Index(*ty, Box::new([self.value(model, &parts[0]), variable(own)])));
+                let old =
+                    unplaced(ExprKind::Index(*ty, Box::new([self.value(model, &parts[0]), variable(own)])));
                 let cell = ExprKind::If(Box::new([
-                    build::equal(variable(own), self.value(model, &parts[1])),
+                    expr::equal(variable(own), self.value(model, &parts[1])),
                     new,
                     old,
                 ]));
-                (&parts[0], build::tabulated(*ty, own, expr(cell)))
+                (&parts[0], expr::tabulated(*ty, own, unplaced(cell)))
             }
             ExprKind::Field(ty, whole, changed) => {
                 let [form] = model.definitions.constructors(*ty) else { return None };
                 let field = |name: &str| match name == &**changed {
                     true => new.clone(),
-                    false => expr(ExprKind::Field(*ty, Box::new(self.value(model, whole)), name.into())),
+                    false => unplaced(ExprKind::Field(*ty, Box::new(self.value(model, whole)), name.into())),
                 };
                 let fields =
                     form.fields.iter().map(|own| own.name.as_deref().map(field)).collect::<Option<_>>()?;
-                (&**whole, expr(ExprKind::Construct(*ty, 0, fields)))
+                (&**whole, unplaced(ExprKind::Construct(*ty, 0, fields)))
             }
             _ => {
-                let position = model
-                    .state
-                    .iter()
-                    .position(|state| build::as_variable(target) == Some(state.variable))?;
+                let position =
+                    model.state.iter().position(|state| expr::as_variable(target) == Some(state.variable))?;
                 self.pattern.terms[position] = new;
                 return Some(());
             }

@@ -1,13 +1,17 @@
 //! The commands that work on one goal.
 
-use super::algebra::{equations, generators, same, tidy, unify};
-use super::goals::{Goal, Status, Target};
-use super::pattern::{Pattern, exists, in_state, unfolded};
+use super::Proof;
+use super::algebra::{equations, generators, same, tidy};
+use super::commands::Outcome;
+use super::goals::{Goal, Source, Status, Target};
+use super::matching::exists;
+use super::pattern::{Pattern, in_state, unfolded};
 use super::syntax::Tactic;
-use super::{Outcome, Proof};
+use super::unify::unify;
 use crate::automaton::Model;
 use crate::data::{Expr, ExprKind, Function, Type, VariableId};
-use crate::prove::build::{self, as_variable, variable};
+use crate::prove::check::Moment;
+use crate::prove::expr::{self, as_variable, variable};
 use crate::prove::smt::Effort;
 use crate::source::Span;
 
@@ -15,7 +19,7 @@ impl Proof {
     pub(super) fn apply(&mut self, span: Span, number: Span, tactic: &Tactic) -> Outcome {
         let number = self.number(number)?;
         let goal = self.goals[number - 1].clone();
-        if goal.status == Status::Closed {
+        if goal.is_done() {
             self.remarks.push(format!("Goal {number} is already closed."));
             return Ok(());
         }
@@ -33,13 +37,19 @@ impl Proof {
                 (self.eliminate(pattern, *variable, *term)?, "substituted from")
             }
         };
-        self.goals[number - 1].status = Status::Closed;
+        self.goals[number - 1].status = Status::Replaced;
+        let words = format!("{how} {number}");
+        let source = match tactic {
+            // A wider pattern is written anew, for the state of the goal.
+            Tactic::Generalize(_) => Source { words, moment: Moment::After, ..goal.source },
+            _ => Source { words, is_split: true, ..goal.source },
+        };
         for pattern in patterns {
             self.add_goal(
                 span,
                 tidy(&self.model().definitions, &pattern),
                 goal.target.clone(),
-                format!("{how} {number}"),
+                source.clone(),
             );
         }
         Ok(())
@@ -78,10 +88,15 @@ impl Proof {
 
     /// That the goal is inside the wider patterns becomes a goal too, unless it is proved at once.
     fn generalize(&mut self, span: Span, number: usize, wider: Span) -> Outcome<Vec<Pattern>> {
-        let (Goal { pattern, .. }, target) =
+        let (Goal { pattern, source, .. }, target) =
             (self.goals[number - 1].clone(), Target::Within(self.condition(wider)?));
         if !self.is_within(&pattern, &target, Effort::Full)? {
-            self.add_goal(span, pattern, target, format!("not inside what generalizes {number}"));
+            self.add_goal(
+                span,
+                pattern,
+                target,
+                Source { words: format!("not inside what generalizes {number}"), ..source },
+            );
         }
         Ok(self.patterns(wider)?)
     }
@@ -116,20 +131,20 @@ impl Proof {
         let (mut cases, mut cover) = (Vec::new(), Vec::new());
         for &span in terms {
             let term = self.term(pattern, span, Some(ty))?;
-            let mut unknown = build::free_variables(&term);
+            let mut unknown = expr::free_variables(&term);
             if unknown.contains(&own) {
                 return self
                     .inapplicable(span, "a case cannot have the variable that is split: declare another");
             }
             unknown.retain(|new| self.declared.contains(new) && !known.contains(new));
             let is_case =
-                exists(&self.model().definitions, unknown, vec![build::equal(variable(own), term.clone())]);
+                exists(&self.model().definitions, unknown, vec![expr::equal(variable(own), term.clone())]);
             cover.push(is_case.map_err(|unknown| self.unmatched(span, unknown))?);
             cases.push(pattern.substitute(&[(own, term)]));
         }
         self.require(
             pattern,
-            build::junction(Function::Or, cover),
+            expr::junction(Function::Or, cover),
             split,
             "the cases are not proved to cover this variable",
         )?;
@@ -184,7 +199,7 @@ impl Proof {
         let term = self.term(pattern, span, None)?;
         let own = variable(self.declare(name, self.model().definitions.type_of(&term))?);
         match replaced(self.model(), pattern, &term, &own) {
-            Some(named) => Ok(vec![named.provided([build::equal(own, term)])]),
+            Some(named) => Ok(vec![named.provided([expr::equal(own, term)])]),
             None => self.inapplicable(span, "the goal does not have this term"),
         }
     }
@@ -192,12 +207,12 @@ impl Proof {
     fn eliminate(&mut self, pattern: &Pattern, eliminated: Span, span: Span) -> Outcome<Vec<Pattern>> {
         let (own, ty) = self.variable_of(pattern, eliminated)?;
         let term = self.term(pattern, span, Some(ty))?;
-        if build::free_variables(&term).contains(&own) {
+        if expr::free_variables(&term).contains(&own) {
             return self.inapplicable(span, "this has the variable that it is to replace");
         }
         self.require(
             pattern,
-            build::equal(variable(own), term.clone()),
+            expr::equal(variable(own), term.clone()),
             span,
             "the variable is not proved to equal this",
         )?;
@@ -213,21 +228,21 @@ fn replaced(model: &Model, pattern: &Pattern, old: &Expr, new: &Expr) -> Option<
         found |= is_old;
         if is_old { new.clone() } else { part }
     };
-    Some(pattern.map(|part| build::rewrite(part, &mut replace))).filter(|_| found)
+    Some(pattern.map(|part| expr::rewrite(part, &mut replace))).filter(|_| found)
 }
 
 /// The values that the outermost conditionals of `body` choose among, each with its conditions.
 fn branches(model: &mut Model, body: &Expr) -> Vec<(Vec<Expr>, Expr)> {
     match &body.kind {
         ExprKind::Let(binding, body) => {
-            branches(model, &build::substitute(body, &[(binding.variable, binding.value.clone())]))
+            branches(model, &expr::substitute(body, &[(binding.variable, binding.value.clone())]))
         }
         ExprKind::If(parts) => {
             let ([condition, then, otherwise], mut names) = (&**parts, Vec::new());
             let holds = equations(model, condition, &mut names);
             let sides = [
-                (holds, build::substitute(then, &names)),
-                (vec![build::not(condition.clone())], otherwise.clone()),
+                (holds, expr::substitute(then, &names)),
+                (vec![expr::not(condition.clone())], otherwise.clone()),
             ];
             let of_side = |(outer, value): (Vec<Expr>, Expr)| {
                 branches(model, &value)

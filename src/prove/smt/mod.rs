@@ -1,6 +1,6 @@
 //! Formulas over integers and uninterpreted functions, and the solver that refutes them.
 
-mod fold;
+mod build;
 mod query;
 mod solver;
 mod term;

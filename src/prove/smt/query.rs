@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
-use super::{Node, Operator, Sort, Term};
+use super::{Bound, Node, Operator, Sort, Term};
 use crate::stack::with_room;
 
 /// Closed formulas that contradict each other if the claim in question is valid.
@@ -54,13 +54,20 @@ impl Display for Sort {
     }
 }
 
+/// Totals number their variables by position, so two that differ only in their sort can meet in one formula.
+impl Display for Bound {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "?{}{}", if self.sort == Sort::Bool { "b" } else { "" }, self.id)
+    }
+}
+
 impl Display for Term {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (operator, operands) = match self.node() {
             Node::Bool(truth) => return write!(f, "{truth}"),
             Node::Int(number @ ..0) => return write!(f, "(- {})", number.unsigned_abs()),
             Node::Int(number) => return write!(f, "{number}"),
-            Node::Bound(variable) => return write!(f, "?{}", variable.id),
+            Node::Bound(variable) => return write!(f, "{variable}"),
             Node::Apply(operator, operands) => (operator, operands),
         };
         match operator {
@@ -68,9 +75,7 @@ impl Display for Term {
             Operator::Symbol(symbol) => write!(f, "(|{}|", symbol.name),
             Operator::Forall(variables) => {
                 f.write_str("(forall (")?;
-                variables
-                    .iter()
-                    .try_for_each(|variable| write!(f, "(?{} {})", variable.id, variable.sort))?;
+                variables.iter().try_for_each(|variable| write!(f, "({variable} {})", variable.sort))?;
                 f.write_str(")")
             }
             Operator::Not => f.write_str("(not"),

@@ -1,16 +1,16 @@
-//! The terms and the comparisons from which guesses are made. All come from the model's types and text.
+//! The terms from which guesses are made. All come from the model's types and text.
 
 use hashbrown::HashMap;
 
+use super::atoms::Atom;
 use crate::automaton::Model;
 use crate::data::{
     Definitions, Expr, ExprKind, Function, Pattern, Quantifier, Shape, Type, Value, VariableId,
 };
-use crate::prove::build::{self, apply, constant, expr, variable};
+use crate::prove::expr::{self, apply, constant, unplaced, variable};
 
 const MAX_VARIABLES: usize = 4;
 const MAX_TERMS: usize = 120;
-const MAX_ATOMS: usize = super::clauses::CAPACITY / 2;
 const MAX_TUPLES: usize = 16;
 
 /// A type with at most so many values is spoken of by its constants, and needs no variable.
@@ -24,11 +24,11 @@ pub struct Term {
     pub variables: Vec<usize>,
     /// The solver is slow with these.
     pub has_totals: bool,
-    role: Role,
+    pub role: Role,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+pub enum Role {
     Constant,
     Variable,
     Stored,
@@ -38,13 +38,6 @@ enum Role {
     Census,
     /// How often one value is in a bag or a sequence.
     Occurrences,
-}
-
-/// Two terms, by position, that are equal or in increasing order.
-pub struct Atom {
-    pub left: usize,
-    pub right: usize,
-    pub ordered: bool,
 }
 
 #[derive(Default)]
@@ -106,13 +99,13 @@ impl Vocabulary {
         }
     }
 
-    fn term(&mut self, definitions: &Definitions, expr: Expr, role: Role) -> usize {
-        let (ty, free) = (definitions.type_of(&expr), build::free_variables(&expr));
+    pub(super) fn term(&mut self, definitions: &Definitions, expr: Expr, role: Role) -> usize {
+        let (ty, free) = (definitions.type_of(&expr), expr::free_variables(&expr));
         *self.by_text.entry((definitions.show(&expr), definitions.base(ty))).or_insert_with(|| {
             let variables =
                 (0..self.variables.len()).filter(|&own| free.contains(&self.variables[own])).collect();
             self.terms.push(Term {
-                has_totals: build::has_totals(definitions, &expr),
+                has_totals: expr::has_totals(definitions, &expr),
                 expr,
                 ty,
                 variables,
@@ -128,15 +121,15 @@ impl Vocabulary {
     }
 
     /// Expressions that together stand for any value of `ty`.
-    fn representatives(&self, definitions: &Definitions, ty: Type) -> Vec<Expr> {
+    pub(super) fn representatives(&self, definitions: &Definitions, ty: Type) -> Vec<Expr> {
         let mut found = self.variables_of(definitions, ty);
         for (tag, form) in (0..).zip(definitions.constructors(ty)) {
             let choices: Vec<_> =
                 form.fields.iter().map(|field| self.representatives(definitions, field.ty)).collect();
             found.extend(
-                build::product(&choices, MAX_TUPLES)
+                expr::product(&choices, MAX_TUPLES)
                     .into_iter()
-                    .map(|fields| expr(ExprKind::Construct(ty, tag, fields))),
+                    .map(|fields| unplaced(ExprKind::Construct(ty, tag, fields))),
             );
         }
         if found.is_empty() && is_few(definitions, ty) {
@@ -163,7 +156,7 @@ impl Vocabulary {
                     model.state.iter().filter(|state| definitions.variable(state.variable).ty == index);
                 indices.extend(pointers.map(|state| variable(state.variable)));
                 for index in indices {
-                    self.add_parts(model, expr(ExprKind::Index(ty, Box::new([whole.clone(), index]))));
+                    self.add_parts(model, unplaced(ExprKind::Index(ty, Box::new([whole.clone(), index]))));
                 }
                 self.add_census(model, &whole);
             }
@@ -183,14 +176,14 @@ impl Vocabulary {
                         let pattern = Pattern::Construct(ty, tag, vec![Pattern::Any; form.fields.len()]);
                         self.term(
                             definitions,
-                            expr(ExprKind::Is(Box::new(whole.clone()), Box::new(pattern))),
+                            unplaced(ExprKind::Is(Box::new(whole.clone()), Box::new(pattern))),
                             Role::Stored,
                         );
                     }
                     for name in form.fields.iter().filter_map(|field| field.name.as_deref()) {
                         self.add_parts(
                             model,
-                            expr(ExprKind::Field(ty, Box::new(whole.clone()), name.into())),
+                            unplaced(ExprKind::Field(ty, Box::new(whole.clone()), name.into())),
                         );
                     }
                 }
@@ -219,12 +212,8 @@ impl Vocabulary {
     fn add_quoted(&mut self, model: &Model, condition: &Expr) {
         use Function::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
         let definitions = &model.definitions;
-        let is_global = |own: &VariableId| {
-            model.state.iter().any(|state| state.variable == *own)
-                || model.parameters.iter().any(|p| p.variable == *own)
-        };
         let mut quoted = Vec::new();
-        build::for_each(condition, &mut |part| match &part.kind {
+        expr::for_each(condition, &mut |part| match &part.kind {
             ExprKind::Quantify(Quantifier::Count | Quantifier::Sum, ..) => quoted.push((part, Role::Size)),
             ExprKind::Call(..) => quoted.push((part, Role::Stored)),
             ExprKind::Apply(Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual, operands) => {
@@ -239,105 +228,23 @@ impl Vocabulary {
             quoted.into_iter().filter(|(part, _)| definitions.element(definitions.type_of(part)).is_none())
         {
             let locals: Vec<VariableId> =
-                build::free_variables(part).into_iter().filter(|own| !is_global(own)).collect();
+                expr::free_variables(part).into_iter().filter(|&own| !expr::is_global(model, own)).collect();
             let choices: Vec<_> = locals
                 .iter()
                 .map(|&own| self.variables_of(definitions, definitions.variable(own).ty))
                 .collect();
-            for values in build::product(&choices, MAX_TUPLES)
+            for values in expr::product(&choices, MAX_TUPLES)
                 .into_iter()
                 .take(MAX_TERMS.saturating_sub(self.terms.len()))
             {
                 let values: Vec<_> = locals.iter().copied().zip(values).collect();
-                self.term(definitions, build::substitute(part, &values), role);
+                self.term(definitions, expr::substitute(part, &values), role);
             }
         }
-    }
-
-    /// First each term against its constants, and then against the other terms of its kind.
-    fn add_atoms(&mut self, definitions: &Definitions) {
-        let count = self.terms.len();
-        for left in 0..count {
-            let Term { ty, role, .. } = self.terms[left];
-            let number = |n: u64| constant(Value::Nat(n));
-            let constants = match (role, definitions.shape(ty)) {
-                (Role::Census, _) => Vec::new(),
-                (Role::Size | Role::Occurrences, _) if ty == Type::Nat => {
-                    vec![(number(0), false), (number(2), true)]
-                }
-                _ if ty == Type::Bool => vec![(constant(Value::Bool(true)), false)],
-                (_, Some(Shape::Variant(_))) => {
-                    self.representatives(definitions, ty).into_iter().map(|c| (c, false)).collect()
-                }
-                _ if is_few(definitions, ty) => {
-                    self.representatives(definitions, ty).into_iter().map(|c| (c, false)).collect()
-                }
-                (_, Some(Shape::Opaque { .. })) => Vec::new(),
-                _ if definitions.base(ty) == Type::Nat => vec![(number(0), false)],
-                _ if definitions.base(ty) == Type::Int => {
-                    [false, true].map(|ordered| (constant(Value::Int(0)), ordered)).into()
-                }
-                _ => Vec::new(),
-            };
-            for (value, ordered) in constants {
-                let right = self.term(definitions, value, Role::Constant);
-                self.atoms.push(Atom { left, right, ordered });
-            }
-        }
-        for ordered in [false, true] {
-            for (left, right) in (0..count).flat_map(|left| (0..count).map(move |right| (left, right))) {
-                let wanted = if ordered { left != right } else { left > right };
-                if wanted && comparable(definitions, &self.terms[left], &self.terms[right], ordered) {
-                    self.atoms.push(Atom { left, right, ordered });
-                }
-            }
-        }
-        self.atoms.truncate(MAX_ATOMS);
-    }
-
-    pub fn has_totals(&self, atom: &Atom) -> bool {
-        self.terms[atom.left].has_totals || self.terms[atom.right].has_totals
-    }
-
-    /// Whether `atom` only relates two variables.
-    pub fn is_side_condition(&self, atom: &Atom) -> bool {
-        [atom.left, atom.right].iter().all(|&term| self.terms[term].role == Role::Variable)
-    }
-
-    /// `atom`, or its opposite, as a user would write it.
-    pub fn literal(&self, atom: &Atom, positive: bool) -> Expr {
-        let (left, right) = (self.terms[atom.left].expr.clone(), self.terms[atom.right].expr.clone());
-        let condition = match (&left.kind, &right.kind, atom.ordered) {
-            (_, ExprKind::Constant(Value::Bool(_)), _) => left,
-            (ExprKind::Apply(Function::Count, operands), ExprKind::Constant(Value::Nat(0)), false) => {
-                build::not(expr(ExprKind::Apply(Function::IsIn, operands.clone())))
-            }
-            (_, ExprKind::Constant(Value::Nat(2)), true) => {
-                apply(Function::LessOrEqual, [left, constant(Value::Nat(1))])
-            }
-            (.., true) if positive => return apply(Function::Less, [left, right]),
-            (.., true) => return apply(Function::LessOrEqual, [right, left]),
-            _ => build::equal(left, right),
-        };
-        if positive { condition } else { build::not(condition) }
     }
 }
 
-fn comparable(definitions: &Definitions, a: &Term, b: &Term, ordered: bool) -> bool {
-    let is_number = |ty: Type| matches!(definitions.base(ty), Type::Nat | Type::Int);
-    let either = |role: Role| a.role == role || b.role == role;
-    let is_total = either(Role::Size) || either(Role::Census);
-    if either(Role::Occurrences) || (is_total && !either(Role::Stored)) {
-        return false;
-    }
-    let mixed = definitions.base(a.ty) == definitions.base(b.ty)
-        && is_number(a.ty)
-        && a.variables.is_empty()
-        && b.variables.is_empty();
-    (a.ty == b.ty || mixed) && a.ty != Type::Bool && (!ordered || is_number(a.ty))
-}
-
-fn is_few(definitions: &Definitions, ty: Type) -> bool {
+pub fn is_few(definitions: &Definitions, ty: Type) -> bool {
     definitions.cardinality(ty).is_some_and(|count| count <= FEW)
 }
 

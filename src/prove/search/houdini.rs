@@ -7,10 +7,10 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
-use super::build;
-use super::obligation::{Certificate, Claim, Obligation, Step, Theory};
-use super::smt::{Effort, Reply, Solver};
 use crate::Result;
+use crate::prove::check::{Certificate, Claim, Obligation, Step, Task, Theory};
+use crate::prove::expr;
+use crate::prove::smt::{Effort, Solver};
 
 /// Guesses, and then the claims that the user makes.
 pub struct Search<'a> {
@@ -87,7 +87,7 @@ impl<'a> Search<'a> {
         let own = claim.filter(|&claim| claim >= self.guesses);
         // Few premises give short proofs, and totals slow the solver down.
         let has_totals =
-            |&guess: &usize| build::has_totals(&self.theory.model.definitions, &self.claims[guess].condition);
+            |&guess: &usize| expr::has_totals(&self.theory.model.definitions, &self.claims[guess].condition);
         let plain: Vec<usize> =
             alive.iter().copied().filter(|guess| needed.contains(guess) || !has_totals(guess)).collect();
         if let (Some(claim), Some(Step::Start)) = (own, obligation.step()) {
@@ -103,9 +103,9 @@ impl<'a> Search<'a> {
         plan.extend(own.map(|claim| (Obligation::Implied(claim), &alive[..], Effort::Glance)));
         plan.push((obligation, needed, effort));
         for (obligation, premises, effort) in plan {
-            let Ok(scene) = self.theory.refutation(self.claims, obligation, premises) else { continue };
-            if let Reply::Refuted(used) = solver.check(&scene.finish(), effort)? {
-                self.proofs.insert(obligation, used);
+            let task = Task { theory: self.theory, claims: self.claims, obligation, premises };
+            if let Some(evidence) = task.discharge(effort, solver)? {
+                self.proofs.insert(obligation, evidence.premises);
                 return Ok(());
             }
         }

@@ -2,6 +2,7 @@
 //!
 //! Nothing here is trusted. A wrong guess only costs time.
 
+mod atoms;
 mod clauses;
 mod linear;
 mod mutation;
@@ -12,9 +13,9 @@ use bit_set::BitSet;
 use fastrand::Rng;
 use hashbrown::HashSet;
 
-use super::build::{self, apply, constant};
-use super::instances::Sample;
+use super::sample::Sample;
 use crate::data::{Definitions, Expr, Function, Quantifier, Value};
+use crate::prove::expr::{self, apply, constant};
 use crate::{Limits, Result};
 use clauses::{Literals, hitting_sets};
 use table::Table;
@@ -110,9 +111,9 @@ impl<'a> Guesses<'a> {
             vocabulary.literal(&vocabulary.atoms[literal / 2], literal.is_multiple_of(2) == holds)
         };
         let mut literals: Vec<usize> = clause.iter().collect();
-        literals.sort_by_key(|&own| !build::is_negative(&literal(own, true)));
+        literals.sort_by_key(|&own| !expr::is_negative(&literal(own, true)));
         let last = literal(literals.pop().expect("a clause has a literal"), true);
-        let premises = build::junction(Function::And, literals.iter().map(|&own| literal(own, false)));
+        let premises = expr::junction(Function::And, literals.iter().map(|&own| literal(own, false)));
         vocabulary.closed(if literals.is_empty() { last } else { apply(Function::Implies, [premises, last]) })
     }
 }
@@ -200,15 +201,15 @@ fn equations(
     };
     let is_telling = |vector: &Vec<i64>| others.iter().any(|row| linear::product(vector, row) != Some(0));
     let laws = linear::null_space(total.len() + 1, &rows).into_iter().filter(is_small).filter(is_telling);
-    laws.map(|vector| vocabulary.closed(build::equal(side(&vector, 1), side(&vector, -1)))).collect()
+    laws.map(|vector| vocabulary.closed(expr::equal(side(&vector, 1), side(&vector, -1)))).collect()
 }
 
 impl Vocabulary {
     /// `condition`, for all values of those of our variables that it has.
     fn closed(&self, condition: Expr) -> Expr {
         let mut variables = self.variables.clone();
-        let free = build::free_variables(&condition);
+        let free = expr::free_variables(&condition);
         variables.retain(|variable| free.contains(variable));
-        build::quantified(Quantifier::Forall, &variables, condition)
+        expr::quantified(Quantifier::Forall, &variables, condition)
     }
 }

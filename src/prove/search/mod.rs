@@ -1,29 +1,48 @@
 //! From claims to a verdict: a look at small instances, the search for an invariant, and the final check.
 
+mod explain;
+mod guess;
+mod houdini;
+mod instances;
+mod sample;
+
 use bit_set::BitSet;
 
-use super::explain::{Failure, Open};
-use super::guess::{Guesses, Vocabulary};
-use super::houdini::Search;
-use super::instances::{Flaw, Sample, small_instances};
-use super::obligation::{Certificate, Claim, Obligation, Step, Theory};
-use super::smt::{Effort, Reply, Solver};
-use super::{Options, build};
+use super::check::{Certificate, Claim, Obligation, Step, Task, Theory};
+use super::smt::{Effort, Solver};
+use super::{Options, expr};
 use crate::automaton::Instance;
 use crate::data::{Expr, Value};
 use crate::{Error, Message, Result};
+use explain::Failure;
+use guess::{Guesses, Vocabulary};
+use houdini::Search;
+use instances::small_instances;
+use sample::Sample;
 
-/// How many instances are explored, and how many states of each: before a proof is tried, and after it fails.
-const FIRST_LOOK: (usize, usize) = (12, 200);
-const SECOND_LOOK: (usize, usize) = (36, 1500);
+pub use explain::{OPEN, Open};
+pub use sample::Flaw;
+
+/// How many instances are explored, and how many states of each.
+struct Look {
+    instances: usize,
+    states: usize,
+}
+
+/// Before a proof is tried, and after it fails.
+const FIRST_LOOK: Look = Look { instances: 12, states: 200 };
+const SECOND_LOOK: Look = Look { instances: 36, states: 1500 };
 
 /// How often other guesses take the place of those that were dropped.
 const ROUNDS: usize = 3;
 
 /// What came of an attempt at a proof.
 pub enum Conclusion {
+    /// Nothing is left open.
     Proved(Theorem),
+    /// The interpreter has found a counterexample or a run-time error.
     Refuted(Box<Flaw>),
+    /// What is neither proved nor refuted.
     Unknown(Vec<Open>),
 }
 
@@ -31,6 +50,7 @@ pub enum Conclusion {
 /// run-time error.
 #[derive(Clone, Debug)]
 pub struct Theorem {
+    /// The conditions on the parameters, from `assume` and from the options.
     pub assumptions: Vec<String>,
     /// The names of the model's invariants.
     pub invariants: Vec<String>,
@@ -97,10 +117,9 @@ impl Attempt<'_> {
         if !self.options.explore {
             return self.explain(&shortfall, &[]);
         }
-        let (guesses, mut rejected) = (
-            Guesses::new(&vocabulary, &self.theory.model.definitions, &samples, &self.options.limits)?,
-            BitSet::new(),
-        );
+        let guesses =
+            Guesses::new(&vocabulary, &self.theory.model.definitions, &samples, &self.options.limits)?;
+        let mut rejected = BitSet::new();
         for _ in 0..ROUNDS {
             let (numbers, conditions): (Vec<usize>, Vec<Expr>) =
                 guesses.select(&rejected).into_iter().unzip();
@@ -116,7 +135,7 @@ impl Attempt<'_> {
         self.explain(&shortfall, &samples)
     }
 
-    fn look(&self, (instances, states): (usize, usize)) -> Stage<Vec<Sample>> {
+    fn look(&self, Look { instances, states }: Look) -> Stage<Vec<Sample>> {
         let instances =
             small_instances(&self.theory, self.fixed, if self.options.explore { instances } else { 0 });
         instances.into_iter().map(|instance| self.explore(instance, states)).collect()
@@ -133,8 +152,10 @@ impl Attempt<'_> {
     ) -> Stage<Vec<Open>> {
         let (mut all, guesses) = (Vec::<Open>::new(), claims.len() - self.claims.len());
         for (obligation, premises) in failures {
-            let failure =
-                Failure { theory: &self.theory, claims, guesses, obligation: *obligation, premises };
+            let failure = Failure {
+                task: Task { theory: &self.theory, claims, obligation: *obligation, premises },
+                guesses,
+            };
             let mut open = failure.describe(self.solver)?;
             if self.options.explore
                 && let Some((lines, instance)) = failure.example(samples, self.solver)?
@@ -142,7 +163,7 @@ impl Attempt<'_> {
                 open.message.help = lines;
                 // The solver may have found a size that no small instance has.
                 if self.theory.allows(&instance) {
-                    self.explore(instance, SECOND_LOOK.1)?;
+                    self.explore(instance, SECOND_LOOK.states)?;
                 }
             }
             if all.iter().all(|earlier| earlier.message != open.message) {
@@ -154,21 +175,27 @@ impl Attempt<'_> {
 
     /// Without an initial state, anything could be proved.
     fn require_a_state(&mut self) -> Result<()> {
-        let never = [guessed(build::constant(Value::Bool(false)))];
-        let Ok(scene) = self.theory.refutation(&never, Obligation::Preserved(0, Step::Start), &[]) else {
-            return Ok(());
-        };
-        let errors =
-            self.theory.refutation(&[], Obligation::Sound(Step::Start), &[]).map(|scene| scene.finish());
-        let mut is_refuted =
-            |query| Ok::<_, Error>(matches!(self.solver.check(&query, Effort::Glance)?, Reply::Refuted(_)));
-        if is_refuted(scene.finish())? && errors.map_or(Ok(false), is_refuted)? {
-            let message = Message::error("no instance has an initial state, so there is nothing to prove");
-            return Err(message
-                .help("check that `where`, `initially`, `assume` and -D can all be met")
-                .into());
+        let (theory, claims) = (&self.theory, &[guessed(expr::constant(Value::Bool(false)))]);
+        for obligation in [Obligation::Preserved(0, Step::Start), Obligation::Sound(Step::Start)] {
+            if (Task { theory, claims, obligation, premises: &[] })
+                .discharge(Effort::Glance, self.solver)?
+                .is_none()
+            {
+                return Ok(());
+            }
         }
-        Ok(())
+        // The interpreter has the best words for a value that was given, and does not fit.
+        let mut given = self.fixed.iter().flatten().map(|value| theory.model.sources.locate(value.span).file);
+        Err(match Instance::new(theory.model.clone()) {
+            Err(Error::Input(error))
+                if error.location.as_ref().is_some_and(|place| given.any(|file| file == place.file)) =>
+            {
+                Error::Input(error)
+            }
+            _ => Message::error("no instance has an initial state, so there is nothing to prove")
+                .help("check that `where`, `initially`, `assume` and -D can all be met")
+                .into(),
+        })
     }
 
     /// Searches for a proof of our claims from `claims`, which are guesses.
@@ -206,5 +233,6 @@ impl Attempt<'_> {
 }
 
 fn guessed(condition: Expr) -> Claim {
-    Claim { name: "guessed".to_owned(), span: condition.span, condition, by_induction: false }
+    let span = condition.span;
+    Claim::new("guessed", condition, span)
 }

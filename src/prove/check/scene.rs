@@ -1,81 +1,17 @@
-//! What a proof has to show, and the query that shows it. With the encoding, this is all that `TRUE` rests on.
+//! The query that asks for the failure of an obligation.
 
-use hashbrown::HashMap;
-
-use super::encode::{Encoded, Encoder, Run, Symbolic, Unsupported};
-use super::smt::{Effort, Query, Reply, Solver, Sort, Term};
-use crate::Result;
-use crate::automaton::Model;
-use crate::data::{Among, Binder, Expr, ExprKind, Quantifier, Shape, Type, VariableId};
+use super::{Case, Claim, Moment, Obligation, Step, Task, Theory};
+use crate::data::{Among, Binder, Expr, ExprKind, Function, Quantifier, Shape, Type, VariableId};
+use crate::prove::encode::{Encoded, Encoder, Run, Symbolic, Unsupported};
+use crate::prove::expr;
+use crate::prove::smt::{Query, Sort, Term};
 use crate::source::Span;
 
-/// A condition that is said to hold in every reachable state.
-#[derive(Clone, Debug)]
-pub struct Claim {
-    pub name: String,
-    pub condition: Expr,
-    pub span: Span,
-    /// Whether its outermost `forall` is to be proved by induction on that number.
-    pub by_induction: bool,
-}
-
-/// A value at which to try quantifiers, after a step of the action that may give it its variables.
-#[derive(Clone, Debug)]
-pub struct Witness {
-    pub value: Expr,
-    pub action: Option<usize>,
-}
-
-/// A way in which a state comes about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Step {
-    Start,
-    /// By its position in the model.
-    Action(usize),
-    /// Of an element, somewhere in this variable.
-    Loss(VariableId),
-}
-
-impl Step {
-    pub fn show(self, model: &Model) -> String {
-        match self {
-            Self::Start => "in the initial states".to_owned(),
-            Self::Action(action) => format!("after `{}`", model.actions[action].name),
-            Self::Loss(variable) => {
-                format!("after a loss in `{}`", model.definitions.variable(variable).name)
-            }
-        }
-    }
-}
-
-/// Claims are known by their position in a list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Obligation {
-    /// Where all claims hold, the step has no run-time error.
-    Sound(Step),
-    /// Where all claims hold, the step leads to a state in which this one does.
-    Preserved(usize, Step),
-    /// In any state, this claim follows from the earlier ones.
-    Implied(usize),
-}
-
-impl Obligation {
-    pub fn claim(self) -> Option<usize> {
-        if let Self::Preserved(claim, _) | Self::Implied(claim) = self { Some(claim) } else { None }
-    }
-
-    pub fn step(self) -> Option<Step> {
-        if let Self::Preserved(_, step) | Self::Sound(step) = self { Some(step) } else { None }
-    }
-}
-
-/// A model, and what a proof says besides its claims.
-#[derive(Clone, Debug)]
-pub struct Theory {
-    pub model: Model,
-    /// Conditions on the parameters alone.
-    pub assumptions: Vec<Expr>,
-    pub witnesses: Vec<Witness>,
+/// Where a query looks for a failure.
+#[derive(Clone, Copy)]
+pub enum Region<'a> {
+    Inside(&'a Case),
+    Outside(&'a [&'a Case]),
 }
 
 /// A query in the making.
@@ -110,6 +46,42 @@ impl Scene<'_> {
         self.encoder.complete(self.query)
     }
 
+    /// Assumes what `region` says of this `moment`.
+    fn confine(&mut self, region: Region<'_>, moment: Moment) -> Encoded<()> {
+        match region {
+            Region::Inside(case) if case.moment == moment => self.enter(&case.condition),
+            Region::Inside(_) => Ok(()),
+            Region::Outside(cases) => {
+                cases.iter().filter(|case| case.moment == moment).try_for_each(|case| {
+                    self.query.assertions.push(self.encoder.holds(&case.condition)?.not());
+                    Ok(())
+                })
+            }
+        }
+    }
+
+    /// Assumes `condition`, and writes each variable that it equates with a term as that term from now on.
+    fn enter(&mut self, mut condition: &Expr) -> Encoded<()> {
+        while let ExprKind::Quantify(Quantifier::Exists, binder, body) = &condition.kind
+            && matches!(binder.among, Among::All)
+            && self.encoder.lookup(binder.variable).is_err()
+        {
+            self.declare(binder.variable, binder.span)?;
+            condition = body;
+        }
+        self.assume(condition)?;
+        for conjunct in expr::parts(Function::And, condition).iter().rev() {
+            if let ExprKind::Apply(Function::Equal, sides) = &conjunct.kind
+                && let Some(variable) =
+                    expr::as_variable(&sides[0]).filter(|&own| self.encoder.lookup(own).is_ok())
+                && let Ok(term) = self.encoder.value(&sides[1])
+            {
+                self.encoder.set(variable, term.value)?;
+            }
+        }
+        Ok(())
+    }
+
     /// A premise that has no encoding is left out, which can only make the proof harder.
     fn suppose(&mut self, claims: &[Claim], premises: impl Iterator<Item = usize>) {
         for premise in premises {
@@ -120,14 +92,6 @@ impl Scene<'_> {
 }
 
 impl Theory {
-    pub fn steps(&self) -> Vec<Step> {
-        let (definitions, state) =
-            (&self.model.definitions, self.model.state.iter().map(|declared| declared.variable));
-        let lossy = state.filter(|&variable| definitions.is_lossy(definitions.variable(variable).ty));
-        let actions = (0..self.model.actions.len()).map(Step::Action);
-        std::iter::once(Step::Start).chain(actions).chain(lossy.map(Step::Loss)).collect()
-    }
-
     /// Any parameters that the model and the proof allow, and no state yet.
     pub fn scene(&self) -> Encoded<Scene<'_>> {
         self.scene_where(self.model.constraint.iter())
@@ -157,25 +121,31 @@ impl Theory {
         Ok(scene)
     }
 
-    /// The failure of `obligation`, given those of the claims at `premises` that it may rely on.
-    pub fn refutation(
-        &self,
-        claims: &[Claim],
-        obligation: Obligation,
-        premises: &[usize],
-    ) -> Encoded<Scene<'_>> {
-        let (mut scene, mut run) = (self.scene()?, Run::default());
+    pub fn add_witnesses(&self, scene: &mut Scene<'_>, action: Option<usize>) -> Encoded<()> {
+        for witness in self.witnesses.iter().filter(|witness| witness.action == action) {
+            scene.witnesses.push(scene.encoder.number(&witness.value)?);
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Task<'a> {
+    /// The failure of the obligation within `region`. The last assertion is the failure itself.
+    pub(super) fn refutation_in(&self, region: Region<'_>) -> Encoded<Scene<'a>> {
+        let Self { theory, claims, obligation, premises } = *self;
+        let (mut scene, mut run) = (theory.scene()?, Run::default());
         if obligation == Obligation::Sound(Step::Start) {
             // Parameters on which `where` fails are an error, and to assume it would hide them.
-            scene = self.scene_where(std::iter::empty())?;
-            self.model
+            scene = theory.scene_where(std::iter::empty())?;
+            theory
+                .model
                 .constraint
                 .iter()
                 .try_for_each(|condition| scene.encoder.guard(&mut run, condition))?;
         }
         let (claim, step) = (obligation.claim(), obligation.step());
         if step != Some(Step::Start) {
-            self.model.state.iter().try_for_each(|state| scene.declare(state.variable, state.span))?;
+            theory.model.state.iter().try_for_each(|state| scene.declare(state.variable, state.span))?;
         }
         let before = scene.unknowns.clone();
         if matches!(step, Some(Step::Action(_) | Step::Loss(_))) {
@@ -184,7 +154,7 @@ impl Theory {
                 premises.iter().copied().filter(|&premise| Some(premise) != claim).chain(claim),
             );
         }
-        step.map_or(Ok(()), |step| self.take(&mut scene, &mut run, step))?;
+        step.map_or(Ok(()), |step| self.take(&mut scene, &mut run, step, region))?;
         let Some(position) = claim else {
             scene.query.assertions.push(Term::any(run.errors.iter().map(|(_, error)| error.clone())));
             return Ok(Scene { errors: run.errors, ..scene });
@@ -199,7 +169,8 @@ impl Theory {
         let earlier =
             |&premise: &usize| premise < position && (step.is_none() || claims[premise].by_induction);
         scene.suppose(claims, premises.iter().copied().filter(earlier));
-        self.add_witnesses(&mut scene, None)?;
+        scene.confine(region, Moment::After)?;
+        theory.add_witnesses(&mut scene, None)?;
         scene.query.assertions.push(run.reached);
         scene.query.assertions.extend(run.errors.iter().map(|(_, error)| error.not()));
         let failure = match step {
@@ -218,31 +189,25 @@ impl Theory {
         encoder: &Encoder<'_>,
     ) -> Encoded<bool> {
         let mut read = Vec::new();
-        self.model.definitions.for_each_read(&claim.condition, &mut |variable| read.push(variable));
+        self.theory.model.definitions.for_each_read(&claim.condition, &mut |variable| read.push(variable));
         let mut old = before.iter().filter(|(variable, _)| read.contains(variable));
         old.try_fold(false, |affected, (variable, value)| {
             Ok(affected || encoder.lookup(*variable)?.value != *value)
         })
     }
 
-    pub fn add_witnesses(&self, scene: &mut Scene<'_>, action: Option<usize>) -> Encoded<()> {
-        for witness in self.witnesses.iter().filter(|witness| witness.action == action) {
-            scene.witnesses.push(scene.encoder.number(&witness.value)?);
-        }
-        Ok(())
-    }
-
     /// Leaves the state after `step` in the scope of the encoder.
-    fn take(&self, scene: &mut Scene<'_>, run: &mut Run, step: Step) -> Encoded<()> {
+    fn take(&self, scene: &mut Scene<'_>, run: &mut Run, step: Step, region: Region<'_>) -> Encoded<()> {
         match step {
             Step::Start => self.start(scene, run)?,
             Step::Loss(variable) => scene.encoder.lose(run, variable)?,
             Step::Action(position) => {
-                let action = &self.model.actions[position];
+                let action = &self.theory.model.actions[position];
                 for parameter in &action.parameters {
                     scene.unknowns.push((parameter.variable, scene.encoder.pick(run, parameter)?));
                 }
-                self.add_witnesses(scene, Some(position))?;
+                scene.confine(region, Moment::Before)?;
+                self.theory.add_witnesses(scene, Some(position))?;
                 scene.encoder.guard(run, &action.precondition)?;
                 scene.encoder.execute(run, &action.effect)?;
             }
@@ -251,7 +216,7 @@ impl Theory {
     }
 
     fn start(&self, scene: &mut Scene<'_>, run: &mut Run) -> Encoded<()> {
-        let definitions = &self.model.definitions;
+        let definitions = &self.theory.model.definitions;
         for shape in &definitions.types {
             if let Shape::Range { base, low, high } = shape {
                 let (least, greatest) = (scene.encoder.value(low)?, scene.encoder.value(high)?);
@@ -260,7 +225,7 @@ impl Theory {
                 run.demand(high.span, &greatest.defined);
             }
         }
-        for state in &self.model.state {
+        for state in &self.theory.model.state {
             let (ty, encoder) = (definitions.variable(state.variable).ty, &mut scene.encoder);
             let value = if let Some(initial) = &state.initial {
                 let result = encoder.value_in(initial, ty)?;
@@ -273,7 +238,7 @@ impl Theory {
             };
             scene.unknowns.push((state.variable, value));
         }
-        self.model.initially.iter().try_for_each(|condition| scene.encoder.guard(run, condition))
+        self.theory.model.initially.iter().try_for_each(|condition| scene.encoder.guard(run, condition))
     }
 }
 
@@ -292,52 +257,4 @@ fn least_counterexample(encoder: &mut Encoder<'_>, condition: &Expr) -> Encoded<
     let at = |number: Term| holds.substitute(&domain.variables, &[number]);
     let below = domain.value.term().below(&least).implies(&holds).for_all(&domain.variables);
     Ok(Term::all([at(least.offset(-1)), below, at(least).not()]))
-}
-
-/// Claims that hold in every reachable state if all its obligations are met: by induction on the length of a
-/// path, and for one state by induction on the position of the claim.
-#[derive(Clone, Debug, Default)]
-pub struct Certificate {
-    pub claims: Vec<Claim>,
-    /// The claims that are enough for an obligation. It is only advice, except that a claim whose
-    /// [`Obligation::Implied`] is listed is proved that way.
-    pub premises: HashMap<Obligation, Vec<usize>>,
-}
-
-impl Certificate {
-    pub fn obligations(&self, theory: &Theory) -> Vec<Obligation> {
-        let steps = theory.steps();
-        let of_claim = |claim: usize| match self.premises.contains_key(&Obligation::Implied(claim)) {
-            true => vec![Obligation::Implied(claim)],
-            false => steps.iter().map(|&step| Obligation::Preserved(claim, step)).collect(),
-        };
-        steps
-            .iter()
-            .copied()
-            .map(Obligation::Sound)
-            .chain((0..self.claims.len()).flat_map(of_claim))
-            .collect()
-    }
-
-    /// The final check: the queries that the solver has refuted, or an obligation that it does not confirm.
-    pub fn check(&self, theory: &Theory, solver: &mut Solver) -> Result<Result<Vec<String>, Obligation>> {
-        let (all, mut refuted): (Vec<usize>, _) = ((0..self.claims.len()).collect(), Vec::new());
-        'obligations: for obligation in self.obligations(theory) {
-            let advised = self.premises.get(&obligation).unwrap_or(&all);
-            for (premises, effort) in
-                [(advised, Effort::Glance), (&all, Effort::Full), (advised, Effort::Full)]
-            {
-                let Ok(query) = theory.refutation(&self.claims, obligation, premises).map(Scene::finish)
-                else {
-                    continue;
-                };
-                if let Reply::Refuted(_) = solver.check(&query, effort)? {
-                    refuted.extend((!query.is_trivial()).then(|| query.to_string()));
-                    continue 'obligations;
-                }
-            }
-            return Ok(Err(obligation));
-        }
-        Ok(Ok(refuted))
-    }
 }

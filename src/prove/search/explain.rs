@@ -1,17 +1,18 @@
 //! An obligation that was not met, in the user's terms.
 
-use super::encode::Unsupported;
-use super::instances::Sample;
-use super::obligation::{Claim, Obligation, Step, Theory};
-use super::smt::{Effort, Query, Reply, Solver, Term};
+use super::sample::Sample;
 use crate::automaton::{Event, Instance, Model};
 use crate::data::{Evaluator, Type, Value};
+use crate::prove::check::{Step, Task};
+use crate::prove::encode::Unsupported;
+use crate::prove::smt::{Effort, Query, Reply, Solver, Term};
 use crate::source::Span;
 use crate::{Message, Result};
 
 /// Something that a proof leaves open.
 #[derive(Clone, Debug)]
 pub struct Open {
+    /// What it is, and where.
     pub message: Message,
     /// A script for any SMT solver, which settles it by answering `unsat`.
     pub smtlib: Option<String>,
@@ -36,14 +37,11 @@ impl Unsupported {
     }
 }
 
-/// An obligation, and what there was to prove it from.
+/// A task that could not be discharged.
 pub struct Failure<'a> {
-    pub theory: &'a Theory,
-    pub claims: &'a [Claim],
-    /// How many of the claims, from the first on, the user did not make.
+    pub task: Task<'a>,
+    /// How many of its claims, from the first on, the user did not make.
     pub guesses: usize,
-    pub obligation: Obligation,
-    pub premises: &'a [usize],
 }
 
 /// Lines that say why an obligation fails, and the instance in which it does.
@@ -51,15 +49,16 @@ pub type Example = (Vec<String>, Instance);
 
 impl Failure<'_> {
     pub fn describe(&self, solver: &mut Solver) -> Result<Open> {
-        let model = &self.theory.model;
-        let scene = match self.theory.refutation(self.claims, self.obligation, self.premises) {
+        let model = &self.task.theory.model;
+        let scene = match self.task.refutation() {
             Ok(scene) => scene,
             Err(unsupported) => return Ok(unsupported.explain(model).into()),
         };
         let (errors, query) = (scene.errors.clone(), scene.finish());
-        let (title, span) = match self.obligation.claim().map(|claim| &self.claims[claim]) {
+        let (title, span) = match self.task.obligation.claim().map(|claim| &self.task.claims[claim]) {
             Some(claim) => {
                 let step = self
+                    .task
                     .obligation
                     .step()
                     .map_or("from the claims before it".to_owned(), |step| step.show(model));
@@ -78,11 +77,11 @@ impl Failure<'_> {
     pub fn example(&self, samples: &[Sample], solver: &mut Solver) -> Result<Option<Example>> {
         // A step that the guesses do not exclude says more, but is harder to find.
         let own: Vec<usize> =
-            self.premises.iter().copied().filter(|&premise| premise >= self.guesses).collect();
+            self.task.premises.iter().copied().filter(|&premise| premise >= self.guesses).collect();
         let mut example = self.reachable_counterexample(samples);
-        for premises in [self.premises, &own] {
+        for premises in [self.task.premises, &own] {
             if example.is_none() {
-                example = Failure { premises, ..*self }.solved_example(solver)?;
+                example = Failure { task: Task { premises, ..self.task }, ..*self }.solved_example(solver)?;
             }
         }
         Ok(example)
@@ -90,13 +89,13 @@ impl Failure<'_> {
 
     fn holds(&self, claim: usize, instance: &Instance, state: &[Value]) -> bool {
         Evaluator::new(&instance.model().definitions, &instance.slots(state))
-            .truth(&self.claims[claim].condition)
+            .truth(&self.task.claims[claim].condition)
             != Ok(false)
     }
 
     /// A lemma can be simply false.
     fn reachable_counterexample(&self, samples: &[Sample]) -> Option<Example> {
-        let claim = self.obligation.claim()?;
+        let claim = self.task.obligation.claim()?;
         let mut states =
             samples.iter().flat_map(|sample| sample.states.iter().map(|state| (&sample.instance, state)));
         let (instance, state) = states.find(|(instance, state)| !self.holds(claim, instance, state))?;
@@ -108,8 +107,8 @@ impl Failure<'_> {
 
     /// A small step that breaks the obligation, found by the solver and confirmed by the interpreter.
     fn solved_example(&self, solver: &mut Solver) -> Result<Option<Example>> {
-        let (model, definitions) = (&self.theory.model, &self.theory.model.definitions);
-        let Ok(mut scene) = self.theory.refutation(self.claims, self.obligation, self.premises) else {
+        let (model, definitions) = (&self.task.theory.model, &self.task.theory.model.definitions);
+        let Ok(mut scene) = self.task.refutation() else {
             return Ok(None);
         };
         let mut probes = Vec::new();
@@ -150,14 +149,14 @@ impl Failure<'_> {
                 model.definitions.check(model.definitions.variable(own.variable).ty, value).is_ok()
             })
             .then_some(())?;
-        let (claim, step) = match (self.obligation.claim(), self.obligation.step()) {
+        let (claim, step) = match (self.task.obligation.claim(), self.task.obligation.step()) {
             (claim, None | Some(Step::Start)) => {
                 return (!self.holds(claim?, instance, state))
                     .then(|| vec![format!("it is false in the state {shown}")]);
             }
             (claim, Some(step)) => (claim, step),
         };
-        self.premises.iter().all(|&premise| self.holds(premise, instance, state)).then_some(())?;
+        self.task.premises.iter().all(|&premise| self.holds(premise, instance, state)).then_some(())?;
         let mut found = None;
         let outcome = instance.successors(state, &mut |event, target| {
             let name = match (event, step) {

@@ -10,7 +10,7 @@ use super::Vocabulary;
 use super::clauses::Literals;
 use crate::automaton::Instance;
 use crate::data::{Evaluator, Type, Value};
-use crate::prove::build::product;
+use crate::prove::expr::product;
 
 /// The most values that one variable takes, and the most rows.
 const MAX_VALUES: usize = 6;

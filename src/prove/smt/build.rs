@@ -1,8 +1,112 @@
 //! Building terms. What is constant is folded, and every rewrite is an equivalence.
 
-use super::{Node, Operator, Term};
+use super::{Bound, Node, Operator, Term};
 
 impl Term {
+    pub fn all(operands: impl IntoIterator<Item = Self>) -> Self {
+        Self::apply(Operator::And, operands.into_iter().collect())
+    }
+
+    pub fn any(operands: impl IntoIterator<Item = Self>) -> Self {
+        Self::apply(Operator::Or, operands.into_iter().collect())
+    }
+
+    /// Whether the two lists are equal, place by place.
+    pub fn same(left: &[Self], right: &[Self]) -> Self {
+        Self::all(left.iter().zip(right).map(|(a, b)| a.equals(b)))
+    }
+
+    pub fn binary(&self, operator: Operator, other: &Self) -> Self {
+        Self::apply(operator, vec![self.clone(), other.clone()])
+    }
+
+    pub fn not(&self) -> Self {
+        Self::apply(Operator::Not, vec![self.clone()])
+    }
+
+    pub fn and(&self, other: &Self) -> Self {
+        self.binary(Operator::And, other)
+    }
+
+    pub fn or(&self, other: &Self) -> Self {
+        self.binary(Operator::Or, other)
+    }
+
+    pub fn implies(&self, other: &Self) -> Self {
+        self.not().or(other)
+    }
+
+    pub fn choose(&self, then: &Self, otherwise: &Self) -> Self {
+        Self::apply(Operator::If, vec![self.clone(), then.clone(), otherwise.clone()])
+    }
+
+    /// `number` if the term holds, and else 0.
+    pub fn then(&self, number: &Self) -> Self {
+        self.choose(number, &Self::int(0))
+    }
+
+    pub fn equals(&self, other: &Self) -> Self {
+        self.binary(Operator::Equal, other)
+    }
+
+    pub fn at_most(&self, other: &Self) -> Self {
+        self.binary(Operator::AtMost, other)
+    }
+
+    pub fn below(&self, other: &Self) -> Self {
+        self.at_most(&other.offset(-1))
+    }
+
+    pub fn between(&self, low: &Self, high: &Self) -> Self {
+        low.at_most(self).and(&self.at_most(high))
+    }
+
+    pub fn is_positive(&self) -> Self {
+        Self::int(1).at_most(self)
+    }
+
+    pub fn is_natural(&self) -> Self {
+        Self::int(0).at_most(self)
+    }
+
+    pub fn plus(&self, other: &Self) -> Self {
+        self.binary(Operator::Add, other)
+    }
+
+    pub fn offset(&self, constant: i128) -> Self {
+        self.plus(&Self::int(constant))
+    }
+
+    pub fn times(&self, other: &Self) -> Self {
+        self.binary(Operator::Multiply, other)
+    }
+
+    pub fn negated(&self) -> Self {
+        Self::int(-1).times(self)
+    }
+
+    pub fn minus(&self, other: &Self) -> Self {
+        self.plus(&other.negated())
+    }
+
+    pub fn clamped(&self) -> Self {
+        Self::apply(Operator::Clamp, vec![self.clone()])
+    }
+
+    pub fn for_all(&self, variables: &[Bound]) -> Self {
+        let used = variables.iter().copied().filter(|variable| self.free().contains(variable));
+        Self::apply(Operator::Forall(used.collect()), vec![self.clone()])
+    }
+
+    pub fn for_some(&self, variables: &[Bound]) -> Self {
+        self.not().for_all(variables).not()
+    }
+
+    /// The claim that the term holds for all values of its free variables.
+    pub fn closed(&self) -> Self {
+        self.for_all(self.free())
+    }
+
     pub fn apply(operator: Operator, operands: Vec<Self>) -> Self {
         let folded = match (&operator, &operands[..]) {
             (Operator::And | Operator::Or, _) => return Self::junction(operator, operands),

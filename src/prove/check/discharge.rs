@@ -1,0 +1,82 @@
+//! Meeting one obligation: as a whole, or case by case.
+
+use super::scene::{Region, Scene};
+use super::{Case, Claim, Obligation, Theory};
+use crate::Result;
+use crate::prove::encode::Encoded;
+use crate::prove::smt::{Effort, Query, Reply, Solver};
+
+/// An obligation, and the positions of the claims that it may rely on.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub theory: &'a Theory,
+    pub claims: &'a [Claim],
+    pub obligation: Obligation,
+    pub premises: &'a [usize],
+}
+
+/// Queries that the solver has refuted, and the premises that it needed.
+#[derive(Default)]
+pub struct Evidence {
+    pub premises: Vec<usize>,
+    queries: Vec<Query>,
+}
+
+impl Evidence {
+    /// The queries that took a solver, in SMT-LIB.
+    pub fn scripts(&self) -> impl Iterator<Item = String> {
+        self.queries.iter().filter(|query| !query.is_trivial()).map(Query::to_string)
+    }
+
+    /// Adds `scene` if the solver refutes it, and says whether it does.
+    fn add(&mut self, scene: Encoded<Scene<'_>>, effort: Effort, solver: &mut Solver) -> Result<bool> {
+        let Ok(query) = scene.map(Scene::finish) else { return Ok(false) };
+        let Reply::Refuted(mut used) = solver.check(&query, effort)? else { return Ok(false) };
+        used.retain(|premise| !self.premises.contains(premise));
+        self.premises.extend(used);
+        self.queries.push(query);
+        Ok(true)
+    }
+}
+
+impl<'a> Task<'a> {
+    /// The failure of the obligation.
+    pub fn refutation(&self) -> Encoded<Scene<'a>> {
+        self.refutation_in(Region::Outside(&[]))
+    }
+
+    /// The evidence that the obligation is met, if the solver finds it.
+    pub fn discharge(&self, effort: Effort, solver: &mut Solver) -> Result<Option<Evidence>> {
+        let cases = self.obligation.claim().into_iter().flat_map(|claim| &self.claims[claim].cases);
+        let cases: Vec<&Case> = cases.filter(|case| case.step == self.obligation.step()).collect();
+        let is_split = cases.iter().any(|case| case.is_split);
+        if is_split && let Some(evidence) = self.by_cases(&cases, effort, solver)? {
+            return Ok(Some(evidence));
+        }
+        let mut evidence = Evidence::default();
+        if evidence.add(self.refutation(), effort, solver)? {
+            return Ok(Some(evidence));
+        }
+        if is_split || effort == Effort::Peek { Ok(None) } else { self.by_cases(&cases, effort, solver) }
+    }
+
+    /// Rules out a failure in as many of `cases` as it can, and then everywhere else.
+    fn by_cases(&self, cases: &[&Case], effort: Effort, solver: &mut Solver) -> Result<Option<Evidence>> {
+        let (mut evidence, mut settled) = (Evidence::default(), Vec::new());
+        for &case in cases {
+            if evidence.add(self.refutation_in(Region::Inside(case)), effort, solver)? {
+                settled.push(case);
+            }
+        }
+        if settled.is_empty() {
+            return Ok(None);
+        }
+        // Mostly nothing else is left, which is easier to see without the failure itself.
+        let rest = || self.refutation_in(Region::Outside(&settled));
+        let gap = rest().map(|mut scene| {
+            scene.query.assertions.pop();
+            scene
+        });
+        Ok((evidence.add(gap, effort, solver)? || evidence.add(rest(), effort, solver)?).then_some(evidence))
+    }
+}

@@ -1,0 +1,58 @@
+//! The check of a proof. With the encoding and the solver, this is all that `TRUE` rests on.
+
+mod discharge;
+mod scene;
+mod theory;
+
+use hashbrown::HashMap;
+
+use super::smt::{Effort, Solver};
+use crate::Result;
+
+pub use discharge::Task;
+pub use theory::{Case, Claim, Moment, Obligation, Step, Theory, Witness};
+
+/// Claims that hold in every reachable state if all its obligations are met: by induction on the length of a
+/// path, and for one state by induction on the position of the claim.
+#[derive(Clone, Debug, Default)]
+pub struct Certificate {
+    pub claims: Vec<Claim>,
+    /// The claims that are enough for an obligation. It is only advice, except that a claim whose
+    /// [`Obligation::Implied`] is listed is proved that way.
+    pub premises: HashMap<Obligation, Vec<usize>>,
+}
+
+impl Certificate {
+    fn obligations(&self, theory: &Theory) -> Vec<Obligation> {
+        let steps = theory.steps();
+        let of_claim = |claim: usize| match self.premises.contains_key(&Obligation::Implied(claim)) {
+            true => vec![Obligation::Implied(claim)],
+            false => steps.iter().map(|&step| Obligation::Preserved(claim, step)).collect(),
+        };
+        steps
+            .iter()
+            .copied()
+            .map(Obligation::Sound)
+            .chain((0..self.claims.len()).flat_map(of_claim))
+            .collect()
+    }
+
+    /// The final check: the queries that the solver has refuted, or an obligation that it does not confirm.
+    pub fn check(&self, theory: &Theory, solver: &mut Solver) -> Result<Result<Vec<String>, Obligation>> {
+        let (all, mut refuted): (Vec<usize>, _) = ((0..self.claims.len()).collect(), Vec::new());
+        'obligations: for obligation in self.obligations(theory) {
+            let advised = self.premises.get(&obligation).unwrap_or(&all);
+            for (premises, effort) in
+                [(advised, Effort::Glance), (&all, Effort::Full), (advised, Effort::Full)]
+            {
+                let task = Task { theory, claims: &self.claims, obligation, premises };
+                if let Some(evidence) = task.discharge(effort, solver)? {
+                    refuted.extend(evidence.scripts());
+                    continue 'obligations;
+                }
+            }
+            return Ok(Err(obligation));
+        }
+        Ok(Ok(refuted))
+    }
+}

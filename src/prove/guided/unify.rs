@@ -1,0 +1,130 @@
+//! Solving equations between constructors, bags and sequences.
+
+use super::algebra::{Piece, REST, generators, joined, joiner, pieces, same, tidy};
+use super::pattern::{Pattern, Substitution, fresh, renamed};
+use crate::automaton::Model;
+use crate::data::{Expr, ExprKind, Function, Type, VariableId};
+use crate::prove::expr::{self, as_variable, is_parameter, variable};
+
+/// How many equations one unification may look at.
+const FUEL: usize = 200;
+
+/// The instances of `pattern` that together have all its states in which `condition` holds, if that is an
+/// equation, an `isin` or a `<>` with the empty collection, and can be solved.
+pub fn unify(model: &mut Model, pattern: &Pattern, condition: &Expr) -> Option<Vec<Pattern>> {
+    let ExprKind::Apply(function, sides) = &condition.kind else { return None };
+    let equation = match (function, &sides[..]) {
+        (Function::Equal, [left, right]) => (left.clone(), right.clone()),
+        (Function::NotEqual, [whole, Expr { kind: ExprKind::Collection(_, none), .. }])
+            if none.is_empty() =>
+        {
+            (generators(model, whole)?[1].clone(), whole.clone())
+        }
+        (Function::IsIn, [element, bag]) => {
+            let ty = model.definitions.type_of(bag);
+            let is_plain =
+                |piece: &Piece| !matches!(piece, Piece::Many(part) if unknown(model, part).is_none());
+            (joiner(&model.definitions, ty)? == Function::Union
+                && pieces(Function::Union, bag).iter().all(is_plain))
+            .then_some(())?;
+            let pieces = [Piece::One(element.clone()), Piece::Many(variable(fresh(model, REST, ty)))];
+            (joined(Function::Union, ty, &pieces), bag.clone())
+        }
+        _ => return None,
+    };
+    let (mut pending, mut solved) = (vec![(pattern.clone(), vec![equation])], Vec::new());
+    for _ in 0..FUEL {
+        let Some((pattern, mut equations)) = pending.pop() else { return Some(solved) };
+        let Some((left, right)) = equations.pop() else {
+            solved.push(tidy(&model.definitions, &pattern));
+            continue;
+        };
+        let Some(ways) = decompose(model, &left, &right) else {
+            pending.push((pattern.provided([expr::equal(left, right)]), equations));
+            continue;
+        };
+        for Way { values, rest } in ways.into_iter().rev() {
+            let rest = equations
+                .iter()
+                .chain(&rest)
+                .map(|(a, b)| (expr::substitute(a, &values), expr::substitute(b, &values)));
+            pending.push((pattern.substitute(&values), rest.collect()));
+        }
+    }
+    None
+}
+
+/// One way to meet an equation: values for some variables, and the equations that remain.
+#[derive(Default)]
+struct Way {
+    values: Substitution,
+    rest: Vec<(Expr, Expr)>,
+}
+
+fn unknown(model: &Model, term: &Expr) -> Option<VariableId> {
+    as_variable(term).filter(|&own| !is_parameter(model, own))
+}
+
+/// All the ways to make the two terms equal, unless their form says nothing.
+fn decompose(model: &mut Model, left: &Expr, right: &Expr) -> Option<Vec<Way>> {
+    if same(&model.definitions, left, right) {
+        return Some(vec![Way::default()]);
+    }
+    // A variable that stands for any rest gives way, and else the newer one, so that the user's names stay.
+    let solutions = [(left, right), (right, left)].into_iter().filter_map(|(side, value)| {
+        unknown(model, side).filter(|own| !expr::free_variables(value).contains(own)).map(|own| (own, value))
+    });
+    if let Some((own, value)) =
+        solutions.max_by_key(|(own, _)| (model.definitions.variable(*own).name.starts_with(REST), *own))
+    {
+        return Some(vec![Way { values: vec![(own, value.clone())], rest: Vec::new() }]);
+    }
+    if let (ExprKind::Construct(_, a, these), ExprKind::Construct(_, b, those)) = (&left.kind, &right.kind) {
+        let rest = these.iter().cloned().zip(those.iter().cloned()).collect();
+        return Some(if a == b { vec![Way { values: Vec::new(), rest }] } else { Vec::new() });
+    }
+    let ty = model.definitions.type_of(left);
+    let joiner = joiner(&model.definitions, ty)?;
+    let (a, b) = (pieces(joiner, left), pieces(joiner, right));
+    place_element(model, joiner, ty, &a, &b).or_else(|| place_element(model, joiner, ty, &b, &a))
+}
+
+/// The ways for an element of `these` to be in `those`: any element of a bag, or the first of a sequence.
+fn place_element(
+    model: &mut Model,
+    joiner: Function,
+    ty: Type,
+    these: &[Piece],
+    those: &[Piece],
+) -> Option<Vec<Way>> {
+    let reach = if joiner == Function::Union { usize::MAX } else { 1 };
+    let less = |pieces: &[Piece], at: usize| joined(joiner, ty, &[&pieces[..at], &pieces[at + 1..]].concat());
+    let (at, element) = these.iter().take(reach).enumerate().find_map(|(at, piece)| match piece {
+        Piece::One(element) => Some((at, element)),
+        Piece::Many(_) => None,
+    })?;
+    let mut ways = Vec::new();
+    for (other, piece) in those.iter().take(reach).enumerate() {
+        match piece {
+            Piece::One(own) => {
+                let rest = vec![(less(these, at), less(those, other)), (element.clone(), own.clone())];
+                ways.push(Way { values: Vec::new(), rest });
+            }
+            Piece::Many(part) => {
+                let own = unknown(model, part).filter(|own| !expr::free_variables(element).contains(own))?;
+                let (remainder, mut after) = (Piece::Many(renamed(model, own)), those.to_vec());
+                let value = [Piece::One(element.clone()), remainder.clone()];
+                if joiner == Function::Append {
+                    let rest = vec![(joined(joiner, ty, these), less(those, other))];
+                    ways.push(Way { values: vec![(own, joined(joiner, ty, &[]))], rest });
+                }
+                after[other] = remainder;
+                ways.push(Way {
+                    values: vec![(own, joined(joiner, ty, &value))],
+                    rest: vec![(less(these, at), joined(joiner, ty, &after))],
+                });
+            }
+        }
+    }
+    Some(ways)
+}

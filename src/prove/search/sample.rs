@@ -1,0 +1,110 @@
+//! The first states of an instance, by the interpreter: counterexamples, and what guesses are tested on.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use hashbrown::HashSet;
+
+use crate::automaton::{Instance, Run};
+use crate::data::{FaultKind, Value};
+use crate::{Error, Limits, Location, Message, Result};
+
+/// How long one instance may take to list its initial states.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// How many steps are taken for each state that may be looked at. A counter can give one state a million.
+const STEPS_PER_STATE: usize = 100;
+
+/// What the interpreter has found wrong with an instance.
+pub enum Flaw {
+    /// The invariant of that name, whose condition is at `place`, is false at the end of the run.
+    Broken { run: Run, invariant: String, place: Location },
+    /// A run-time error, after the run unless it is before any initial state.
+    Failed { run: Option<Run>, error: Box<Message> },
+}
+
+/// The first reachable states of an instance, nearest first.
+pub struct Sample {
+    pub instance: Instance,
+    pub states: Vec<Vec<Value>>,
+}
+
+impl Sample {
+    /// Looks at up to `budget` states, or until one has a flaw.
+    pub fn explore(instance: Instance, budget: usize, limits: &Limits) -> Result<Result<Self, Box<Flaw>>> {
+        let mut tree = Tree::default();
+        let deadline = limits.deadline.into_iter().chain([Instant::now() + PATIENCE]).min();
+        let own = Limits { deadline, interrupt: Arc::default(), ..limits.clone() };
+        let started = instance.initial_states(&own, &mut |state| match tree.states.len() < budget / 2 {
+            true => tree.add(state, || None),
+            false => own.interrupt.store(true, Relaxed),
+        });
+        if let Some(error) = started.err().and_then(of_the_model) {
+            return Ok(Err(Box::new(Flaw::Failed { run: None, error })));
+        }
+        let mut steps = 0;
+        for position in 0..budget {
+            limits.poll(1)?;
+            let Some(state) = tree.states.get(position).cloned() else { break };
+            let outcome = match instance.broken_invariant(&state) {
+                Ok(Some(broken)) => {
+                    let (run, place) = (
+                        tree.run(&instance, position),
+                        instance.model().sources.locate(broken.condition.span),
+                    );
+                    return Ok(Err(Box::new(Flaw::Broken { run, invariant: broken.name.clone(), place })));
+                }
+                Ok(None) if steps > budget * STEPS_PER_STATE => Ok(()),
+                Ok(None) => instance.successors(&state, &mut |event, target| {
+                    steps += 1;
+                    if tree.states.len() < budget {
+                        tree.add(target, || Some((position, instance.label(event))));
+                    }
+                }),
+                Err(error) => Err(error),
+            };
+            if let Some(error) = outcome.err().and_then(of_the_model) {
+                return Ok(Err(Box::new(Flaw::Failed { run: Some(tree.run(&instance, position)), error })));
+            }
+        }
+        Ok(Ok(Self { instance, states: tree.states }))
+    }
+}
+
+/// States, each with the step by which it was first reached.
+#[derive(Default)]
+struct Tree {
+    states: Vec<Vec<Value>>,
+    arrivals: Vec<Option<(usize, String)>>,
+    seen: HashSet<Vec<Value>>,
+}
+
+impl Tree {
+    fn add(&mut self, state: &[Value], arrival: impl FnOnce() -> Option<(usize, String)>) {
+        if !self.seen.contains(state) {
+            self.seen.insert(state.to_vec());
+            self.states.push(state.to_vec());
+            self.arrivals.push(arrival());
+        }
+    }
+
+    fn run(&self, instance: &Instance, mut end: usize) -> Run {
+        let mut steps = Vec::new();
+        while let Some((source, label)) = &self.arrivals[end] {
+            steps.push((label, std::mem::replace(&mut end, *source)));
+        }
+        let mut run = Run::new(instance.clone(), self.states[end].clone());
+        steps.into_iter().rev().for_each(|(label, target)| run.push(label, self.states[target].clone()));
+        run
+    }
+}
+
+/// A limit of the interpreter is no flaw of the model, and neither is an instance with nothing to check.
+fn of_the_model(error: Error) -> Option<Box<Message>> {
+    use FaultKind::{Overflow, TooDeep, TooMany, Unbounded};
+    let Error::Input(message) = error else { return None };
+    let is_limit =
+        [Overflow, TooMany, Unbounded, TooDeep].iter().any(|limit| limit.to_string() == message.title);
+    (!is_limit && !message.title.ends_with("no initial state")).then_some(message)
+}

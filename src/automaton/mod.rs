@@ -17,13 +17,12 @@ mod run;
 mod step;
 
 pub use crate::data::check::MAX_TYPE_PARTS;
+pub use crate::data::parse::MAX_NESTING;
 pub use instance::Instance;
 pub(crate) use instance::fix_bounds;
 pub use model::{Action, Invariant, Model, Parameter, StateVariable, Statement};
 pub use observe::Observation;
-pub(crate) use parse::Fragment;
 pub use predicate::Predicate;
-pub(crate) use read::STACK_BYTES;
 pub use run::Run;
 pub use step::Event;
 
@@ -32,6 +31,3 @@ pub const EXTENSION: &str = "plts";
 
 /// The most bytes in a model's file.
 pub const MAX_BYTES: usize = 4 << 20;
-
-/// How deep expressions, types and statements may nest.
-pub const MAX_NESTING: usize = 256;

@@ -4,15 +4,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::{MAX_BYTES, Model, parse};
+use super::{MAX_BYTES, MAX_NESTING, Model, parse};
 use crate::data::check::Checker;
 use crate::data::syntax::Mistake;
 use crate::data::{Expr, Type, VariableId};
 use crate::message::{Message, Result};
 use crate::source::Span;
-
-/// Enough stack for the parser at [`MAX_NESTING`](super::MAX_NESTING), even without optimisation.
-pub(crate) const STACK_BYTES: usize = 64 << 20;
+use crate::stack::with_room_for;
 
 impl Model {
     /// Reads, parses and checks a file.
@@ -81,7 +79,8 @@ impl Model {
 
     /// Runs `read` on a large stack, and locates its error.
     pub(super) fn reading<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Mistake>) -> Result<T> {
-        stacker::grow(STACK_BYTES, || read(self)).map_err(|mistake| mistake.locate(&self.sources).into())
+        // Statements, the expressions in them and the types in those each have a limit of their own.
+        with_room_for(4 * MAX_NESTING, || read(self)).map_err(|mistake| mistake.locate(&self.sources).into())
     }
 
     /// The names of the parameters.

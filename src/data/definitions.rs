@@ -83,11 +83,6 @@ pub struct UserFunction {
 }
 
 impl Definitions {
-    /// The definitions of a text that declares no types or functions.
-    pub const fn new() -> Self {
-        Self { types: Vec::new(), type_names: Vec::new(), functions: Vec::new(), variables: Vec::new() }
-    }
-
     /// Adds a type without a name.
     pub fn add_type(&mut self, shape: Shape) -> Type {
         self.types.push(shape);

@@ -1,10 +1,36 @@
 //! The values of a type, once the parameters in its bounds have been replaced by constants.
 
-use super::{Constructor, Definitions, Expr, ExprKind, FaultKind, MAX_ELEMENTS, Shape, Type, Value};
+use super::{
+    Constructor, Definitions, Evaluator, Expr, ExprKind, Fault, FaultKind, MAX_ELEMENTS, Shape, Slot, Type,
+    TypeId, Value,
+};
+use crate::source::Span;
 
-type Result<T> = std::result::Result<T, FaultKind>;
+type Result<T, E = FaultKind> = std::result::Result<T, E>;
 
 impl Definitions {
+    /// Replaces each bound of the types from `first` on by its value, where it has one. Fails with the
+    /// first that has none.
+    pub(crate) fn fix_bounds(&mut self, first: TypeId, constants: &[Slot]) -> Result<(), Fault> {
+        let mut outcome = Ok(());
+        for position in first.index()..self.types.len() {
+            let fixed = |bound: &Expr| match Evaluator::new(self, constants).value(bound) {
+                Ok(value) => Ok(Expr::constant(value, bound.span)),
+                Err(fault) if fault.span == Span::default() => Err(fault.kind.at(bound.span)),
+                Err(fault) => Err(fault),
+            };
+            let shape = match &self.types[position] {
+                Shape::Range { base, low, high } => {
+                    fixed(low).and_then(|low| Ok(Shape::Range { base: *base, low, high: fixed(high)? }))
+                }
+                Shape::Opaque { size } => fixed(size).map(|size| Shape::Opaque { size }),
+                _ => continue,
+            };
+            outcome = outcome.and(shape.map(|shape| self.types[position] = shape));
+        }
+        outcome
+    }
+
     /// The least and the greatest value of a range or a sort, unless they still depend on parameters.
     pub fn bounds(&self, ty: Type) -> Option<(i64, i64)> {
         let constant = |expr: &Expr| match &expr.kind {

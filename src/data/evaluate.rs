@@ -12,22 +12,6 @@ use crate::stack::with_room;
 
 pub(super) type Result<T> = std::result::Result<T, Fault>;
 
-impl Expr {
-    /// The value of an expression that needs no [`Definitions`], where `slots` is indexed by [`VariableId`].
-    #[inline]
-    pub fn evaluate(&self, slots: &[Slot]) -> Slot {
-        static NONE: Definitions = Definitions::new();
-        Evaluator::new(&NONE, slots).value(self)
-    }
-}
-
-impl FaultKind {
-    /// The fault of this kind at `span`.
-    pub fn at(self, span: Span) -> Fault {
-        Fault { kind: self, span }
-    }
-}
-
 /// Evaluates expressions over given variables.
 ///
 /// `and`, `or`, `implies`, `forall` and `exists` ignore a fault in one operand when another decides. So a

@@ -1,6 +1,6 @@
 //! Typed expressions.
 
-use super::{Binder, Comprehension, Function, FunctionId, Pattern, Quantifier, Type, TypeId, Value};
+use super::{Binder, Comprehension, Function, FunctionId, Pattern, Quantifier, Type, Value};
 use crate::index::index_type;
 use crate::source::Span;
 
@@ -68,61 +68,23 @@ pub struct Binding {
     pub value: Expr,
 }
 
-/// An operation that has no result, and its place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Fault {
-    pub kind: FaultKind,
-    pub span: Span,
-}
-
-/// The longest string that `concat` builds. Doubling would otherwise fill the memory in a few steps.
-pub const MAX_STRING_BYTES: usize = 1 << 24;
-
-/// The most elements in an array, a bag or a sequence, and the most values that one variable runs through.
-pub const MAX_ELEMENTS: usize = 1 << 20;
-
-/// How deep the calls of users' functions may nest.
-pub const MAX_CALL_DEPTH: usize = 10_000;
-
-/// Why an operation has no result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
-pub enum FaultKind {
-    #[error("this natural number would be negative")]
-    Underflow,
-    #[error("this number does not fit in 64 bits")]
-    Overflow,
-    #[error("division by zero")]
-    ZeroDivisor,
-    #[error("this power is not a real number")]
-    NotReal,
-    #[error("the step of a `for` is zero")]
-    ZeroStep,
-    #[error("this string would be longer than {MAX_STRING_BYTES} bytes")]
-    TooLong,
-    #[error("the value {value} is out of range here")]
-    OutOfRange { value: i64, range: TypeId },
-    #[error("this does not have one element for each index of the array")]
-    WrongLength,
-    #[error("the sequence has no such element")]
-    NoElement,
-    #[error("the constructor of this value has no such field")]
-    NoField,
-    #[error("no branch of this `case` matches")]
-    Unmatched,
-    #[error("this would have more than {MAX_ELEMENTS} elements")]
-    TooMany,
-    #[error("this variable has more than {MAX_ELEMENTS} values to try")]
-    Unbounded,
-    #[error("calls are nested more than {MAX_CALL_DEPTH} deep here")]
-    TooDeep,
-    #[error("this has no value yet")]
-    Undetermined,
-}
-
-/// What a variable holds. A fault is kept like a value, and counts only where it is read.
-pub type Slot = Result<Value, Fault>;
-
 impl Expr {
+    pub(crate) fn constant(value: Value, span: Span) -> Self {
+        Self { kind: ExprKind::Constant(value), span }
+    }
+
+    pub(crate) fn variable(variable: VariableId, span: Span) -> Self {
+        Self { kind: ExprKind::Variable(variable), span }
+    }
+
+    pub(crate) fn cast(operand: Self, ty: Type) -> Self {
+        Self { span: operand.span, kind: ExprKind::Cast(Box::new(operand), ty) }
+    }
+
+    pub(crate) fn apply(function: Function, operands: Vec<Self>, span: Span) -> Self {
+        Self { kind: ExprKind::Apply(function, operands), span }
+    }
+
     /// Calls `visit` on each expression directly inside this one.
     pub fn for_each_operand<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         match &self.kind {
@@ -164,29 +126,15 @@ impl Expr {
 
     /// Whether some operation in the expression can fail on sound operands.
     pub fn can_fail(&self) -> bool {
-        use Function::{
-            Add, Append, Concat, Divide, Head, Modulo, Multiply, Negate, Power, Subtract, Succ, Tail,
-        };
+        use Function::*;
         let ExprKind::Apply(function, operands) = &self.kind else {
             return !matches!(self.kind, ExprKind::Constant(_) | ExprKind::Variable(_));
         };
         let partial = match (function, &operands[..]) {
             (Divide | Modulo, [_, Self { kind: ExprKind::Constant(Value::Nat(1..)), .. }]) => false,
-            _ => matches!(
-                function,
-                Negate
-                    | Add
-                    | Subtract
-                    | Multiply
-                    | Divide
-                    | Modulo
-                    | Power
-                    | Succ
-                    | Concat
-                    | Append
-                    | Head
-                    | Tail
-            ),
+            (Negate | Add | Subtract | Multiply | Divide | Modulo | Power | Succ, _) => true,
+            (Concat | Append | Head | Tail, _) => true,
+            _ => false,
         };
         partial || operands.iter().any(Self::can_fail)
     }

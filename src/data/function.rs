@@ -146,6 +146,15 @@ impl Function {
         find(OPERATORS, name)
     }
 
+    /// The prefix operator that is written `name`.
+    pub(crate) fn prefix_operator(name: &str) -> Option<Self> {
+        match name {
+            "not" => Some(Self::Not),
+            "-" => Some(Self::Negate),
+            _ => None,
+        }
+    }
+
     /// The function that users call as `name`, in any case.
     pub(crate) fn called(name: &str) -> Option<Self> {
         find(CALLED, name)

@@ -3,7 +3,7 @@
 use super::{Real, Value};
 
 /// A natural, an integer if it has a sign, or a real if it has a point or an exponent.
-pub(crate) fn number(text: &str) -> Result<Value, String> {
+fn number(text: &str) -> Result<Value, String> {
     let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
     if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         let real = text.parse().map_err(|_| "it is not a number")?;
@@ -14,7 +14,7 @@ pub(crate) fn number(text: &str) -> Result<Value, String> {
 }
 
 /// A string in double quotes or a character in single ones, with C's escapes.
-pub(crate) fn quoted(text: &str) -> Result<Value, String> {
+fn quoted(text: &str) -> Result<Value, String> {
     match text.as_bytes() {
         [b'"', inside @ .., b'"'] => unescape(inside).map(Value::string),
         [b'\'', inside @ .., b'\''] => match unescape(inside)?[..] {
@@ -25,8 +25,8 @@ pub(crate) fn quoted(text: &str) -> Result<Value, String> {
     }
 }
 
-/// A value as it is typed on a command line, where a string needs no quotes.
-pub(crate) fn argument(text: &str) -> Result<Value, String> {
+/// Any literal. A word that is not a boolean is a string, as it may be on a command line.
+pub(crate) fn any(text: &str) -> Result<Value, String> {
     let text = text.trim();
     match text.bytes().next() {
         Some(b'"' | b'\'') => quoted(text),
@@ -39,6 +39,11 @@ pub(crate) fn argument(text: &str) -> Result<Value, String> {
 /// `true` or `false`, in any case.
 pub(crate) fn boolean(text: &str) -> Option<Value> {
     text.to_ascii_lowercase().parse().ok().map(Value::Bool)
+}
+
+/// What a word means in MCL without any declaration: a boolean, or the `empty` set.
+pub(crate) fn predefined(text: &str) -> Option<Value> {
+    if text.eq_ignore_ascii_case("empty") { Some(Value::NatSet([].into())) } else { boolean(text) }
 }
 
 fn unescape(mut rest: &[u8]) -> Result<Vec<u8>, String> {

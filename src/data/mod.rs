@@ -1,4 +1,7 @@
-//! Types, values and expressions. Knows nothing of formulas or models.
+//! Types, values and expressions, which formulas and automata share.
+//!
+//! A text is parsed into the trees of `notation` and `syntax`, checked into an [`Expr`] over some
+//! [`Definitions`], and evaluated to a [`Value`].
 
 mod binder;
 mod candidates;
@@ -7,24 +10,24 @@ mod definitions;
 mod domain;
 mod evaluate;
 mod expr;
+mod fault;
 mod function;
 pub(crate) mod literal;
 pub(crate) mod notation;
 mod operations;
+pub(crate) mod overloads;
+pub(crate) mod parse;
 mod print;
 mod scope;
 pub(crate) mod syntax;
-pub(crate) mod typing;
 mod value;
 
 pub use binder::{Among, Binder, Comprehension, Pattern, Quantifier};
 pub use definitions::{Constructor, Definitions, Field, FunctionId, Shape, TypeId, UserFunction};
 pub use evaluate::Evaluator;
 pub(crate) use evaluate::PartialArray;
-pub use expr::{
-    Binding, Expr, ExprKind, Fault, FaultKind, MAX_CALL_DEPTH, MAX_ELEMENTS, MAX_STRING_BYTES, Slot,
-    Variable, VariableId,
-};
+pub use expr::{Binding, Expr, ExprKind, Variable, VariableId};
+pub use fault::{Fault, FaultKind, MAX_CALL_DEPTH, MAX_ELEMENTS, MAX_STRING_BYTES, Slot};
 pub use function::Function;
 pub use scope::Scope;
 pub use value::{Constructed, Real, Type, Value};

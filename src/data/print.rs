@@ -1,21 +1,15 @@
 //! Types and expressions as a user would write them.
 
+use super::syntax::{Level, Precedence};
 use super::{
     Among, Binder, Definitions, Expr, ExprKind, Function, Pattern, Quantifier, Shape, Type, Variable,
     VariableId,
 };
 
-impl Expr {
-    /// An expression that needs no [`Definitions`] in MCL's syntax, with nested operators in parentheses.
-    pub fn to_mcl(&self, variables: &[Variable]) -> String {
-        Printer { definitions: &Definitions::new(), variables, school: false }.expr(self)
-    }
-}
-
 impl Definitions {
     /// The text of `expr` in the `.plts` language.
     pub fn show(&self, expr: &Expr) -> String {
-        Printer { definitions: self, variables: &self.variables, school: true }.expr(expr)
+        Printer { definitions: self }.expr(expr)
     }
 
     /// The name of `ty`, or its definition if it has no name.
@@ -46,14 +40,11 @@ impl Definitions {
 
 struct Printer<'a> {
     definitions: &'a Definitions,
-    variables: &'a [Variable],
-    /// Whether the reader knows the precedence of textbooks, and `+` and `-` on bags.
-    school: bool,
 }
 
 impl Printer<'_> {
     fn name(&self, variable: VariableId) -> &str {
-        &self.variables[variable.index()].name
+        &self.definitions.variable(variable).name
     }
 
     fn expr(&self, expr: &Expr) -> String {
@@ -69,15 +60,14 @@ impl Printer<'_> {
             ExprKind::Apply(Function::Not, operands) => format!("not {}", self.nested(&operands[0])),
             ExprKind::Apply(Function::Negate, operands) => format!("-{}", self.nested(&operands[0])),
             ExprKind::Apply(function, operands) if function.is_operator() => {
-                let operand = |(position, operand): (usize, &Expr)| match self.school
-                    && binds_first(operand, *function, position)
-                {
-                    true => self.expr(operand),
-                    false => self.nested(operand),
-                };
+                let operand =
+                    |(position, operand): (usize, &Expr)| match binds_first(operand, *function, position) {
+                        true => self.expr(operand),
+                        false => self.nested(operand),
+                    };
                 let name = match function {
-                    Function::Union if self.school => "+",
-                    Function::Diff if self.school => "-",
+                    Function::Union if definitions.type_of(expr) != Type::NatSet => "+",
+                    Function::Diff if definitions.type_of(expr) != Type::NatSet => "-",
                     _ => function.name(),
                 };
                 operands.iter().enumerate().map(operand).collect::<Vec<_>>().join(&format!(" {name} "))
@@ -151,7 +141,7 @@ impl Printer<'_> {
     }
 
     fn binder(&self, binder: &Binder) -> String {
-        let Variable { name, ty, .. } = &self.variables[binder.variable.index()];
+        let Variable { name, ty, .. } = self.definitions.variable(binder.variable);
         let ty = self.definitions.show_type(*ty);
         match &binder.among {
             Among::All => format!("{name}: {ty}"),
@@ -185,23 +175,15 @@ impl Printer<'_> {
 
 /// Whether `operand`, at that position under `parent`, is plain to read without parentheses.
 fn binds_first(operand: &Expr, parent: Function, position: usize) -> bool {
-    use Function::*;
-    let level = |function: Function| match function {
-        Implies | Equ => 0,
-        Or | Xor => 1,
-        And => 2,
-        Not => 3,
-        Add | Subtract | Union | Diff | Append => 5,
-        Multiply | Divide | Modulo | Inter => 6,
-        Negate | Power => 7,
-        _ => 4,
-    };
+    let level = |operator| Precedence::Textbook.level(operator);
     let own = match operand.kind {
-        ExprKind::Apply(function, _) if function != Negate => level(function),
-        ExprKind::Is(..) => level(Equal),
+        ExprKind::Apply(Function::Negate | Function::Implies, _) => return false,
+        ExprKind::Apply(function, _) => level(function),
+        ExprKind::Is(..) => Level::Comparison,
         _ => return false,
     };
-    own > level(parent) || (own == level(parent) && position == 0 && matches!(own, 5 | 6))
+    own > level(parent)
+        || (own == level(parent) && position == 0 && matches!(own, Level::Sum | Level::Product))
 }
 
 fn applied(name: &str, arguments: &[String]) -> String {

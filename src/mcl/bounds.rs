@@ -18,12 +18,23 @@ pub const MAX_MACRO_DEPTH: usize = 200;
 /// The most tokens that expansion may handle in all. An argument is handled once per call around it.
 pub(super) const MAX_EXPANSION_WORK: usize = 10 * MAX_TOKENS;
 
-/// The most warnings of expansion, and of the formula itself, that are kept.
-pub(super) const MAX_WARNINGS: usize = 20;
+/// The most warnings that each stage keeps.
+const MAX_WARNINGS: usize = 20;
 
-pub(super) fn too_deep(span: Span) -> Mistake {
-    Mistake::new(span, format!("the formula is nested more than {MAX_NESTING} levels deep"))
-        .help("chains of `and`, `or`, `.` and `|` may have any length: write them without nested parentheses")
+/// The first warnings of one stage.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Warnings(pub Vec<Mistake>);
+
+impl Warnings {
+    pub fn is_full(&self) -> bool {
+        self.0.len() == MAX_WARNINGS
+    }
+
+    pub fn add(&mut self, warning: Mistake) {
+        if !self.is_full() {
+            self.0.push(warning);
+        }
+    }
 }
 
 pub(super) fn too_large(span: Span) -> Mistake {

@@ -10,6 +10,7 @@ use crate::data::Value;
 pub enum Claim {
     /// The one at this position in the model.
     Invariant(usize),
+    /// Some transition leaves the state.
     NoDeadlock,
 }
 
@@ -37,8 +38,7 @@ impl Property {
         };
         let formula = |&claim: &Claim| match claim {
             Claim::Invariant(position) => {
-                let condition = instance.model().invariants[position].condition.clone();
-                Formula { span: condition.span, kind: FormulaKind::Data(condition) }
+                Formula::data(instance.model().invariants[position].condition.clone())
             }
             Claim::NoDeadlock => (**body).clone(),
         };

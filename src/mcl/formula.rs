@@ -32,6 +32,17 @@ pub struct Formula {
     pub span: Span,
 }
 
+impl Formula {
+    pub fn data(condition: Expr) -> Self {
+        Self { span: condition.span, kind: FormulaKind::Data(condition) }
+    }
+
+    /// `true` or `false`
+    pub fn truth(value: bool, span: Span) -> Self {
+        Self::data(Expr::constant(Value::Bool(value), span))
+    }
+}
+
 /// The forms of a [`Formula`].
 #[derive(Clone, Debug)]
 pub enum FormulaKind {

@@ -2,7 +2,7 @@
 
 mod bounds;
 mod claims;
-pub mod formula;
+pub(crate) mod formula;
 mod ltl;
 mod macros;
 mod parse;
@@ -15,6 +15,7 @@ use std::path::Path;
 use hashbrown::HashSet;
 
 use crate::data::Scope;
+use crate::data::parse::MAX_NESTING as NOTATION_LEVELS;
 use crate::data::syntax::{Mistake, Name};
 use crate::message::{Message, Result};
 use crate::source::{Sources, Span};
@@ -25,10 +26,12 @@ use formula::Formula;
 pub use ltl::MAX_AUTOMATON_STATES;
 use macros::Expansion;
 use parse::Recognised;
+use typing::Findings;
 
 /// The language of a property.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Logic {
+    /// The modal mu-calculus with data.
     Mcl,
     /// Linear temporal logic over MCL's action formulas.
     Ltl,
@@ -47,6 +50,7 @@ pub enum Syntax {
 /// What a property's meaning depends on besides its text.
 #[derive(Clone, Debug, Default)]
 pub struct ParseOptions {
+    /// What to do with ambiguous input.
     pub syntax: Syntax,
     /// Constants as `-D` gives them: a name, and its value as the user typed it.
     pub constants: Vec<(String, String)>,
@@ -102,24 +106,19 @@ impl Property {
     ) -> Result<Self, Mistake> {
         let text = Recognised::new(expansion, logic)?;
         let scope = Scope { sources: sources.clone(), ..options.scope.clone() };
-        let (scope, used_constants) = typing::declare(text.items(), scope, expansion, options)?;
+        let items = text.items()?;
+        let (scope, used_constants) =
+            with_room_for(NOTATION_LEVELS, || typing::declare(&items, scope, expansion, options))?;
         let mut extended = HashSet::new();
         loop {
             let reading = text.read(options.syntax, &scope.definitions.type_names, &extended)?;
-            let (formula, findings) = with_room_for(reading.height, || {
+            let (formula, findings) = with_room_for(reading.height + NOTATION_LEVELS, || {
                 typing::check(&reading.formula, scope.clone(), expansion, options)
             });
             let formula = formula?;
             if extended.is_empty() {
-                let rival = |name: &Name| match name {
-                    _ if options.syntax == Syntax::Cadp => None,
-                    _ if options.constants.iter().any(|(constant, _)| *constant == name.text) => {
-                        Some("the constant")
-                    }
-                    _ if findings.globals.contains_key(&name.text) => Some("the declared name"),
-                    _ => findings.in_patterns.contains(&name.offset).then_some("a new name in the pattern"),
-                };
-                extended = reach::binders_to_extend(reading.reaches, findings.free, rival)?;
+                let rival = |name: &Name| rival(name, &findings, options);
+                extended = reach::binders_to_extend(reading.reaches, &findings.free, rival)?;
                 if !extended.is_empty() {
                     continue;
                 }
@@ -128,7 +127,7 @@ impl Property {
                 return Err(mistake);
             }
             let warnings =
-                expansion.warnings.iter().cloned().chain(reading.warnings).chain(findings.warnings);
+                [expansion.warnings.0.clone(), reading.warnings.0, findings.warnings.0].concat().into_iter();
             return Ok(Self {
                 formula,
                 scope: findings.scope,
@@ -150,9 +149,23 @@ impl Property {
     }
 }
 
+/// What a free `name` would mean if no binder reached it. With CADP's syntax, the binder always wins.
+fn rival(name: &Name, findings: &Findings<'_>, options: &ParseOptions) -> Option<&'static str> {
+    if options.syntax == Syntax::Cadp {
+        None
+    } else if options.constants.iter().any(|(constant, _)| *constant == name.text) {
+        Some("the constant")
+    } else if findings.globals.contains_key(&name.text) {
+        Some("the declared name")
+    } else {
+        findings.in_patterns.contains(&name.offset).then_some("a new name in the pattern")
+    }
+}
+
 /// A property's text after macro expansion.
 #[derive(Clone, Debug)]
 pub struct Expanded {
+    /// The text without macros, libraries or comments.
     pub text: String,
     /// The libraries that it includes, directly or not, in order.
     pub libraries: Vec<String>,

@@ -23,10 +23,11 @@ pub(super) struct Reach {
 /// `rival` tells what else a name would mean, if anything.
 pub(super) fn binders_to_extend(
     mut reaches: Vec<Reach>,
-    mut free: Vec<&Name>,
+    free: &[&Name],
     rival: impl Fn(&Name) -> Option<&'static str>,
 ) -> Result<HashSet<usize>, Mistake> {
     reaches.sort_by_key(|reach| (reach.rest.start, reach.binder));
+    let mut free = free.to_vec();
     free.sort_by_key(|name| name.offset);
     let mut ahead = reaches.iter().peekable();
     let mut begun: HashMap<&str, Vec<&Reach>> = HashMap::new();

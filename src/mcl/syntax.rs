@@ -3,6 +3,7 @@
 use super::formula::{Junction, Relation, Sign};
 use crate::data::Type;
 use crate::data::notation::Phrase;
+use crate::data::parse::Mention;
 use crate::data::syntax::{Name, Term};
 use crate::source::Span;
 
@@ -34,16 +35,6 @@ pub(super) enum StateForm {
     Temporal(Temporal),
     /// An operand that only the notation of models has, such as `x[0]`.
     Borrowed(Phrase, Vec<Mention>),
-}
-
-/// A word in a text that is borrowed from models, which may name something around that text.
-#[derive(Debug)]
-pub(super) struct Mention {
-    pub name: Name,
-    /// Whether the text declares it, as a quantifier does.
-    pub is_declared: bool,
-    /// Whether a pattern in the text might bind it, if nothing around it does.
-    pub may_bind: bool,
 }
 
 /// An LTL formula. The connectives are its operators.

@@ -1,16 +1,15 @@
 //! Types and functions in formulas, and patterns that take the values in labels apart.
 
-use evaluator::{CheckOptions, Explain, Explicit, Property, Verdict, check};
+use evaluator::{CheckOptions, Explain, Verdict, check};
 use fastrand::Rng;
 
-/// The verdict on a model that offers each of `labels` for ever.
+use crate::{assert_errors, constants, model, parse};
+
+/// The verdict, with its evidence checked, on a model that offers each of `labels` for ever.
 #[track_caller]
 fn holds(labels: &[&str], formula: &str) -> bool {
-    let lines: String = labels.iter().map(|label| format!("(0, \"{label}\", 0)\n")).collect();
-    let model = format!("des (0, {}, 1)\n{lines}", labels.len());
-    let model = Explicit::parse("model.aut", &model, &Default::default()).unwrap();
-    let property = Property::parse("formula", formula, &super::constants(&[("n", "3")]))
-        .unwrap_or_else(|error| panic!("{formula}: {error}"));
+    let model = model(&labels.iter().map(|&label| (0, label, 0)).collect::<Vec<_>>());
+    let property = parse(formula, &constants(&[("n", "3")]));
     let options = CheckOptions { explain: Explain::Always, ..CheckOptions::default() };
     match check(&model, &property, &options).unwrap().verdict {
         Verdict::True => true,
@@ -54,14 +53,13 @@ fn type_and_function_are_still_names() {
     assert!(holds(&["type", "function"], formula));
     assert!(holds(&[], "let count, sum:nat := 1 in case count is 1 -> sum = 1 end case end let"));
     for formula in ["type or function", "function and (type)"] {
-        let options = super::constants(&[("type", "true"), ("function", "true")]);
-        Property::parse("formula", formula, &options).unwrap();
+        parse(formula, &constants(&[("type", "true"), ("function", "true")]));
     }
 }
 
 #[test]
 fn mistakes_in_declarations_and_patterns_are_explained() {
-    for (formula, place, words) in [
+    assert_errors(&[
         ("type T is a | b < true > true", "type", "end type"),
         ("function f (x: nat): bool is x + 1 end function true", "x + 1", "`bool` is needed"),
         ("type T is seq of nat end type forall t:T . true", "t:T", "cannot be enumerated"),
@@ -69,14 +67,36 @@ fn mistakes_in_declarations_and_patterns_are_explained() {
         ("< { PUT ?A (x:nat) | B (x:nat) } > true", "A (x:nat) | B (x:nat)", "cannot bind"),
         ("< { PUT ?A (x:nat, B (x:nat)) } > true", "x", "declared twice"),
         ("< { PUT ?x:nat ?A (x) } > true", "x", "not a pattern"),
+    ]);
+}
+
+#[test]
+fn a_constant_is_seen_wherever_a_declaration_reads_it() {
+    for formula in [
+        "type T is record a: 0 ... n, b: bool end record end type exists t:T . (t.a = 3)",
+        "type T is record n: 0 ... n end record end type exists t:T . (t.n = 3)",
+        "function f (a: 0 ... n, b: bool): bool is b end function f (3, true)",
+        "function f (n: nat): nat is n function g: nat is n end function f (1) + g = 4",
     ] {
-        let Err(evaluator::Error::Input(message)) = Property::parse("formula", formula, &Default::default())
-        else {
-            panic!("{formula} is accepted")
-        };
-        assert!(message.to_string().contains(words), "{message}");
-        assert_eq!(message.location.unwrap().excerpt(), place);
+        assert!(holds(&[], formula), "{formula}");
     }
+}
+
+#[test]
+fn a_name_before_a_comma_is_not_taken_for_a_declaration() {
+    let items = "type Q is seq of nat function q: Q is [1] end function";
+    let formula = format!("{items} mu X (q:Q := [1, 2]) . (false) or (count i in q, b: bool . (b)) = 2");
+    assert_errors(&[(&formula, "q", "ambiguous")]);
+}
+
+#[test]
+fn strings_and_sets_keep_their_functions_among_declared_types() {
+    let items = "type T is record s: string, m: natset end record
+        function t: T is T (\"ab\", insert (1, empty)) end function";
+    for fact in ["length (t.s) = 2", "not empty (t.s)", "1 isin t.m", "not 2 isin (t.m union t.m)"] {
+        assert!(holds(&[], &format!("{items} {fact}")), "{fact}");
+    }
+    assert_errors(&[("size (\"ab\") = 2", "\"ab\"", "an array, a bag or a sequence")]);
 }
 
 /// A value, or with the last three forms a pattern.

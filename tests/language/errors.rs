@@ -1,3 +1,5 @@
+//! What is refused, where, and with what advice.
+
 use crate::assert_errors;
 
 #[test]

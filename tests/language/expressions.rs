@@ -1,3 +1,5 @@
+//! The values of MCL's own expressions.
+
 use evaluator::ParseOptions;
 
 use crate::{assert_verdicts, cadp, constants, parse, refusal, trace, verdict};

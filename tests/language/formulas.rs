@@ -1,3 +1,5 @@
+//! The meanings of state formulas and regular formulas.
+
 use evaluator::{ParseOptions, Property};
 
 use crate::{assert_verdicts, cadp, constants, model, refusal, trace, warnings};

@@ -49,6 +49,22 @@ fn deeper_formulas_are_refused() {
 }
 
 #[test]
+fn the_notation_of_models_has_its_own_depth_inside_a_deep_formula() {
+    let depth = evaluator::automaton::MAX_NESTING - 8;
+    for nesting in [
+        ["size ([1, ", "(", "1", ")", "]) = 2"],
+        ["size ([1, ", "max (1, ", "1", ")", "]) = 2"],
+        ["size ([1, ", "if true then ", "1", " else 0 end if", "]) = 2"],
+        ["not size ([1, ", "size ([", "1", "])", "]) = 0"],
+    ] {
+        let core = nested(nesting, if nesting[1].starts_with("size") { depth / 2 } else { depth });
+        let text = nested(["", "< a > ", &core, "", ""], MAX_NESTING - 8);
+        assert_eq!(verdict(&model(&[(0, "a", 0)]), &parse(&text, &ParseOptions::default())), Ok(true));
+        assert!(error(&nested(nesting, 2 * depth)).title.contains("levels deep"), "{nesting:?}");
+    }
+}
+
+#[test]
 fn flat_chains_are_not_deep() {
     for nesting in [
         ["< a", "", "", " . a", " > true"],

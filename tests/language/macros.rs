@@ -1,3 +1,5 @@
+//! Macros, and the inclusion of libraries.
+
 use std::fs;
 use std::path::Path;
 

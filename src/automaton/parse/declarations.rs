@@ -1,130 +1,108 @@
 //! The header and the items of an automaton.
 
-use super::statements::Effect;
-use super::{Pair, Reader, Result, Rule, child, children, first, optional};
+use super::{Builder, Pair, Result, Rule};
 use crate::automaton::{Action, Invariant, Model, Parameter, StateVariable};
 use crate::data::check::Checker;
-use crate::data::notation::{FunctionPhrase, Item, TypeDefinition};
-use crate::data::syntax::Mistake;
-use crate::data::{Among, Binder, Expr, ExprKind, Type, Value};
+use crate::data::syntax::pairs::{child, children, first, optional};
+use crate::data::syntax::{Mistake, Name, TreeBuilder};
+use crate::data::{Among, Binder, Expr, Type, Value};
 
-impl Reader<'_> {
-    /// Fills `model`, except for the definitions, which go to `checker`.
-    pub(super) fn automaton(
-        &mut self,
-        pair: &Pair<'_>,
-        checker: &mut Checker<'_>,
-        model: &mut Model,
-    ) -> Result<()> {
+impl Builder<'_, '_> {
+    pub(super) fn automaton(mut self, pair: &Pair<'_>, checker: &mut Checker<'_>) -> Result<Model> {
         for item in pair.clone().into_inner() {
-            self.height = 0;
-            let name = optional(&item, Rule::name).map(|name| self.name(&name));
-            match (item.as_rule(), name) {
-                (Rule::name, _) => item.as_str().clone_into(&mut model.name),
-                (Rule::sort, Some(name)) => {
-                    let default = self.default(&item, Type::Nat, checker)?;
-                    model.parameters.push(Parameter {
-                        variable: checker.declare_sort(&name)?,
-                        default,
-                        span: name.span,
-                    });
+            match item.as_rule() {
+                Rule::name => item.as_str().clone_into(&mut self.model.name),
+                Rule::sort => self.sort(&item, checker)?,
+                Rule::definition => self.parameters(&item, checker)?,
+                Rule::guard => {
+                    self.model.constraint = Some(checker.argument(&self.reader.inner(&item)?, Type::Bool)?);
                 }
-                (Rule::definition, _) => self.parameters(&item, checker, model)?,
-                (Rule::guard, _) => {
-                    model.constraint = Some(checker.argument(&self.inner(&item)?, Type::Bool)?)
+                Rule::type_item | Rule::function => checker.declare_item(&self.reader.item(&item)?)?,
+                Rule::variables => {
+                    children(&item, [Rule::definition])
+                        .try_for_each(|pair| self.variables(&pair, checker))?;
                 }
-                (Rule::type_item | Rule::function, _) => checker.declare_item(&self.item(&item)?)?,
-                (Rule::variables, _) => {
-                    children(&item, Rule::definition)
-                        .try_for_each(|pair| self.variables(&pair, checker, model))?;
+                Rule::initially => {
+                    self.model.initially.push(checker.check(&self.reader.inner(&item)?, Type::Bool)?)
                 }
-                (Rule::initially, _) => model.initially.push(checker.check(&self.inner(&item)?, Type::Bool)?),
-                (Rule::action, _) => {
-                    let action = checker.scoped(|checker| self.action(&item, checker, model))?;
-                    model.actions.push(action);
-                }
-                (Rule::invariant, Some(name)) => {
-                    if model.invariants.iter().any(|earlier| earlier.name == name.text) {
-                        return Err(Mistake::new(
-                            name.span,
-                            format!("`{}` is already an invariant", name.text),
-                        )
-                        .help("choose another name"));
-                    }
-                    let condition = checker.check(&self.inner(&item)?, Type::Bool)?;
-                    model.invariants.push(Invariant { name: name.text, condition, span: name.span });
-                }
-                (Rule::proof, _) => model.proof = Some(self.span(&child(&item, Rule::proof_text))),
+                Rule::action => checker.scoped(|checker| self.action(&item, checker))?,
+                Rule::invariant => self.invariant(&item, checker)?,
+                Rule::proof => self.model.proof = Some(self.reader.span(&child(&item, Rule::proof_text))),
                 _ => {}
             }
         }
-        Ok(())
+        Ok(self.model)
     }
 
-    /// A `type_item` or a `function`.
-    pub(super) fn item(&mut self, pair: &Pair<'_>) -> Result<Item> {
-        let name = self.name(&child(pair, Rule::name));
-        if pair.as_rule() == Rule::type_item {
-            return Ok(Item::Type(name, self.type_definition(pair)?));
-        }
-        let (parameters, result) = (self.declarations(pair)?, self.ty(&child(pair, Rule::ty))?);
-        Ok(Item::Function(FunctionPhrase { name, parameters, result, body: self.inner(pair)? }))
+    fn name_of(&self, item: &Pair<'_>) -> Name {
+        self.reader.name(&child(item, Rule::name))
     }
 
     fn default(&mut self, pair: &Pair<'_>, ty: Type, checker: &mut Checker<'_>) -> Result<Option<Expr>> {
-        optional(pair, Rule::expression).map(|value| checker.argument(&self.phrase(&value)?, ty)).transpose()
+        self.reader.phrases(pair)?.first().map(|value| checker.argument(value, ty)).transpose()
     }
 
-    fn parameters(&mut self, pair: &Pair<'_>, checker: &mut Checker<'_>, model: &mut Model) -> Result<()> {
-        let declaration = self.declarations(pair)?.remove(0);
+    fn sort(&mut self, item: &Pair<'_>, checker: &mut Checker<'_>) -> Result<()> {
+        let (name, default) = (self.name_of(item), self.default(item, Type::Nat, checker)?);
+        self.model.parameters.push(Parameter {
+            variable: checker.declare_sort(&name)?,
+            default,
+            span: name.span,
+        });
+        Ok(())
+    }
+
+    fn parameters(&mut self, pair: &Pair<'_>, checker: &mut Checker<'_>) -> Result<()> {
+        let declaration = self.reader.declarations(pair)?.remove(0);
         let ty = checker.ty(&declaration.ty)?;
         let default = self.default(pair, ty, checker)?;
         for name in &declaration.names {
             let variable = checker.declare_parameter(name, ty)?;
-            model.parameters.push(Parameter { variable, default: default.clone(), span: name.span });
+            self.model.parameters.push(Parameter { variable, default: default.clone(), span: name.span });
         }
         Ok(())
     }
 
-    fn variables(&mut self, pair: &Pair<'_>, checker: &mut Checker<'_>, model: &mut Model) -> Result<()> {
-        let declaration = self.declarations(pair)?.remove(0);
+    fn variables(&mut self, pair: &Pair<'_>, checker: &mut Checker<'_>) -> Result<()> {
+        let declaration = self.reader.declarations(pair)?.remove(0);
         let ty = checker.ty(&declaration.ty)?;
-        let initial = self.phrases(pair)?.first().map(|value| checker.check(value, ty)).transpose()?;
+        let initial = self.reader.phrases(pair)?.first().map(|value| checker.check(value, ty)).transpose()?;
         for name in &declaration.names {
             let variable = checker.declare(name, ty)?;
-            model.state.push(StateVariable { variable, initial: initial.clone(), span: name.span });
+            self.model.state.push(StateVariable { variable, initial: initial.clone(), span: name.span });
         }
         Ok(())
     }
 
-    fn type_definition(&mut self, item: &Pair<'_>) -> Result<TypeDefinition> {
-        let forms = match (optional(item, Rule::record), optional(item, Rule::variant)) {
-            (Some(record), _) => vec![(self.name(&child(item, Rule::name)), self.declarations(&record)?)],
-            (_, Some(variant)) => children(&variant, Rule::constructor)
-                .map(|form| Ok((self.name(&first(&form)), self.declarations(&form)?)))
-                .collect::<Result<_>>()?,
-            _ => return self.ty(&child(item, Rule::ty)).map(TypeDefinition::Alias),
-        };
-        Ok(TypeDefinition::Variant(forms))
-    }
-
-    fn action(&mut self, item: &Pair<'_>, checker: &mut Checker<'_>, model: &Model) -> Result<Action> {
-        let (name, hidden) = (self.name(&child(item, Rule::name)), first(item).as_rule() == Rule::kw_hidden);
-        if !hidden && matches!(name.text.as_str(), "i" | "tau") {
-            return Err(Mistake::new(name.span, format!("`{}` stands for the internal action", name.text))
+    fn action(&mut self, item: &Pair<'_>, checker: &mut Checker<'_>) -> Result<()> {
+        let Name { text: name, span, .. } = self.name_of(item);
+        let hidden = first(item).as_rule() == Rule::kw_hidden;
+        if !hidden && matches!(name.as_str(), "i" | "tau") {
+            return Err(Mistake::new(span, format!("`{name}` stands for the internal action"))
                 .help("write `hidden action` for an internal step, or choose another name"));
         }
-        let parameters = checker.declare_all(&self.declarations(item)?)?.into_iter();
+        let parameters = checker.declare_all(&self.reader.declarations(item)?)?.into_iter();
         let parameters =
             parameters.map(|(variable, span)| Binder { variable, among: Among::All, span }).collect();
-        let precondition = match self.phrases(item)?.first() {
+        let precondition = match self.reader.phrases(item)?.first() {
             Some(condition) => checker.condition(condition)?,
-            None => Expr { kind: ExprKind::Constant(Value::Bool(true)), span: name.span },
+            None => Expr::constant(Value::Bool(true), span),
         };
-        let effect = match optional(item, Rule::block) {
-            Some(block) => Effect { reader: self, state: &model.state }.block(&block, checker)?,
-            None => Vec::new(),
-        };
-        Ok(Action { name: name.text, hidden, parameters, precondition, effect, span: name.span })
+        let effect =
+            optional(item, Rule::block).map_or(Ok(Vec::new()), |block| self.block(&block, checker))?;
+        self.model.actions.push(Action { name, hidden, parameters, precondition, effect, span });
+        Ok(())
+    }
+
+    fn invariant(&mut self, item: &Pair<'_>, checker: &mut Checker<'_>) -> Result<()> {
+        let Name { text: name, span, .. } = self.name_of(item);
+        if self.model.invariants.iter().any(|earlier| earlier.name == name) {
+            return Err(
+                Mistake::new(span, format!("`{name}` is already an invariant")).help("choose another name")
+            );
+        }
+        let condition = checker.check(&self.reader.inner(item)?, Type::Bool)?;
+        self.model.invariants.push(Invariant { name, condition, span });
+        Ok(())
     }
 }

@@ -1,25 +1,18 @@
 //! The effects of actions.
 
-use super::{Pair, Reader, Result, Rule, child, children, first, optional, too_deep};
-use crate::automaton::{MAX_NESTING, StateVariable, Statement};
+use super::{Builder, Pair, Reader, Result, Rule};
+use crate::automaton::{MAX_NESTING, Statement};
 use crate::data::check::Checker;
 use crate::data::notation::Phrase;
-use crate::data::syntax::{Mistake, TermKind};
+use crate::data::syntax::pairs::{child, children, first, optional};
+use crate::data::syntax::{Mistake, TermKind, TreeBuilder};
 use crate::data::{Among, Binder, Expr, ExprKind, Function, Shape, Value};
 
-/// Reads and checks statements.
-pub(super) struct Effect<'a, 'text> {
-    pub reader: &'a mut Reader<'text>,
-    /// What may be assigned.
-    pub state: &'a [StateVariable],
-}
-
-impl Effect<'_, '_> {
-    pub fn block(&mut self, pair: &Pair<'_>, checker: &mut Checker<'_>) -> Result<Vec<Statement>> {
+impl Builder<'_, '_> {
+    pub(super) fn block(&mut self, pair: &Pair<'_>, checker: &mut Checker<'_>) -> Result<Vec<Statement>> {
         checker.scoped(|checker| {
             let mut block = Vec::new();
             for statement in pair.clone().into_inner() {
-                self.reader.height = 0;
                 self.statement(&statement, checker, &mut block)?;
             }
             Ok(block)
@@ -40,21 +33,23 @@ impl Effect<'_, '_> {
                 }
             }
             Rule::if_statement => {
-                let branches = children(pair, Rule::expression).zip(children(pair, Rule::block)).collect();
-                let last = optional(pair, Rule::kw_else).and_then(|_| children(pair, Rule::block).last());
+                let branches =
+                    children(pair, [Rule::expression]).zip(children(pair, [Rule::block])).collect();
+                let last = optional(pair, Rule::kw_else).and_then(|_| children(pair, [Rule::block]).last());
                 let test = |reader: &mut Reader<'_>, checker: &mut Checker<'_>, condition: &Pair<'_>| {
                     checker.condition(&reader.phrase(condition)?)
                 };
-                block.extend(self.branches(branches, last, checker, test)?);
+                block.extend(self.cascade(branches, last, checker, test)?);
             }
             Rule::case_statement => {
                 let (subject, binding) = checker.subject(&self.reader.inner(pair)?)?;
-                let arms = children(pair, Rule::block_arm).map(|arm| (arm.clone(), child(&arm, Rule::block)));
+                let arms =
+                    children(pair, [Rule::block_arm]).map(|arm| (arm.clone(), child(&arm, Rule::block)));
                 let test = |reader: &mut Reader<'_>, checker: &mut Checker<'_>, arm: &Pair<'_>| {
                     checker.arm(&subject, &reader.guarded(arm)?)
                 };
                 block.push(Statement::Let(binding));
-                block.extend(self.branches(arms.collect(), None, checker, test)?);
+                block.extend(self.cascade(arms.collect(), None, checker, test)?);
             }
             Rule::for_statement => block.push(checker.scoped(|checker| {
                 let (binder, filter) = self.binder(pair, checker)?;
@@ -69,7 +64,7 @@ impl Effect<'_, '_> {
                 block.push(choice(binder, condition));
             }
             Rule::choice => {
-                let blocks = children(pair, Rule::block).map(|block| self.block(&block, checker));
+                let blocks = children(pair, [Rule::block]).map(|block| self.block(&block, checker));
                 block.push(Statement::Either(blocks.collect::<Result<_>>()?));
             }
             _ => {}
@@ -83,18 +78,18 @@ impl Effect<'_, '_> {
     }
 
     /// A chain of `If`, whose conditions `test` makes from the first pair of each branch.
-    fn branches(
+    fn cascade(
         &mut self,
         branches: Vec<(Pair<'_>, Pair<'_>)>,
         last: Option<Pair<'_>>,
         checker: &mut Checker<'_>,
         test: impl Fn(&mut Reader<'_>, &mut Checker<'_>, &Pair<'_>) -> Result<Expr>,
     ) -> Result<Vec<Statement>> {
-        let (outer, mut checked) = (self.reader.depth, Vec::new());
+        let (outer, mut checked) = (self.branches, Vec::new());
         for (head, block) in branches {
-            self.reader.depth += 1;
-            if self.reader.depth > MAX_NESTING {
-                return Err(too_deep(self.reader.span(&first(&head))));
+            self.branches += 1;
+            if self.branches > MAX_NESTING {
+                return Err(Reader::too_deep(self.reader.span(&first(&head))));
             }
             let branch = |checker: &mut Checker<'_>| {
                 Ok((test(self.reader, checker, &head)?, self.block(&block, checker)?))
@@ -102,7 +97,7 @@ impl Effect<'_, '_> {
             checked.push(checker.scoped(branch)?);
         }
         let last = last.map_or(Ok(Vec::new()), |block| self.block(&block, checker))?;
-        self.reader.depth = outer;
+        self.branches = outer;
         Ok(checked
             .into_iter()
             .rfold(last, |otherwise, (condition, then)| vec![Statement::If { condition, then, otherwise }]))
@@ -120,8 +115,7 @@ impl Effect<'_, '_> {
         let Some(mut value) = self.reader.phrases(pair)?.pop() else {
             let (variable, span) = (checker.definitions.add_hidden_variable(ty), target.span);
             block.push(choice(Binder { variable, among: Among::All, span }, None));
-            block
-                .push(Statement::Assign { target, value: Expr { kind: ExprKind::Variable(variable), span } });
+            block.push(Statement::Assign { target, value: Expr::variable(variable, span) });
             return Ok(());
         };
         let is_sequence = matches!(checker.definitions.shape(ty), Some(Shape::Seq { .. }));
@@ -143,7 +137,9 @@ impl Effect<'_, '_> {
         match &target.kind {
             ExprKind::Index(_, parts) => self.require_assignable(&parts[0], name),
             ExprKind::Field(_, whole, _) => self.require_assignable(whole, name),
-            ExprKind::Variable(variable) if self.state.iter().any(|known| known.variable == *variable) => {
+            ExprKind::Variable(variable)
+                if self.model.state.iter().any(|known| known.variable == *variable) =>
+            {
                 Ok(())
             }
             _ => Err(Mistake::new(target.span, format!("`{}` cannot be assigned", name.as_str()))
@@ -153,6 +149,6 @@ impl Effect<'_, '_> {
 }
 
 fn choice(binder: Binder, condition: Option<Expr>) -> Statement {
-    let always = Expr { kind: ExprKind::Constant(Value::Bool(true)), span: binder.span };
+    let always = Expr::constant(Value::Bool(true), binder.span);
     Statement::Choose { binder, condition: condition.unwrap_or(always) }
 }

@@ -29,7 +29,7 @@ impl Checker<'_> {
     pub fn subject(&mut self, phrase: &Phrase) -> Result<(Expr, Binding)> {
         let (value, ty) = self.synthesise(phrase)?;
         let variable = self.definitions.add_hidden_variable(ty);
-        Ok((Expr { kind: ExprKind::Variable(variable), span: phrase.span }, Binding { variable, value }))
+        Ok((Expr::variable(variable, phrase.span), Binding { variable, value }))
     }
 
     /// The [condition](Self::condition) under which a branch of a `case` on `subject` applies.
@@ -37,7 +37,7 @@ impl Checker<'_> {
         let (pattern, span) = (self.pattern(pattern, self.definitions.type_of(subject))?, subject.span);
         let matches = Expr { kind: ExprKind::Is(Box::new(subject.clone()), Box::new(pattern)), span };
         let Some(guard) = guard else { return Ok(matches) };
-        Ok(Expr { kind: ExprKind::Apply(Function::And, vec![matches, self.condition(guard)?]), span })
+        Ok(Expr::apply(Function::And, vec![matches, self.condition(guard)?], span))
     }
 
     fn pattern(&mut self, phrase: &PatternPhrase, ty: Type) -> Result<Pattern> {
@@ -122,7 +122,7 @@ impl Checker<'_> {
             None => self.synthesise(value)?,
             Some(ty) => {
                 let ty = self.ty(ty)?;
-                (Expr { kind: ExprKind::Cast(Box::new(self.check(value, ty)?), ty), span: value.span }, ty)
+                (Expr::cast(self.check(value, ty)?, ty), ty)
             }
         };
         Ok(Binding { variable: self.declare(name, ty)?, value })

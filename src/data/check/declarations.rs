@@ -4,7 +4,7 @@ use super::{Checker, Inferred, Meaning, Result};
 use crate::data::notation::{
     Declaration, FunctionPhrase, Item, Phrase, TypeDefinition, TypeForm, TypePhrase,
 };
-use crate::data::syntax::{Mistake, Name, nearest};
+use crate::data::syntax::{Mistake, Name, did_you_mean};
 use crate::data::{Constructor, Expr, ExprKind, Field, FunctionId, Shape, Type, UserFunction, VariableId};
 use crate::source::Span;
 
@@ -45,7 +45,7 @@ impl Checker<'_> {
             None => {
                 let known = self.types.keys().map(String::as_str).chain(["bool", "nat", "int"]);
                 Err(Mistake::new(name.span, format!("there is no type `{}` here", name.text))
-                    .help_if(nearest(&name.text, known).map(|known| format!("did you mean `{known}`?")))
+                    .help_if(did_you_mean(&name.text, known))
                     .help(
                         "a type is declared before it is used, and cannot contain itself: a list is a `seq`",
                     ))
@@ -104,7 +104,7 @@ impl Checker<'_> {
     /// Declares the sort `name`, and returns the parameter that is its size.
     pub fn declare_sort(&mut self, name: &Name) -> Result<VariableId> {
         let variable = self.declare_parameter(name, Type::Nat)?;
-        let size = Expr { kind: ExprKind::Variable(variable), span: name.span };
+        let size = Expr::variable(variable, name.span);
         let ty = self.definitions.add_type(Shape::Opaque { size });
         self.name_type(name, ty).map(|()| variable)
     }
@@ -118,7 +118,7 @@ impl Checker<'_> {
     }
 
     /// Declares a type, with its constructors if it has any.
-    pub fn declare_type(&mut self, name: &Name, definition: &TypeDefinition) -> Result<()> {
+    fn declare_type(&mut self, name: &Name, definition: &TypeDefinition) -> Result<()> {
         let forms = match definition {
             TypeDefinition::Alias(phrase) => return self.ty(phrase).and_then(|ty| self.name_type(name, ty)),
             TypeDefinition::Variant(forms) => forms,
@@ -189,7 +189,7 @@ impl Checker<'_> {
     }
 
     /// Declares a function, which is in scope in its own body.
-    pub fn declare_function(&mut self, phrase: &FunctionPhrase) -> Result<()> {
+    fn declare_function(&mut self, phrase: &FunctionPhrase) -> Result<()> {
         let FunctionPhrase { name, parameters, result, body } = phrase;
         let result = self.ty(result)?;
         self.scoped(|this| {

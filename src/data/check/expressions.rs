@@ -2,8 +2,8 @@
 
 use super::{Checker, Inferred, Meaning, Result};
 use crate::data::notation::{BinderPhrase, Bracket, Form, Guarded, Phrase};
-use crate::data::syntax::{Mistake, Name, TermKind, alternatives, nearest};
-use crate::data::typing::Overloaded;
+use crate::data::overloads::Overloaded;
+use crate::data::syntax::{Mistake, Name, TermKind, alternatives, did_you_mean};
 use crate::data::{Among, Comprehension, Expr, ExprKind, Function, Shape, Type, literal};
 use crate::source::Span;
 
@@ -141,8 +141,7 @@ impl Checker<'_> {
 
     pub(super) fn suggestion(&self, unknown: &str) -> Option<String> {
         let known = self.names.keys().map(String::as_str).chain(Function::added_names());
-        nearest(unknown, known.filter(|&known| known != unknown))
-            .map(|known| format!("did you mean `{known}`?"))
+        did_you_mean(unknown, known.filter(|&known| known != unknown))
     }
 
     fn arguments(&mut self, name: &Name, arguments: &[Phrase], types: Vec<Type>) -> Result<Vec<Expr>> {
@@ -189,11 +188,12 @@ impl Checker<'_> {
     /// An array, a bag or a sequence, and the type of its elements.
     pub(super) fn any_collection(&mut self, phrase: &Phrase) -> Result<(Expr, Type)> {
         let (collection, ty) = self.synthesise(phrase)?;
+        self.element_type(&collection, ty).map(|element| (collection, element))
+    }
+
+    pub(super) fn element_type(&self, collection: &Expr, ty: Type) -> Result<Type> {
         let element = self.definitions.element(ty);
-        Ok((
-            collection,
-            element.ok_or_else(|| self.is_not(phrase.span, ty, "an array, a bag or a sequence"))?,
-        ))
+        element.ok_or_else(|| self.is_not(collection.span, ty, "an array, a bag or a sequence"))
     }
 
     fn collection(

@@ -11,8 +11,8 @@ mod operators;
 use hashbrown::{HashMap, HashSet};
 
 use super::notation::{Bracket, Phrase};
+use super::overloads::{Overloaded, how_to_get, wrong_type};
 use super::syntax::{Mistake, Name};
-use super::typing::Overloaded;
 use super::{Definitions, Expr, ExprKind, FunctionId, Shape, Type, Value, VariableId};
 use crate::source::Span;
 
@@ -178,36 +178,34 @@ impl<'a> Checker<'a> {
     fn coerce(&self, inferred: Inferred, ty: Type) -> Result<Expr> {
         let (base, shape) = (self.definitions.base(ty), self.definitions.shape(ty));
         let is_sort = matches!(shape, Some(Shape::Opaque { .. }));
-        let (span, found, advice) = match inferred {
+        let needed = || format!("`{}`", self.definitions.show_type(ty));
+        let mistake = match inferred {
             Inferred::Plain(plain) if plain.admits(base) => return plain.resolve(base),
             Inferred::Plain(plain) if is_sort && self.numbered_sorts && plain.admits(Type::Nat) => {
-                let span = plain.span();
-                return Ok(Expr { kind: ExprKind::Cast(Box::new(plain.resolve(Type::Nat)?), ty), span });
+                return Ok(Expr::cast(plain.resolve(Type::Nat)?, ty));
             }
             Inferred::Declared(expr, own) if self.definitions.compatible(own, ty) => return Ok(expr),
             Inferred::Empty(bracket, span) if self.is_written(ty, bracket) => {
                 return Ok(Expr { kind: ExprKind::Collection(ty, Vec::new()), span });
             }
-            Inferred::Plain(plain) => {
-                let advice = (plain.preferred(), base) == (Type::Int, Type::Nat);
-                let advice =
-                    advice.then_some("`(E) of nat` turns an `int` that is not negative into a `nat`");
-                (plain.span(), format!("has the type `{}`", plain.preferred()), advice)
+            Inferred::Plain(plain) if (plain.preferred(), base) == (Type::Int, Type::Nat) => {
+                return Err(self
+                    .is_not(plain.span(), Type::Int, &needed())
+                    .help("`(E) of nat` turns an `int` that is not negative into a `nat`"));
             }
-            Inferred::Declared(expr, own) => {
-                (expr.span, format!("has the type `{}`", self.definitions.show_type(own)), None)
+            Inferred::Plain(plain) => self.is_not(plain.span(), plain.preferred(), &needed()),
+            Inferred::Declared(expr, own) => self.is_not(expr.span, own, &needed()),
+            Inferred::Empty(bracket, span) => {
+                let kind = if bracket == Bracket::Square { "a sequence" } else { "a bag" };
+                Mistake::new(span, format!("this is {kind}, but {} is needed here", needed()))
             }
-            Inferred::Empty(Bracket::Square, span) => (span, "is a sequence".to_owned(), None),
-            Inferred::Empty(Bracket::Curly, span) => (span, "is a bag".to_owned(), None),
         };
-        let title = format!("this {found}, but `{}` is needed here", self.definitions.show_type(ty));
-        Err(Mistake::new(span, title).help(advice.map_or_else(|| self.how_to_write(ty), str::to_owned)))
+        Err(mistake.help(self.how_to_write(ty)))
     }
 
     fn how_to_write(&self, ty: Type) -> String {
         let advice = match self.definitions.shape(ty) {
-            None if ty == Type::Bool => "a comparison such as `x = y` gives a bool",
-            None | Some(Shape::Range { .. }) => "change the expression, or the declared type of its variable",
+            None | Some(Shape::Range { .. }) => how_to_get(ty),
             Some(Shape::Opaque { .. }) => {
                 "the values of a sort have no names: use a variable, or a range type"
             }
@@ -230,10 +228,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The error for an expression of the type `ty` where `needed`, such as "a sequence", is needed.
     fn is_not(&self, span: Span, ty: Type, needed: &str) -> Mistake {
-        let found = self.definitions.show_type(ty);
-        Mistake::new(span, format!("this has the type `{found}`, but {needed} is needed here"))
+        wrong_type(span, self.definitions.show_type(ty), needed)
     }
 }
 

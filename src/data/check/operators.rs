@@ -1,9 +1,9 @@
 //! The predefined operators and functions, on declared types as well.
 
-use super::{Checker, Inferred, Meaning, Result, untyped};
+use super::{Checker, Inferred, Result, untyped};
 use crate::data::notation::{Form, Phrase};
+use crate::data::overloads::Overloaded;
 use crate::data::syntax::{Mistake, TermKind};
-use crate::data::typing::Overloaded;
 use crate::data::{ExprKind, Function, Shape, Type};
 use crate::source::Span;
 
@@ -26,11 +26,11 @@ impl Checker<'_> {
                 function,
                 operands.iter().map(|operand| self.check(operand, Type::Bool)).collect::<Result<_>>()?,
             ),
-            (IsIn | Count, [element, collection]) if self.may_be_collection(collection) => {
-                (function, self.membership(element, collection)?.into())
+            (IsIn | Count, [element, collection]) => {
+                return self.on_collection(function, Some(element), collection, span);
             }
-            (Size | Length | IsEmpty | Distinct, [collection]) if self.may_be_collection(collection) => {
-                (if function == Length { Size } else { function }, vec![self.any_collection(collection)?.0])
+            (Size | Length | IsEmpty | Distinct, [collection]) => {
+                return self.on_collection(function, None, collection, span);
             }
             (Head | Tail, [sequence]) => match self.synthesise(sequence)? {
                 (expr, ty) if matches!(self.definitions.shape(ty), Some(Shape::Seq { .. })) => {
@@ -49,33 +49,32 @@ impl Checker<'_> {
         Ok(self.inferred(ExprKind::Apply(function, operands), span))
     }
 
-    /// Whether `phrase` is anything but one of MCL's own collections: a string or a set.
-    fn may_be_collection(&self, phrase: &Phrase) -> bool {
-        let ty = match &phrase.kind {
-            TermKind::Literal(_) => return false,
-            TermKind::Name(name, _) => match self.names.get(&name.text) {
-                Some(&Meaning::Variable(variable)) => self.definitions.variable(variable).ty,
-                Some(&Meaning::Function(function)) => self.definitions.function(function).result,
-                _ => {
-                    return Function::called(&name.text).is_none()
-                        && !self.constants.contains_key(&name.text);
-                }
-            },
-            _ => return true,
-        };
-        !matches!(ty, Type::String | Type::NatSet)
-    }
-
-    fn membership(&mut self, element: &Phrase, collection: &Phrase) -> Result<[crate::data::Expr; 2]> {
-        if let TermKind::Host(form) = &collection.kind
+    /// A function that looks into `collection`, for `element` if there is one.
+    fn on_collection(
+        &mut self,
+        function: Function,
+        element: Option<&Phrase>,
+        collection: &Phrase,
+        span: Span,
+    ) -> Result<Inferred> {
+        // Elements that are written out take the type of the one that is sought.
+        if let (Some(element), TermKind::Host(form)) = (element, &collection.kind)
             && let Form::Collection(bracket, _) = **form
         {
             let (element, ty) = self.synthesise(element)?;
             let ty = self.collection_of(bracket, ty, collection.span)?;
-            return Ok([element, self.check(collection, ty)?]);
+            let operands = vec![element, self.check(collection, ty)?];
+            return Ok(self.inferred(ExprKind::Apply(function, operands), span));
         }
-        let (collection, ty) = self.any_collection(collection)?;
-        Ok([self.check(element, ty)?, collection])
+        let (collection, ty) = self.synthesise(collection)?;
+        // MCL's own collections, a string and a set, are the last operand of an overload.
+        let (function, element_type) = match function.signatures() {
+            [([.., own], _)] if *own == ty => (function, Type::Nat),
+            _ if function == Function::Length => (Function::Size, self.element_type(&collection, ty)?),
+            _ => (function, self.element_type(&collection, ty)?),
+        };
+        let element = element.map(|element| self.check(element, element_type)).transpose()?;
+        Ok(self.inferred(ExprKind::Apply(function, element.into_iter().chain([collection]).collect()), span))
     }
 
     fn overloaded(

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use super::automaton::{Automaton, Edge};
 use super::{Budget, Subformulas, TooLarge};
-use crate::data::{Binding, Expr, ExprKind, Function, Value, VariableId};
+use crate::data::{Binding, Expr, Function, Value, VariableId};
 use crate::mcl::formula::{
     Action, ActionKind, Fixpoint, FixpointId, Formula, FormulaKind, Junction, Regular, RegularKind, Sign,
 };
@@ -36,7 +36,7 @@ pub(super) fn some_run(
         encoder.formula(FormulaKind::Fixpoint(Box::new(fixpoint)))
     };
     let body = encoder.dispatch(0..automaton.states.len(), budget)?;
-    let search = fixpoint(inner, "Y", Sign::Mu, state, encoder.expr(ExprKind::Variable(entry)), body);
+    let search = fixpoint(inner, "Y", Sign::Mu, state, Expr::variable(entry, span), body);
     Ok(fixpoint(outer, "X", Sign::Nu, entry, encoder.number(0), search))
 }
 
@@ -59,8 +59,8 @@ impl Encoder<'_> {
             return self.ways_on(states.start, budget);
         }
         let middle = states.start.midpoint(states.end);
-        let operands = vec![self.expr(ExprKind::Variable(self.state)), self.number(middle)];
-        let is_low = self.formula(FormulaKind::Data(self.expr(ExprKind::Apply(Function::Less, operands))));
+        let operands = vec![Expr::variable(self.state, self.span), self.number(middle)];
+        let is_low = Formula::data(Expr::apply(Function::Less, operands, self.span));
         let (low, high) =
             (self.dispatch(states.start..middle, budget)?, self.dispatch(middle..states.end, budget)?);
         Ok(self.formula(FormulaKind::If(Box::new(is_low), Box::new(low), Box::new(high))))
@@ -69,11 +69,15 @@ impl Encoder<'_> {
     /// One modality for each place that `state` leads to, and one for a deadlock.
     fn ways_on(&self, state: usize, budget: &mut Budget) -> Result<Formula, TooLarge> {
         if self.automaton.states[state].iter().any(|edge| edge.target.is_none() && edge.guard.is_empty()) {
-            return Ok(self.constant(true));
+            return Ok(Formula::truth(true, self.span));
         }
         let mut ways = Vec::new();
         if self.accepts_deadlock[state] {
-            ways.push(self.modality(Junction::And, ActionKind::Constant(true), self.constant(false)));
+            ways.push(self.modality(
+                Junction::And,
+                ActionKind::Constant(true),
+                Formula::truth(false, self.span),
+            ));
         }
         let go_together =
             |one: &Edge, other: &Edge| (one.target, one.accepting) == (other.target, other.accepting);
@@ -86,7 +90,7 @@ impl Encoder<'_> {
             }
             let callee = if edges[0].accepting { self.outer } else { self.inner };
             let call = |target| self.formula(FormulaKind::Call(callee, vec![self.number(target)]));
-            let body = edges[0].target.map_or_else(|| self.constant(true), call);
+            let body = edges[0].target.map_or_else(|| Formula::truth(true, self.span), call);
             ways.push(self.modality(Junction::Or, ActionKind::Junction(Junction::Or, guards), body));
         }
         Ok(self.formula(FormulaKind::Junction(Junction::Or, ways)))
@@ -97,16 +101,8 @@ impl Encoder<'_> {
         self.formula(FormulaKind::Modality(junction, Box::new(step), Box::new(body)))
     }
 
-    fn constant(&self, value: bool) -> Formula {
-        self.formula(FormulaKind::Data(self.expr(ExprKind::Constant(Value::Bool(value)))))
-    }
-
     fn number(&self, state: usize) -> Expr {
-        self.expr(ExprKind::Constant(Value::Nat(state as u64)))
-    }
-
-    fn expr(&self, kind: ExprKind) -> Expr {
-        Expr { kind, span: self.span }
+        Expr::constant(Value::Nat(state as u64), self.span)
     }
 
     fn formula(&self, kind: FormulaKind) -> Formula {

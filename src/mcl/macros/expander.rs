@@ -9,10 +9,8 @@ use super::library::{Library, is_private, read_text, standard_names};
 use super::origin::{FrameId, Origin};
 use super::token::{Gap, Token, is_identifier, tokenize};
 use super::{Expansion, Place, arguments};
-use crate::data::syntax::{Mistake, alternatives, nearest};
-use crate::mcl::bounds::{
-    MAX_BYTES, MAX_EXPANSION_WORK, MAX_MACRO_DEPTH, MAX_TOKENS, MAX_WARNINGS, too_large,
-};
+use crate::data::syntax::{Mistake, alternatives, did_you_mean};
+use crate::mcl::bounds::{MAX_BYTES, MAX_EXPANSION_WORK, MAX_MACRO_DEPTH, MAX_TOKENS, too_large};
 use crate::source::{SourceId, Sources, Span};
 
 type Result<T = ()> = std::result::Result<T, Mistake>;
@@ -134,12 +132,6 @@ impl<'a> Expander<'a> {
         if total > MAX_TOKENS || self.work > MAX_EXPANSION_WORK { Err(too_large(place.span)) } else { Ok(()) }
     }
 
-    fn warn(&mut self, warning: Mistake) {
-        if self.output.warnings.len() < MAX_WARNINGS {
-            self.output.warnings.push(warning);
-        }
-    }
-
     /// Takes the tokens up to the `end_macro` or `end_library` that closes `opening`.
     fn block(&mut self, opening: &Token) -> Result<Vec<Token>> {
         let closing = format!("end_{}", opening.text);
@@ -194,7 +186,7 @@ impl<'a> Expander<'a> {
         if earlier.is_some_and(|earlier| !(earlier.built_in && name.built_in)) {
             let title = format!("the macro `{}` is defined again here", name.text);
             let warning = Mistake::warning("macro-redefined", name.origin.span, title);
-            self.warn(warning.help("the later definition wins; rename or remove one of them"));
+            self.output.warnings.add(warning.help("the later definition wins; rename or remove one of them"));
         }
     }
 
@@ -252,11 +244,11 @@ impl<'a> Expander<'a> {
 
     /// Keeps a macro's name that has the wrong number of arguments: it may be a gate or a variable.
     fn leave(&mut self, name: &Token, arguments: usize) -> Result {
-        if self.output.warnings.len() < MAX_WARNINGS {
+        if !self.output.warnings.is_full() {
             let title =
                 format!("`{}` is left as it is: no macro of that name has the arity {arguments}", name.text);
             let warning = Mistake::warning("macro-arity", name.origin.span, title);
-            self.warn(warning.help_if(self.output.arity_advice(&name.text)));
+            self.output.warnings.add(warning.help_if(self.output.arity_advice(&name.text)));
         }
         self.emit(name)
     }
@@ -289,10 +281,7 @@ impl<'a> Expander<'a> {
         };
         let library = library.ok_or_else(|| {
             Mistake::new(place.span, format!("cannot find the library `{name}`"))
-                .help_if(
-                    nearest(&format!("{}.mcl", name.trim_end_matches(".mcl")), standard_names())
-                        .map(|known| format!("did you mean `{known}`?")),
-                )
+                .help_if(did_you_mean(&format!("{}.mcl", name.trim_end_matches(".mcl")), standard_names()))
                 .help("put it in the current directory or beside the file that includes it")
                 .help(format!("or use a built-in one: {}", alternatives(standard_names())))
         })?;

@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use super::bounds::Warnings;
 use crate::data::syntax::{Mistake, alternatives, nearest};
 use crate::source::{Sources, Span};
 pub(super) use arguments::BLOCKS;
@@ -34,7 +35,7 @@ pub(super) struct Expansion {
     pub text: String,
     /// The libraries that it includes, directly or not, in order.
     pub libraries: Vec<String>,
-    pub warnings: Vec<Mistake>,
+    pub warnings: Warnings,
     /// The name and arity of each macro that the user could call.
     macros: BTreeSet<(String, usize)>,
     places: Vec<Place>,
@@ -57,14 +58,7 @@ impl Expansion {
 
     /// The tokens with their offsets in the expanded text.
     pub fn tokens(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.tokens_in(0..self.text.len())
-    }
-
-    /// Those of the [tokens](Self::tokens) that start among `bytes`.
-    pub fn tokens_in(&self, bytes: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
-        let [first, end] =
-            [bytes.start, bytes.end].map(|at| self.places.partition_point(|place| place.bytes.start < at));
-        self.places[first..end].iter().map(|place| (place.bytes.start, &self.text[place.bytes.clone()]))
+        self.places.iter().map(|place| (place.bytes.start, &self.text[place.bytes.clone()]))
     }
 
     /// The place in the user's text of some bytes of the expanded text: at least one token, if any.

@@ -1,21 +1,22 @@
-//! Syntax errors in the user's terms.
+//! The syntax errors of MCL and LTL, and advice on the common slips.
 
 use pest::Parser as _;
-use pest::error::{Error, ErrorVariant, InputLocation};
+use pest::error::Error;
 
-use super::{Grammar, Rule, temporal};
+use super::{Grammar, Rule};
 use crate::data::Function;
-use crate::data::syntax::{Mistake, alternatives};
+use crate::data::syntax::Mistake;
+use crate::data::syntax::stuck::{ASSIGNMENT, COMMENT, NAME, OPERATOR, Stuck};
 use crate::mcl::Logic;
 use crate::mcl::macros::{Expansion, is_identifier};
 
 const FORMULA: &str = "a formula or a value";
 const ACTION: &str = "an action";
-const OPERATOR: &str = "an operator";
 const OFFER: &str = "an offer (`!value` or `?x:type`)";
 
 pub(super) fn explain(error: &Error<Rule>, expansion: &Expansion, logic: Logic) -> Mistake {
-    let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
+    let mut stuck = Stuck::new(error, expansion.tokens(), describe);
+    let offset = stuck.offset;
     let span = expansion.span(offset..offset);
     if expansion.text.is_empty() {
         let example = if logic == Logic::Ltl { "G (REQ implies F ACK)" } else { "[ true* ] < true > true" };
@@ -25,28 +26,9 @@ pub(super) fn explain(error: &Error<Rule>, expansion: &Expansion, logic: Logic) 
     if let Some(mistake) = open_declaration(expansion, offset).or_else(|| unknown_macro(expansion, offset)) {
         return mistake;
     }
-    let expected = match &error.variant {
-        ErrorVariant::ParsingError { positives, .. } => expectations(positives),
-        _ => Vec::new(),
-    };
-    let before =
-        expansion.tokens().take_while(|&(start, _)| start < offset).last().map_or("", |(_, token)| token);
-    let found = expansion.tokens().find(|&(start, _)| start >= offset).map_or("", |(_, token)| token);
-    let title = match found {
-        "" => "the formula ends too early".to_owned(),
-        _ => format!(
-            "`{}` is not expected here",
-            found.chars().take(40).collect::<String>().replace('\0', "\\0")
-        ),
-    };
-    let expects = |what: &str| expected.iter().any(|one| one == what);
-    let advice = (logic == Logic::Ltl)
-        .then(|| temporal::advice(before, found))
-        .flatten()
-        .or_else(|| advice(before, found, &expansion.text[offset..], expects));
-    Mistake::new(span, title)
-        .help_if((!expected.is_empty()).then(|| format!("expected {}", alternatives(&expected))))
-        .help_if(advice)
+    stuck.summarise(&[(FORMULA, &["`}`"]), (ACTION, &["`}`"])], &["`(`", "`.`", "`|`", "`of`"]);
+    let for_ltl = if logic == Logic::Ltl { ltl_advice(&stuck) } else { None };
+    stuck.mistake(span, "the formula").help_if(for_ltl.or_else(|| advice(&stuck, &expansion.text[offset..])))
 }
 
 /// A declaration without an end takes in the formula after it.
@@ -78,71 +60,40 @@ fn unknown_macro(expansion: &Expansion, offset: usize) -> Option<Mistake> {
     })
 }
 
-fn expectations(rules: &[Rule]) -> Vec<String> {
-    let mut expected: Vec<String> = rules.iter().filter_map(|&rule| describe(rule)).collect();
-    // The many ways in which an operand starts, or goes on, are not worth listing.
-    if let Some(operand) =
-        [FORMULA, ACTION].into_iter().find(|&operand| expected.iter().any(|one| one == operand))
-    {
-        expected.retain(|one| one == operand || one == "`}`");
-    } else if expected.iter().any(|one| one == OPERATOR) {
-        expected.retain(|one| !["`(`", "`.`", "`|`", "`of`"].contains(&one.as_str()));
-    }
-    expected.sort();
-    expected.dedup();
-    expected
-}
-
-fn describe(rule: Rule) -> Option<String> {
-    let description = match rule {
+fn describe(rule: Rule) -> Option<&'static str> {
+    Some(match rule {
         Rule::expression | Rule::group | Rule::fixpoint | Rule::looping => FORMULA,
         Rule::regular | Rule::sequence | Rule::action | Rule::action_pattern => ACTION,
-        Rule::connective | Rule::operator | Rule::repeater | Rule::counter => OPERATOR,
         Rule::quantified | Rule::temporal | Rule::connected => ACTION,
+        Rule::repeater | Rule::counter => OPERATOR,
         Rule::emission | Rule::reception => OFFER,
         Rule::pattern | Rule::alternative | Rule::state_arm | Rule::regular_arm => {
             "a pattern (`any`, a constant or `x:type`)"
         }
-        Rule::declaration | Rule::definition | Rule::domain | Rule::name => "a name",
+        Rule::domain => NAME,
         Rule::double_quoted | Rule::single_quoted => "a quoted text",
         Rule::gate => "a gate",
         Rule::number => "a number",
-        Rule::type_name => "a type",
         Rule::EOI => "the end of the formula",
-        Rule::guard => "`where`",
         Rule::relation => "a comparison such as `>=`",
         Rule::query => "`?`",
-        Rule::arrow => "`->`",
-        Rule::assign => "`:=`",
-        Rule::bar => "`|`",
-        Rule::open => "`(`",
-        Rule::close => "`)`",
         Rule::close_angle => "`>`",
         Rule::close_angles => "`>>`",
-        Rule::open_brace => "`{`",
-        Rule::close_brace => "`}`",
-        Rule::close_square => "`]`",
         Rule::close_squares => "`]]`",
-        Rule::colon => "`:`",
-        Rule::comma => "`,`",
-        Rule::dot => "`.`",
-        Rule::ellipsis => "`...`",
-        _ => return format!("{rule:?}").strip_prefix("kw_").map(|keyword| format!("`{keyword}`")),
-    };
-    Some(description.to_owned())
+        _ => return None,
+    })
 }
 
-/// Recognises the common slips from the tokens around the error and the text from it onwards.
-fn advice(before: &str, found: &str, rest: &str, expects: impl Fn(&str) -> bool) -> Option<String> {
+/// `rest` is the text from the error onwards.
+fn advice(stuck: &Stuck<'_>, rest: &str) -> Option<String> {
+    let (before, found, expects) = (stuck.before, stuck.found, |what| stuck.expects(what));
     let advice = match (before, found) {
         (_, "&") | ("|", "|") | ("=", ">" | "=") => MCRL2,
         (_, "!") if expects(FORMULA) || expects(ACTION) => MCRL2,
         (_, "|") if rest.starts_with("||") => MCRL2,
         ("!", "=") => "`<>` means \"differs from\"",
         (_, "!") if rest.starts_with("!=") => "`<>` means \"differs from\"",
-        (_, "%") | ("-", "-") | ("/", "/" | "*") | (_, "/" | "#") if expects(FORMULA) => {
-            "a comment is written `(* ... *)`"
-        }
+        (_, "%") | ("-", "-") | ("/", "/" | "*") | (_, "/" | "#") if expects(FORMULA) => COMMENT,
         (_, "\0") => "the file is binary or in the UTF-16 encoding: save it as UTF-8",
         (_, "(") if is_identifier(before) && (expects(OFFER) || expects("`>`") || expects("`]`")) => {
             LABEL_WITH_ARGUMENTS
@@ -154,7 +105,7 @@ fn advice(before: &str, found: &str, rest: &str, expects: impl Fn(&str) -> bool)
         (_, "AND" | "OR" | "XOR" | "IMPLIES" | "EQU") | ("NOT" | "MU" | "NU" | "FORALL" | "EXISTS", _) => {
             "keywords are written in lower case"
         }
-        (_, "=") if expects("`:=`") => "a variable gets its value with `:=`",
+        (_, "=") if expects("`:=`") => ASSIGNMENT,
         _ if is_identifier(found) && (expects(ACTION) || expects("a gate")) => {
             return Some(format!(
                 "`{found}` is a keyword: for a gate of that name write `\"{found}\"` or `{{ !\"{found}\" ... }}`"
@@ -165,8 +116,34 @@ fn advice(before: &str, found: &str, rest: &str, expects: impl Fn(&str) -> bool)
     Some(advice.to_owned())
 }
 
-pub(super) const LABEL_WITH_ARGUMENTS: &str =
+const LABEL_WITH_ARGUMENTS: &str =
     "match a label such as `put(1)` by its text, `\"put(1)\"`, or by its fields, `{ put !1 }`";
 
 const MCRL2: &str =
     "this looks like mCRL2's syntax. MCL writes `and`, `or`, `implies`, `not` and `=`: see docs/mcrl2.md";
+
+fn ltl_advice(&Stuck { before, found, .. }: &Stuck<'_>) -> Option<String> {
+    let is_operator = |word: &&str| matches!(*word, "X" | "F" | "G" | "U" | "R" | "W");
+    let is_joined = |word: &str| word.len() > 1 && word.chars().all(|letter| "XFG".contains(letter));
+    let advice = match (before, found) {
+        _ if is_joined(before) => "put a blank between two operators, as in `G F`",
+        (_, "forall" | "exists") => "the only quantifier is `forall`, at the very start of the formula",
+        (_, "[" | "<" | "&" | "|" | "-" | "=" | "until") | ("always" | "eventually" | "next", _) => {
+            LTL_OPERATORS
+        }
+        ("" | "(", "!") => LTL_OPERATORS,
+        (_, "!" | "?") if is_operator(&before) => LTL_OPERATORS,
+        (_, "." | "*" | "+") => "LTL has no regular formulas: write `a and X b` for `a . b`",
+        (_, "(") if is_identifier(before) => LABEL_WITH_ARGUMENTS,
+        ("U" | "R" | "W", "" | ")") => return None,
+        _ if is_identifier(found) && !is_operator(&found) && Function::infix(found).is_none() => return None,
+        _ => {
+            let word = [found, before].into_iter().find(is_operator)?;
+            return Some(format!("`{word}` is an operator: for a gate of that name, write `{{ {word} }}`"));
+        }
+    };
+    Some(advice.to_owned())
+}
+
+const LTL_OPERATORS: &str = "the operators of LTL are `X`, `F`, `G`, `U`, `R`, `W`, `not`, `and`, `or`, `xor`, \
+    `implies` and `equ`; an action with offers goes in braces, as in `{ PUT !1 }`";

@@ -1,8 +1,8 @@
 //! From expanded text to syntax trees.
 
-mod borrowed;
+mod ambiguity;
 mod complaint;
-mod operators;
+mod declarations;
 mod path;
 mod pattern;
 mod state;
@@ -13,15 +13,20 @@ use std::ops::Range;
 use hashbrown::{HashMap, HashSet};
 use pest::Parser as _;
 
-use super::bounds::{MAX_NESTING, MAX_WARNINGS, too_deep};
+use super::bounds::{MAX_NESTING, Warnings};
 use super::macros::{BLOCKS, Expansion, is_private};
 use super::reach::Reach;
 use super::syntax::State;
 use super::{Logic, Syntax};
 use crate::data::Type;
-use crate::data::syntax::{Mistake, Name, Term, TermKind, alternatives, nearest};
+use crate::data::notation::Item;
+use crate::data::parse::{Mention, Reader};
+use crate::data::syntax::pairs::bytes;
+use crate::data::syntax::{
+    self, Mistake, Name, Neighbours, Nesting, Precedence, TreeBuilder, alternatives, did_you_mean,
+};
 use crate::source::Span;
-use crate::stack::{with_room, with_room_for};
+use crate::stack::with_room_for;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/expression.pest"]
@@ -30,6 +35,7 @@ use crate::stack::{with_room, with_room_for};
 struct Grammar;
 
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
+type Chain<'a> = syntax::Chain<'a, Rule>;
 type Result<T> = std::result::Result<T, Mistake>;
 
 /// A text that fits the grammar. Its operators are not grouped yet.
@@ -48,7 +54,7 @@ pub(super) struct Reading {
     pub reaches: Vec<Reach>,
     /// The first place where CADP and the textbooks would group differently.
     pub ambiguity: Option<Mistake>,
-    pub warnings: Vec<Mistake>,
+    pub warnings: Warnings,
 }
 
 impl<'a> Recognised<'a> {
@@ -78,6 +84,11 @@ impl<'a> Recognised<'a> {
         Ok(Self { expansion, root: items.pop().expect("a property ends with a formula"), items })
     }
 
+    /// The types and functions that come before the formula, each with the names in it.
+    pub fn items(&self) -> Result<Vec<(Item, Vec<Mention>)>> {
+        self.items.iter().map(|item| reader(self.expansion, bytes(item)).lone_item()).collect()
+    }
+
     /// Groups as CADP does, except that the binders at the offsets `extended` take all that follows them.
     pub fn read(
         &self,
@@ -90,20 +101,19 @@ impl<'a> Recognised<'a> {
             syntax,
             types: types.iter().map(|(name, ty)| (name.as_str(), *ty)).collect(),
             extended,
-            depth: 0,
-            height: 0,
+            nesting: Nesting::default(),
             copied_bytes: 0,
             reaches: Vec::new(),
             ambiguity: None,
-            warnings: Vec::new(),
+            warnings: Warnings::default(),
         };
         let formula = match self.root.as_rule() {
             Rule::quantified => builder.quantified(&self.root)?,
-            _ => builder.state(self.root.clone())?,
+            _ => builder.state(&self.root)?,
         };
         Ok(Reading {
             formula,
-            height: builder.height,
+            height: builder.nesting.height,
             reaches: builder.reaches,
             ambiguity: builder.ambiguity,
             warnings: builder.warnings,
@@ -111,18 +121,22 @@ impl<'a> Recognised<'a> {
     }
 }
 
+/// A reader of some bytes that are in the notation of models.
+fn reader(expansion: &Expansion, bytes: Range<usize>) -> Reader<'_> {
+    Reader::new(&expansion.text, bytes, |part| expansion.span(part))
+}
+
 /// Refuses what must not reach pest, which recurses on brackets and blocks. Gives their depth.
 fn screen(expansion: &Expansion) -> Result<usize> {
     let (mut depth, mut deepest, mut previous) = (0_usize, 0, "");
     for (offset, token) in expansion.tokens() {
-        let span = || expansion.span(offset..offset);
         match token {
             ")" | "]" | "}" | "end" => depth = depth.saturating_sub(1),
             "(" | "[" | "{" => depth += 1,
             _ => depth += usize::from(previous != "end" && BLOCKS.contains(&token)),
         }
         if depth > MAX_NESTING {
-            return Err(too_deep(span()));
+            return Err(Builder::too_deep(expansion.span(offset..offset)));
         }
         (deepest, previous) = (deepest.max(depth), token);
     }
@@ -136,44 +150,43 @@ struct Builder<'a> {
     /// Those that the model and the formula declare.
     types: HashMap<&'a str, Type>,
     extended: &'a HashSet<usize>,
-    /// How many operands are being built, one inside another.
-    depth: usize,
-    /// The height of the tallest tree built so far inside the current operand.
-    height: usize,
+    nesting: Nesting,
     /// How much text declarations such as `x, y:T := E` repeat.
     copied_bytes: usize,
     reaches: Vec<Reach>,
     ambiguity: Option<Mistake>,
-    warnings: Vec<Mistake>,
+    warnings: Warnings,
+}
+
+impl TreeBuilder for Builder<'_> {
+    type Rule = Rule;
+
+    const PRECEDENCE: Precedence = Precedence::Cadp;
+    const MAX_HEIGHT: usize = MAX_NESTING;
+
+    fn place(&self, bytes: Range<usize>) -> Span {
+        self.expansion.span(bytes)
+    }
+
+    fn nesting(&mut self) -> &mut Nesting {
+        &mut self.nesting
+    }
+
+    fn too_deep(span: Span) -> Mistake {
+        Mistake::new(span, format!("the formula is nested more than {MAX_NESTING} levels deep")).help(
+            "chains of `and`, `or`, `.` and `|` may have any length: write them without nested parentheses",
+        )
+    }
+
+    fn review(&mut self, Neighbours { first, second, left, right, .. }: Neighbours) -> Result<()> {
+        if Precedence::Textbook.groups_to_the_right(first, second) {
+            self.doubt(left.start..right.end, left, right);
+        }
+        Ok(())
+    }
 }
 
 impl Builder<'_> {
-    fn span(&self, pair: &Pair<'_>) -> Span {
-        self.expansion.span(bytes(pair))
-    }
-
-    /// Builds an operand, so that the nodes in it count only each other's heights.
-    fn operand<T>(&mut self, start: usize, build: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        // Heights are known only on the way up, so the way down needs a bound too. A bracket nests
-        // up to four operands without adding to the height.
-        if self.depth > 6 * MAX_NESTING {
-            return Err(too_deep(self.expansion.span(start..start)));
-        }
-        let siblings = std::mem::take(&mut self.height);
-        self.depth += 1;
-        let operand = with_room(|| build(self))?;
-        self.depth -= 1;
-        self.height = self.height.max(siblings);
-        Ok(operand)
-    }
-
-    /// A node that stands `levels` above everything built so far inside the current operand.
-    fn node<Host>(&mut self, kind: TermKind<Host>, bytes: Range<usize>, levels: usize) -> Result<Term<Host>> {
-        let span = self.expansion.span(bytes);
-        self.height += levels;
-        if self.height > MAX_NESTING { Err(too_deep(span)) } else { Ok(Term { kind, span }) }
-    }
-
     fn name(&self, pair: &Pair<'_>) -> Name {
         let offset = bytes(pair).start;
         let mut text = pair.as_str().to_owned();
@@ -187,9 +200,7 @@ impl Builder<'_> {
         let name = pair.as_str();
         Type::named(name).or_else(|| self.types.get(name).copied()).ok_or_else(|| {
             Mistake::new(self.span(pair), format!("there is no type `{name}`"))
-                .help_if(
-                    nearest(name, self.types.keys().copied()).map(|known| format!("did you mean `{known}`?")),
-                )
+                .help_if(did_you_mean(name, self.types.keys().copied()))
                 .help(format!(
                     "use {}; an enumerated or constructed value is a string",
                     alternatives(Type::ALL)
@@ -197,38 +208,7 @@ impl Builder<'_> {
                 .help(format!("or declare it before the formula: `type {name} is ... end type`"))
         })
     }
-
-    fn warn(&mut self, warning: Mistake) {
-        if self.warnings.len() < MAX_WARNINGS {
-            self.warnings.push(warning);
-        }
-    }
 }
 
 /// Ends the names that built-in libraries bind. No user can write it, so nothing is captured.
 pub(super) const PRIVATE_MARK: char = '\'';
-
-fn bytes(pair: &Pair<'_>) -> Range<usize> {
-    let span = pair.as_span();
-    span.start()..span.end()
-}
-
-/// The children of `pair` that match one of `rules`.
-fn children<'a, const N: usize>(
-    pair: &Pair<'a>,
-    rules: [Rule; N],
-) -> impl Iterator<Item = Pair<'a>> + use<'a, N> {
-    pair.clone().into_inner().filter(move |child| rules.contains(&child.as_rule()))
-}
-
-fn optional<'a>(pair: &Pair<'a>, rule: Rule) -> Option<Pair<'a>> {
-    children(pair, [rule]).next()
-}
-
-fn child<'a>(pair: &Pair<'a>, rule: Rule) -> Pair<'a> {
-    optional(pair, rule).expect("the grammar requires this child")
-}
-
-fn host<Host>(form: Host) -> TermKind<Host> {
-    TermKind::Host(Box::new(form))
-}

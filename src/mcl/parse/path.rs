@@ -1,49 +1,44 @@
 //! Regular formulas and action formulas.
 
-use super::operators::{Chain, Language};
-use super::{Builder, Pair, Result, Rule, bytes, child, children, host, optional};
+use super::{Builder, Chain, Pair, Result, Rule};
 use crate::data::Value;
-use crate::data::syntax::TermKind;
+use crate::data::syntax::pairs::{bytes, child, children, optional};
+use crate::data::syntax::{Operands, TermKind, TreeBuilder};
 use crate::mcl::syntax::{Count, Domain, Path, PathForm, State};
 
-impl Language for PathForm {
+impl Operands<Builder<'_>> for PathForm {
     fn operand(builder: &mut Builder<'_>, first: Pair<'_>, _: &mut Chain<'_>) -> Result<Path> {
-        let (kind, levels) = match first.as_rule() {
-            Rule::regular_group => return builder.body(&first),
-            rule @ (Rule::kw_true | Rule::kw_false) => {
-                (TermKind::Literal(Value::Bool(rule == Rule::kw_true)), 0)
+        match first.as_rule() {
+            Rule::regular_group => builder.body(&first),
+            Rule::kw_true | Rule::kw_false => builder.literal(&first),
+            _ => {
+                let (form, levels) = builder.path_form(&first)?;
+                builder.form(form, bytes(&first), levels)
             }
-            _ => builder.path_form(&first).map(|(form, levels)| (host(form), levels))?,
-        };
-        builder.node(kind, bytes(&first), levels)
+        }
     }
 }
 
 impl Builder<'_> {
     /// A `regular` or a `sequence`.
-    pub(super) fn path(&mut self, pair: Pair<'_>) -> Result<Path> {
-        self.operand(bytes(&pair).start, |this| {
-            let (mut operands, form): (Vec<Path>, fn(_) -> _) = if pair.as_rule() == Rule::regular {
-                (
-                    children(&pair, [Rule::sequence])
-                        .map(|branch| this.path(branch))
-                        .collect::<Result<_>>()?,
-                    PathForm::Choice,
-                )
-            } else {
-                (this.repetitions(&pair)?, PathForm::Sequence)
-            };
+    pub(super) fn path(&mut self, pair: &Pair<'_>) -> Result<Path> {
+        self.subtree(bytes(pair).start, |this| {
+            let is_choice = pair.as_rule() == Rule::regular;
+            let mut operands = match is_choice {
+                true => children(pair, [Rule::sequence]).map(|branch| this.path(&branch)).collect(),
+                false => this.repetitions(pair),
+            }?;
             if operands.len() == 1 {
-                Ok(operands.remove(0))
-            } else {
-                this.node(host(form(operands)), bytes(&pair), 1)
+                return Ok(operands.remove(0));
             }
+            let form = if is_choice { PathForm::Choice(operands) } else { PathForm::Sequence(operands) };
+            this.form(form, bytes(pair), 1)
         })
     }
 
     /// The regular formula among the children of `pair`.
     fn body(&mut self, pair: &Pair<'_>) -> Result<Path> {
-        self.path(child(pair, Rule::regular))
+        self.path(&child(pair, Rule::regular))
     }
 
     /// The actions of a sequence, each with its postfix operators.
@@ -52,8 +47,8 @@ impl Builder<'_> {
         let mut repetitions = Vec::new();
         while let Some(action) = items.next() {
             let start = bytes(&action).start;
-            repetitions.push(self.operand(start, |this| {
-                let mut path = this.chain(action)?;
+            repetitions.push(self.subtree(start, |this| {
+                let mut path = this.chain(&action)?;
                 while let Some(postfix) = items.next_if(|item| item.as_rule() != Rule::action) {
                     let form = match postfix.as_str() {
                         "*" => PathForm::Star(path),
@@ -61,7 +56,7 @@ impl Builder<'_> {
                         "?" => PathForm::Optional(path),
                         _ => PathForm::Count(path, this.count(&postfix)?),
                     };
-                    path = this.node(host(form), start..bytes(&postfix).end, 1)?;
+                    path = this.form(form, start..bytes(&postfix).end, 1)?;
                 }
                 Ok(path)
             })?);
@@ -72,13 +67,13 @@ impl Builder<'_> {
     fn count(&mut self, counter: &Pair<'_>) -> Result<Count> {
         let mut items = children(counter, [Rule::expression, Rule::ellipsis, Rule::comma]).peekable();
         let low = match items.next_if(|item| item.as_rule() == Rule::expression) {
-            Some(low) => self.state(low)?,
+            Some(low) => self.state(&low)?,
             None => State { kind: TermKind::Literal(Value::Nat(0)), span: self.span(counter) },
         };
         Ok(match (items.next(), items.next()) {
             (None, _) => Count::Exactly(low),
             (Some(_), None) => Count::AtLeast(low),
-            (Some(_), Some(high)) => Count::Between(low, self.state(high)?),
+            (Some(_), Some(high)) => Count::Between(low, self.state(&high)?),
         })
     }
 
@@ -100,9 +95,11 @@ impl Builder<'_> {
             Rule::text => text(pair),
             Rule::gate | Rule::action_pattern => PathForm::Pattern(self.action_pattern(pair)?),
             Rule::regular_let => PathForm::Let(self.definitions(pair)?, self.body(pair)?),
-            Rule::while_loop => PathForm::While(self.state(child(pair, Rule::expression))?, self.body(pair)?),
+            Rule::while_loop => {
+                PathForm::While(self.state(&child(pair, Rule::expression))?, self.body(pair)?)
+            }
             Rule::repeat_loop => {
-                PathForm::RepeatUntil(self.body(pair)?, self.state(child(pair, Rule::expression))?)
+                PathForm::RepeatUntil(self.body(pair)?, self.state(&child(pair, Rule::expression))?)
             }
             Rule::for_loop => {
                 let (declaration, mut values) = (self.declaration(pair)?, self.states(pair)?.into_iter());

@@ -1,7 +1,8 @@
 //! Action patterns, and the patterns of offers and `case`.
 
-use super::{Builder, Pair, Result, Rule, bytes, child, children, optional};
-use crate::data::syntax::{Mistake, TermKind};
+use super::{Builder, Pair, Result, Rule};
+use crate::data::syntax::pairs::{bytes, child, children, first, optional};
+use crate::data::syntax::{Mistake, TermKind, TreeBuilder};
 use crate::data::{Function, Type, Value};
 use crate::mcl::syntax::{ActionPattern, Alternative, Offer, Pattern, State};
 
@@ -15,7 +16,7 @@ impl Builder<'_> {
                     kind: TermKind::Literal(Value::string(item.as_str())),
                     span: self.span(&item),
                 }),
-                Rule::emission => Offer::Emission(self.state(child(&item, Rule::expression))?),
+                Rule::emission => Offer::Emission(self.state(&child(&item, Rule::expression))?),
                 Rule::reception => Offer::Reception(self.pattern(&child(&item, Rule::pattern))?),
                 Rule::ellipsis if pattern.trailing.replace(Vec::new()).is_some() => {
                     return Err(Mistake::new(self.span(&item), "an action pattern has one `...` at most")
@@ -29,7 +30,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn guard(&mut self, pair: &Pair<'_>) -> Result<Option<State>> {
-        optional(pair, Rule::guard).map(|guard| self.state(child(&guard, Rule::expression))).transpose()
+        optional(pair, Rule::guard).map(|guard| self.state(&child(&guard, Rule::expression))).transpose()
     }
 
     pub(super) fn pattern(&mut self, pair: &Pair<'_>) -> Result<Pattern> {
@@ -60,7 +61,7 @@ impl Builder<'_> {
                     return Err(Mistake::new(span, "this pattern has two types").help("remove one of them"));
                 }
             }
-            let first = alternative.clone().into_inner().next().expect("a pattern is not empty");
+            let first = first(&alternative);
             match (first.as_rule(), ty) {
                 (Rule::open, _) => self.alternatives(&child(&alternative, Rule::pattern), ty, pattern)?,
                 (Rule::kw_any, _) => pattern.push(Alternative::Any(ty, span)),
@@ -72,7 +73,7 @@ impl Builder<'_> {
                         )
                         .help("remove `of`, and give types to the parts"));
                     }
-                    let parts = self.operand(bytes(&parts).start, |this| this.parts(&parts))?;
+                    let parts = self.subtree(bytes(&parts).start, |this| this.parts(&parts))?;
                     pattern.push(Alternative::Structure(self.name(&first), parts));
                 }
                 (Rule::name, Some(ty)) if optional(&alternative, Rule::colon).is_some() => {
@@ -90,11 +91,11 @@ impl Builder<'_> {
 
     fn parts(&mut self, pair: &Pair<'_>) -> Result<Vec<Offer>> {
         let part = |part: Pair<'_>| match part.as_rule() {
-            Rule::emission => self.state(child(&part, Rule::expression)).map(Offer::Emission),
+            Rule::emission => self.state(&child(&part, Rule::expression)).map(Offer::Emission),
             _ => self.pattern(&part).map(Offer::Reception),
         };
         let parts = children(pair, [Rule::emission, Rule::pattern]).map(part).collect();
-        self.height += 1;
+        self.nesting.height += 1;
         parts
     }
 
@@ -107,6 +108,6 @@ impl Builder<'_> {
             (Some(_), _) => TermKind::Operator(Function::Negate, vec![self.literal(&item)?]),
             (None, _) => return self.literal(&item),
         };
-        Ok(State { kind, span: self.expansion.span(bytes(alternative).start..bytes(&item).end) })
+        Ok(State { kind, span: self.place(bytes(alternative).start..bytes(&item).end) })
     }
 }

@@ -1,45 +1,43 @@
-//! State formulas, expressions and declarations.
+//! State formulas and expressions.
 
-use super::borrowed::is_borrowed_suffix;
-use super::operators::{Chain, Language, Level};
-use super::{Builder, Pair, Result, Rule, bytes, child, children, host, optional};
-use crate::data::syntax::{Mistake, Name, TermKind};
-use crate::data::{Value, literal};
-use crate::mcl::bounds::{MAX_BYTES, too_large};
+use super::{Builder, Chain, Pair, Result, Rule, reader};
+use crate::data::syntax::pairs::{bytes, child, children, optional};
+use crate::data::syntax::{Level, Mistake, Name, Operands, TermKind, TreeBuilder};
 use crate::mcl::formula::{Junction, Relation, Sign};
 use crate::mcl::reach::Reach;
-use crate::mcl::syntax::{Arm, Case, Declaration, Definition, Domain, If, Modality, State, StateForm};
+use crate::mcl::syntax::{Arm, Case, If, Modality, State, StateForm};
 
 /// The rules that can be the body of a branch.
 const BODIES: [Rule; 3] = [Rule::expression, Rule::regular, Rule::sequence];
 
-impl Language for StateForm {
+/// What makes all of the operand before it one that is borrowed from the notation of models.
+const BORROWED_SUFFIXES: &[Rule] = &[Rule::selection, Rule::matching];
+
+impl Operands<Builder<'_>> for StateForm {
     fn operand(builder: &mut Builder<'_>, first: Pair<'_>, chain: &mut Chain<'_>) -> Result<State> {
         let start = bytes(&first).start;
         let is_primary =
             matches!(first.as_rule(), Rule::group | Rule::name | Rule::collection | Rule::aggregate);
         let mut operand = match first.as_rule() {
-            _ if is_primary && chain.take_suffixes(is_borrowed_suffix) => {
-                builder.borrowed(start..chain.position)
-            }
-            Rule::collection | Rule::aggregate => builder.borrowed(bytes(&first)),
+            _ if is_primary && take_borrowed_suffixes(chain) => builder.borrowed(start, chain),
+            Rule::collection | Rule::aggregate => builder.borrowed(start, chain),
             Rule::possibility | Rule::weak_possibility => builder.modality(&first, Junction::Or, chain),
             Rule::necessity | Rule::weak_necessity => builder.modality(&first, Junction::And, chain),
             Rule::fixpoint => builder.fixpoint(&first, chain),
             Rule::quantifier => builder.quantifier(&first, chain),
-            Rule::group => builder.state(child(&first, Rule::expression)),
+            Rule::group => builder.state(&child(&first, Rule::expression)),
             Rule::name => builder.call(&first, chain),
             Rule::looping | Rule::saturation => builder.obsolete_looping(&first),
             Rule::state_let | Rule::state_if | Rule::state_case => builder.state_block(&first),
             Rule::probability => builder.probability(&first),
             _ => builder.literal(&first),
         }?;
-        while chain.take_if(|next| next.as_rule() == Rule::kw_of).is_some() {
+        while chain.take_any(&[Rule::kw_of]).is_some() {
             let kind = TermKind::Of(Box::new(operand), builder.ty(&chain.take())?);
             operand = builder.node(kind, start..chain.position, 1)?;
         }
-        match chain.peek().filter(|next| is_borrowed_suffix(next.as_rule())) {
-            Some(suffix) => Err(Mistake::new(builder.span(suffix), "this is not expected here")
+        match chain.take_any(BORROWED_SUFFIXES) {
+            Some(suffix) => Err(Mistake::new(builder.span(&suffix), "this is not expected here")
                 .help("only a name or a value in parentheses has elements or fields, or is matched by `is`")
                 .help("two formulas are joined by a connective, such as `and`")),
             None => Ok(operand),
@@ -47,50 +45,54 @@ impl Language for StateForm {
     }
 }
 
+/// Takes the borrowed suffixes that come next, with any arguments before them. Says whether there are some.
+fn take_borrowed_suffixes(chain: &mut Chain<'_>) -> bool {
+    let next = chain.ahead().map(Pair::as_rule).find(|&rule| rule != Rule::arguments);
+    let found = next.is_some_and(|rule| BORROWED_SUFFIXES.contains(&rule));
+    if found {
+        chain.take_any(&[Rule::arguments]);
+        while chain.take_any(BORROWED_SUFFIXES).is_some() {}
+    }
+    found
+}
+
 impl Builder<'_> {
-    pub(super) fn state(&mut self, pair: Pair<'_>) -> Result<State> {
+    pub(super) fn state(&mut self, pair: &Pair<'_>) -> Result<State> {
         self.chain(pair)
     }
 
     /// The expressions among the children of `pair`.
     pub(super) fn states(&mut self, pair: &Pair<'_>) -> Result<Vec<State>> {
-        children(pair, [Rule::expression]).map(|expression| self.state(expression)).collect()
+        children(pair, [Rule::expression]).map(|expression| self.state(&expression)).collect()
     }
 
     pub(super) fn arguments(&mut self, pair: Option<Pair<'_>>) -> Result<Vec<State>> {
         pair.map_or(Ok(Vec::new()), |arguments| self.states(&arguments))
     }
 
-    pub(super) fn literal(&self, pair: &Pair<'_>) -> Result<State> {
-        let value = match pair.as_rule() {
-            Rule::number => literal::number(pair.as_str()),
-            Rule::double_quoted | Rule::single_quoted => literal::quoted(pair.as_str()),
-            truth => Ok(Value::Bool(truth == Rule::kw_true)),
-        };
-        let span = self.span(pair);
-        Ok(State {
-            kind: TermKind::Literal(
-                value.map_err(|why| Mistake::new(span, "this literal is not valid").help(why))?,
-            ),
-            span,
-        })
+    /// The operand from `start` to the position of `chain`, which the parser of models reads.
+    fn borrowed(&mut self, start: usize, chain: &Chain<'_>) -> Result<State> {
+        let (phrase, mentions) = reader(self.expansion, start..chain.position).lone_expression()?;
+        self.form(StateForm::Borrowed(phrase, mentions), start..chain.position, 1)
     }
 
     fn call(&mut self, name: &Pair<'_>, chain: &mut Chain<'_>) -> Result<State> {
-        let arguments = self.arguments(chain.take_if(|next| next.as_rule() == Rule::arguments))?;
+        let arguments = self.arguments(chain.take_any(&[Rule::arguments]))?;
         self.node(TermKind::Name(self.name(name), arguments), bytes(name).start..chain.position, 1)
     }
 
     fn modality(&mut self, pair: &Pair<'_>, junction: Junction, chain: &mut Chain<'_>) -> Result<State> {
         let weak = matches!(pair.as_rule(), Rule::weak_possibility | Rule::weak_necessity);
         let modality =
-            Modality { junction, weak, path: self.path(child(pair, Rule::regular))?, span: self.span(pair) };
+            Modality { junction, weak, path: self.path(&child(pair, Rule::regular))?, span: self.span(pair) };
         let endless = if junction == Junction::Or { "@" } else { "-|" };
-        let form = match chain.take_if(|next| next.as_str().trim_end() == endless) {
-            Some(_) => StateForm::Looping(modality),
-            None => StateForm::Modality(modality, self.climb(chain, Level::Prefix)?),
+        let form = if chain.peek().is_some_and(|next| next.as_str().trim_end() == endless) {
+            chain.take();
+            StateForm::Looping(modality)
+        } else {
+            StateForm::Modality(modality, self.climb(chain, Level::Prefix)?)
         };
-        self.node(host(form), bytes(pair).start..chain.position, 1)
+        self.form(form, bytes(pair).start..chain.position, 1)
     }
 
     /// `@ (R)`. Any other `@` or `-|` that gets here lacks its modality.
@@ -103,21 +105,22 @@ impl Builder<'_> {
             )
             .help("`< R > @` says that R can repeat for ever, and `[ R ] -|` that it cannot"));
         };
-        self.warn(Mistake::warning("obsolete-looping", span, "`@ (R)` is obsolete").help("write `< R > @`"));
-        let modality = Modality { junction: Junction::Or, weak: false, path: self.path(regular)?, span };
-        self.node(host(StateForm::Looping(modality)), bytes(pair), 1)
+        self.warnings
+            .add(Mistake::warning("obsolete-looping", span, "`@ (R)` is obsolete").help("write `< R > @`"));
+        let modality = Modality { junction: Junction::Or, weak: false, path: self.path(&regular)?, span };
+        self.form(StateForm::Looping(modality), bytes(pair), 1)
     }
 
     fn probability(&mut self, pair: &Pair<'_>) -> Result<State> {
-        let path = self.path(child(pair, Rule::regular))?;
+        let path = self.path(&child(pair, Rule::regular))?;
         let form = StateForm::Probability {
             paths: Modality { junction: Junction::Or, weak: false, path, span: self.span(pair) },
             relation: Relation::written(child(pair, Rule::relation).as_str())
                 .expect("the grammar lists them"),
             printed: optional(pair, Rule::query).is_some(),
-            bound: self.state(child(pair, Rule::expression))?,
+            bound: self.state(&child(pair, Rule::expression))?,
         };
-        self.node(host(form), bytes(pair), 1)
+        self.form(form, bytes(pair), 1)
     }
 
     fn fixpoint(&mut self, pair: &Pair<'_>, chain: &mut Chain<'_>) -> Result<State> {
@@ -125,11 +128,7 @@ impl Builder<'_> {
         let (name, parameters) = (self.name(&child(pair, Rule::name)), self.definitions(pair)?);
         let bound = parameters.iter().flat_map(|parameter| &parameter.declaration.names).chain([&name]);
         let body = self.binder_body(pair, bound, chain)?;
-        self.node(
-            host(StateForm::Fixpoint(sign, name, parameters, body)),
-            bytes(pair).start..chain.position,
-            1,
-        )
+        self.form(StateForm::Fixpoint(sign, name, parameters, body), bytes(pair).start..chain.position, 1)
     }
 
     fn quantifier(&mut self, pair: &Pair<'_>, chain: &mut Chain<'_>) -> Result<State> {
@@ -137,8 +136,8 @@ impl Builder<'_> {
         let (domains, variables) = self.domains(pair)?;
         let body =
             self.binder_body(pair, domains.iter().flat_map(|domain| &domain.declaration.names), chain)?;
-        self.node(
-            host(StateForm::Quantifier(junction, domains, body)),
+        self.form(
+            StateForm::Quantifier(junction, domains, body),
             bytes(pair).start..chain.position,
             variables,
         )
@@ -187,23 +186,23 @@ impl Builder<'_> {
             Rule::state_case => {
                 self.case(pair, Self::state).map(|(form, levels)| (StateForm::Case(form), levels))?
             }
-            _ => (StateForm::Let(self.definitions(pair)?, self.state(child(pair, Rule::expression))?), 1),
+            _ => (StateForm::Let(self.definitions(pair)?, self.state(&child(pair, Rule::expression))?), 1),
         };
-        self.node(host(form), bytes(pair), levels)
+        self.form(form, bytes(pair), levels)
     }
 
     /// An `if`, and how many levels its branches will make.
     pub(super) fn conditional<Body>(
         &mut self,
         pair: &Pair<'_>,
-        body: fn(&mut Self, Pair<'_>) -> Result<Body>,
+        body: fn(&mut Self, &Pair<'_>) -> Result<Body>,
     ) -> Result<(If<Body>, usize)> {
         let (mut branches, mut otherwise) = (Vec::new(), None);
         let mut parts = children(pair, BODIES);
         while let Some(part) = parts.next() {
             match parts.next() {
-                Some(branch) => branches.push((self.state(part)?, body(self, branch)?)),
-                None => otherwise = Some(body(self, part)?),
+                Some(branch) => branches.push((self.state(&part)?, body(self, &branch)?)),
+                None => otherwise = Some(body(self, &part)?),
             }
         }
         let levels = branches.len();
@@ -214,57 +213,16 @@ impl Builder<'_> {
     pub(super) fn case<Body>(
         &mut self,
         pair: &Pair<'_>,
-        body: fn(&mut Self, Pair<'_>) -> Result<Body>,
+        body: fn(&mut Self, &Pair<'_>) -> Result<Body>,
     ) -> Result<(Case<Body>, usize)> {
-        let subject = self.state(child(pair, Rule::expression))?;
+        let subject = self.state(&child(pair, Rule::expression))?;
         let mut arms = Vec::new();
         for arm in children(pair, [Rule::state_arm, Rule::regular_arm]) {
             let (pattern, guard) = (self.pattern(&child(&arm, Rule::pattern))?, self.guard(&arm)?);
             let branch = children(&arm, BODIES).next().expect("an arm has a body");
-            arms.push(Arm { pattern, guard, body: body(self, branch)? });
+            arms.push(Arm { pattern, guard, body: body(self, &branch)? });
         }
         let levels = arms.len();
         Ok((Case { subject, arms }, levels))
-    }
-
-    /// The names and the type among the children of `pair`.
-    pub(super) fn declaration(&self, pair: &Pair<'_>) -> Result<Declaration> {
-        let names = children(pair, [Rule::name]).map(|name| self.name(&name)).collect();
-        let ty = child(pair, Rule::type_name);
-        Ok(Declaration {
-            names,
-            ty: self.ty(&ty)?,
-            span: self.expansion.span(bytes(pair).start..bytes(&ty).end),
-        })
-    }
-
-    /// A declaration, and the expressions of which each of its variables will get a copy.
-    fn initialised(&mut self, pair: &Pair<'_>) -> Result<(Declaration, std::vec::IntoIter<State>)> {
-        let declared = child(pair, Rule::declaration);
-        let declaration = self.declaration(&declared)?;
-        self.copied_bytes += (declaration.names.len() - 1) * (bytes(pair).end - bytes(&declared).end);
-        if self.copied_bytes > MAX_BYTES {
-            return Err(too_large(declaration.span));
-        }
-        Ok((declaration, self.states(pair)?.into_iter()))
-    }
-
-    pub(super) fn definitions(&mut self, pair: &Pair<'_>) -> Result<Vec<Definition>> {
-        let definition = |definition| {
-            let (declaration, mut values) = self.initialised(&definition)?;
-            Ok(Definition { declaration, value: values.next().expect("a definition has a value") })
-        };
-        children(pair, [Rule::definition]).map(definition).collect()
-    }
-
-    /// The domains among the children of `pair`, and how many variables they declare.
-    pub(super) fn domains(&mut self, pair: &Pair<'_>) -> Result<(Vec<Domain>, usize)> {
-        let domain = |domain| {
-            let (declaration, mut bounds) = self.initialised(&domain)?;
-            Ok(Domain { declaration, bounds: bounds.next().zip(bounds.next()) })
-        };
-        let domains: Vec<Domain> = children(pair, [Rule::domain]).map(domain).collect::<Result<_>>()?;
-        let variables = domains.iter().map(|domain| domain.declaration.names.len()).sum();
-        Ok((domains, variables))
     }
 }

@@ -2,10 +2,10 @@
 
 use super::declarations::distinct;
 use super::names::Entity;
-use super::{Checker, Result, constant};
+use super::{Checker, Result};
+use crate::data::overloads::Overloaded;
 use crate::data::syntax::{Mistake, Name, TermKind};
-use crate::data::typing::Overloaded;
-use crate::data::{Function, Shape, Type, Value, VariableId, literal};
+use crate::data::{Expr, Function, Shape, Type, Value, VariableId, literal};
 use crate::mcl::formula::{Action, ActionKind, Junction, Offer, Pattern};
 use crate::mcl::syntax::{self, ActionPattern, Alternative, Path, PathForm, State};
 use crate::regexp::Regexp;
@@ -91,7 +91,7 @@ impl<'a> Checker<'a> {
             Alternative::Constant(State { kind: TermKind::Name(name, _), span })
                 if is_part && self.is_new_word(name) =>
             {
-                Offer::Equal(Type::String, constant(Value::string(&name.text), *span))
+                Offer::Equal(Type::String, Expr::constant(Value::string(&name.text), *span))
             }
             Alternative::Constant(term) => {
                 self.require_constant(term);
@@ -134,7 +134,7 @@ impl<'a> Checker<'a> {
         let ty = overloaded.as_ref().map_or(Type::Bool, Overloaded::preferred);
         let expr = self.resolve(overloaded, ty);
         // A computation that fails is left for the run, where it may never be needed.
-        match untyped.then(|| expr.evaluate(&[])) {
+        match untyped.then(|| self.findings.scope.evaluate(&expr)) {
             Some(Ok(number)) => Offer::Number(number),
             _ => Offer::Equal(ty, expr),
         }

@@ -1,13 +1,13 @@
 //! `if` and `case`, which state formulas and regular formulas share, and what branches export.
 
-use super::declared::Global;
+use super::expressions::placeholder;
+use super::globals::Global;
 use super::names::{Entity, Exports};
 use super::regular::{assign, sequence};
-use super::state::{data, truth};
-use super::{Checker, Result, placeholder, read};
+use super::{Checker, Result};
+use crate::data::overloads::Overloaded;
 use crate::data::syntax::Mistake;
-use crate::data::typing::Overloaded;
-use crate::data::{Binding, Expr, ExprKind, Function, Type, VariableId};
+use crate::data::{Binding, Expr, Function, Type, VariableId, literal};
 use crate::mcl::formula::{Formula, FormulaKind, Regular, RegularKind};
 use crate::mcl::parse::PRIVATE_MARK;
 use crate::mcl::syntax::{Alternative, Arm, Case, If, Path, State};
@@ -38,7 +38,7 @@ impl Branching for Formula {
     }
 
     fn neutral(span: Span) -> Self {
-        truth(span)
+        Self::truth(true, span)
     }
 
     fn test(condition: Formula, then: Self, otherwise: Self, span: Span) -> Self {
@@ -93,7 +93,7 @@ impl Branching for Regular {
                         Mistake::new(branch.span, title).help("give it one type, or rename one of them")
                     );
                 }
-                copies.push(Binding { variable: merged, value: read(own, branch.span) });
+                copies.push(Binding { variable: merged, value: Expr::variable(own, branch.span) });
             }
         }
         let finish = |((branch, _), copies): ((Self, _), Vec<Binding>)| {
@@ -192,11 +192,8 @@ impl<'a> Checker<'a> {
                 }
                 Alternative::Constant(term) => {
                     self.require_constant(term);
-                    let kind = ExprKind::Apply(
-                        Function::Equal,
-                        vec![read(subject, term.span), self.expression(term, ty)],
-                    );
-                    equalities.push(Expr { kind, span: term.span });
+                    let sides = vec![Expr::variable(subject, term.span), self.expression(term, ty)];
+                    equalities.push(Expr::apply(Function::Equal, sides, term.span));
                     continue;
                 }
             };
@@ -210,11 +207,14 @@ impl<'a> Checker<'a> {
         }
         let binding = arm.pattern[0].binding().map(|(name, ty)| Binding {
             variable: self.declare(&name.text, ty),
-            value: read(subject, name.span),
+            value: Expr::variable(subject, name.span),
         });
         let fits = if always { None } else { join(Function::Or, equalities) };
         let guard = arm.guard.as_ref().map(|guard| self.immediate(guard, Type::Bool));
-        Entry { binding, condition: join(Function::And, fits.into_iter().chain(guard).collect()).map(data) }
+        Entry {
+            binding,
+            condition: join(Function::And, fits.into_iter().chain(guard).collect()).map(Formula::data),
+        }
     }
 
     /// Takes the first branch whose entry allows it.
@@ -243,7 +243,7 @@ impl<'a> Checker<'a> {
     pub(super) fn require_constant(&mut self, term: &State) {
         term.for_each_name(&mut |name| {
             let text = name.text.as_str();
-            let predefined = ["true", "false", "empty"].iter().any(|known| known.eq_ignore_ascii_case(text));
+            let predefined = literal::predefined(text).is_some();
             let is_fixed = match self.findings.globals.get(text) {
                 Some(global) => matches!(global, Global::Parameter(_) | Global::Constructor),
                 None => predefined || self.constants.contains_key(text),
@@ -262,7 +262,7 @@ impl<'a> Checker<'a> {
 /// The conjunction or the disjunction of `operands`, if there are any.
 fn join(function: Function, mut operands: Vec<Expr>) -> Option<Expr> {
     match &operands[..] {
-        [first, _, ..] => Some(Expr { span: first.span, kind: ExprKind::Apply(function, operands) }),
+        &[Expr { span, .. }, _, ..] => Some(Expr::apply(function, operands, span)),
         _ => operands.pop(),
     }
 }

@@ -3,13 +3,14 @@
 use hashbrown::HashSet;
 
 use super::names::Entity;
-use super::{Checker, Result, constant};
+use super::{Checker, Result};
 use crate::data::syntax::{Mistake, Name};
-use crate::data::{Binding, Expr, ExprKind, Function, Type, Value, Variable, VariableId};
+use crate::data::{Binding, Expr, Function, Type, Value, Variable, VariableId};
 use crate::mcl::Syntax;
 use crate::mcl::formula::Range;
 use crate::mcl::parse::PRIVATE_MARK;
 use crate::mcl::syntax::{Declaration, Definition, Domain};
+use crate::source::Span;
 
 /// The last natural that CADP is believed to try for a quantifier without `among`.
 const CADP_LAST_NATURAL: u64 = 255;
@@ -74,8 +75,8 @@ impl<'a> Checker<'a> {
                 let Some((least, most)) = self.extremes(ty, span).filter(|_| ty != base) else {
                     return Ok((low, high));
                 };
-                let apply = |function, operands| Expr { kind: ExprKind::Apply(function, operands), span };
-                return Ok((apply(Function::Max, vec![low, least]), apply(Function::Min, vec![high, most])));
+                let low = Expr::apply(Function::Max, vec![low, least], span);
+                return Ok((low, Expr::apply(Function::Min, vec![high, most], span)));
             }
             (_, None) if let Some(extremes) = self.extremes(ty, span) => return Ok(extremes),
             (Type::Nat, None) if self.syntax == Syntax::Cadp => {
@@ -101,7 +102,18 @@ impl<'a> Checker<'a> {
                     .help(format!("use bool, nat or int, or take the value from a label with `?x:{ty}`")));
             }
         };
-        Ok((constant(low, span), constant(high, span)))
+        Ok((Expr::constant(low, span), Expr::constant(high, span)))
+    }
+
+    /// The least and the greatest value of a type, if it has finitely many.
+    fn extremes(&self, ty: Type, span: Span) -> Option<(Expr, Expr)> {
+        let definitions = &self.findings.scope.definitions;
+        let (low, high) = match definitions.cardinality(ty)?.checked_sub(1) {
+            Some(last) => (definitions.nth(ty, 0), definitions.nth(ty, last)),
+            None if definitions.base(ty) == Type::Int => (Value::Int(1), Value::Int(0)),
+            None => (Value::Nat(1), Value::Nat(0)),
+        };
+        Some((Expr::constant(low, span), Expr::constant(high, span)))
     }
 }
 

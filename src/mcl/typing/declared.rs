@@ -2,43 +2,21 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::expressions::not_a_value;
+use super::globals::{Global, globals};
 use super::names::Entity;
-use super::{Checker, Result, constant, read};
-use crate::automaton::{STACK_BYTES, fix_bounds};
+use super::{Checker, Result};
 use crate::data::notation::{Item, Phrase};
+use crate::data::parse::{Mention, Role};
 use crate::data::syntax::{Mistake, Name, TermKind};
-use crate::data::typing::Scope as _;
-use crate::data::{Binding, Expr, ExprKind, Function, Scope, Type, Value, VariableId, check};
-use crate::mcl::bounds::MAX_WARNINGS;
-use crate::mcl::parse::PRIVATE_MARK;
-use crate::mcl::syntax::{Mention, State, StateForm};
-use crate::source::Span;
-
-/// What a name means where no variable of the formula has it.
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::mcl) enum Global {
-    Parameter(VariableId),
-    State,
-    Function,
-    Constructor,
-}
-
-/// The names in `scope`, apart from those of types.
-pub(super) fn globals(scope: &Scope) -> HashMap<String, Global> {
-    let (definitions, name) = (&scope.definitions, |&id: &VariableId| scope.variable(id).name.clone());
-    let constructors = definitions.type_names.iter().flat_map(|&(_, ty)| definitions.constructors(ty));
-    (constructors.map(|constructor| (constructor.name.to_string(), Global::Constructor)))
-        .chain(definitions.functions.iter().map(|function| (function.name.clone(), Global::Function)))
-        .chain(scope.parameters.iter().map(|id| (name(id), Global::Parameter(*id))))
-        .chain(scope.state.iter().map(|id| (name(id), Global::State)))
-        .collect()
-}
+use crate::data::{Expr, Function, Type, TypeId, VariableId, check, literal};
+use crate::mcl::syntax::{State, StateForm};
 
 impl<'a> Checker<'a> {
-    /// Adds types and functions to the scope. Each comes with the words in its text.
+    /// Adds types and functions to the scope. Each comes with the names in its text.
     pub(super) fn declare_items(&mut self, items: &[(Item, Vec<Mention>)]) -> Result<()> {
         let mentions = items.iter().flat_map(|(_, mentions)| mentions);
-        let mut names = mentions.filter(|mention| !mention.is_declared).map(|mention| &mention.name);
+        let mut names = mentions.filter(|mention| mention.role != Role::Own).map(|mention| &mention.name);
         self.with_declarations(names.clone(), |checker| {
             items.iter().try_for_each(|(item, _)| checker.declare_item(item))
         })?;
@@ -76,7 +54,9 @@ impl<'a> Checker<'a> {
             match &term.kind {
                 TermKind::Operator(_, operands) => pending.extend(operands),
                 TermKind::Host(form) => match &**form {
-                    StateForm::Borrowed(_, mentions) => binds |= mentions.iter().any(|word| word.may_bind),
+                    StateForm::Borrowed(_, mentions) => {
+                        binds |= mentions.iter().any(|word| word.role == Role::Pattern)
+                    }
                     _ => return false,
                 },
                 TermKind::Name(name, arguments) if self.fixpoint_named(name, arguments).is_some() => {
@@ -98,10 +78,7 @@ impl<'a> Checker<'a> {
         let checked = phrase.and_then(|phrase| {
             self.with_declarations(names.into_iter(), |checker| match expected {
                 // A variable holds only the values of its type.
-                Some(ty @ Type::Defined(_)) => {
-                    let kind = ExprKind::Cast(Box::new(checker.check(&phrase, ty)?), ty);
-                    Ok((Expr { kind, span: term.span }, ty))
-                }
+                Some(ty @ Type::Defined(_)) => Ok((Expr::cast(checker.check(&phrase, ty)?, ty), ty)),
                 Some(ty) => Ok((checker.check(&phrase, ty)?, ty)),
                 None => checker.synthesise(&phrase),
             })
@@ -132,11 +109,11 @@ impl<'a> Checker<'a> {
             }
             TermKind::Host(form) => {
                 let StateForm::Borrowed(phrase, mentions) = &**form else {
-                    return Err(self.misplaced(term.span));
+                    return Err(not_a_value(term.span));
                 };
-                for Mention { name, may_bind, .. } in mentions.iter().filter(|mention| !mention.is_declared) {
+                for Mention { name, role } in mentions.iter().filter(|mention| mention.role != Role::Own) {
                     self.note(name);
-                    self.findings.in_patterns.extend(may_bind.then_some(name.offset));
+                    self.findings.in_patterns.extend((*role == Role::Pattern).then_some(name.offset));
                 }
                 names.extend(mentions.iter().map(|mention| &mention.name));
                 return Ok(phrase.clone());
@@ -156,10 +133,8 @@ impl<'a> Checker<'a> {
             match self.names.find(&name.text, Entity::data) {
                 Some(id) => _ = locals.insert(id),
                 None => {
-                    let empty = || name.text.eq_ignore_ascii_case("empty").then(|| Value::NatSet([].into()));
-                    constants.extend(
-                        self.constant_named(name)?.or_else(empty).map(|value| (name.text.clone(), value)),
-                    );
+                    let value = self.constant_named(name)?.or_else(|| literal::predefined(&name.text));
+                    constants.extend(value.map(|value| (name.text.clone(), value)));
                 }
             }
         }
@@ -168,77 +143,14 @@ impl<'a> Checker<'a> {
         let is_variable = |&id: &VariableId| !constants.contains_key(&scope.variable(id).name);
         let parameters: Vec<_> = scope.parameters.iter().copied().filter(is_variable).collect();
         let others: Vec<_> = scope.state.iter().copied().chain(locals).collect();
+        let first_new = TypeId::new(scope.definitions.types.len());
         let mut checker = check::Checker::new(&mut scope.definitions, &parameters, &others);
         (checker.numbered_sorts, checker.all_types, checker.constants) = (true, true, constants);
-        let result = stacker::grow(STACK_BYTES, || work(&mut checker))?;
-        fix_bounds(&mut scope.definitions, &scope.constants)
+        let result = work(&mut checker)?;
+        scope
+            .definitions
+            .fix_bounds(first_new, &scope.constants)
             .map_err(|fault| Mistake::new(fault.span, fault.kind.to_string()))?;
         Ok(result)
-    }
-
-    /// Takes note of a name that is read: nothing in the formula may bind it, or it may have two meanings.
-    pub(super) fn note(&mut self, name: &'a Name) {
-        let text = name.text.as_str();
-        if self.names.find(text, Some).is_none() {
-            return self.findings.free.push(name);
-        }
-        let what = match self.findings.globals.get(text) {
-            Some(Global::Parameter(_)) => "the model's parameter",
-            Some(Global::State) => "the model's variable",
-            Some(Global::Function) => "the function",
-            Some(Global::Constructor) => "the constructor",
-            None => return,
-        };
-        if self.findings.warnings.len() < MAX_WARNINGS && self.hidden.insert(text) {
-            let title = format!("`{text}` is the formula's own variable here, and not {what} of that name");
-            let warning = Mistake::warning("hidden-name", name.span, title);
-            self.findings.warnings.push(warning.help("rename the formula's variable"));
-        }
-    }
-
-    /// `expr` with the value that it has in the state where the formula around it starts.
-    pub(super) fn observed(&mut self, expr: Expr, ty: Type) -> Expr {
-        if self.findings.scope.state_read_by(&expr).is_none() {
-            return expr;
-        }
-        let (variable, span) = (self.new_variable(&format!("value{PRIVATE_MARK}"), ty), expr.span);
-        self.observations.push(Binding { variable, value: expr });
-        read(variable, span)
-    }
-
-    /// Runs `check`, and has `bind` put before its result each value that it [observed](Self::observed).
-    pub(super) fn observing<T>(
-        &mut self,
-        check: impl FnOnce(&mut Self) -> Result<T>,
-        bind: impl Fn(Binding, T) -> T,
-    ) -> Result<T> {
-        let outer = self.observations.len();
-        let result = check(self)?;
-        Ok(self.observations.drain(outer..).rfold(result, |body, binding| bind(binding, body)))
-    }
-
-    /// An expression in an action, which lies between two states and so may read neither.
-    pub(super) fn stateless(&mut self, expr: Expr) -> Expr {
-        if let Some(id) = self.findings.scope.state_read_by(&expr) {
-            let name = &self.variable(id).name;
-            let mistake =
-                Mistake::new(expr.span, format!("an action cannot read the model's variable `{name}`"))
-                    .help("it could mean the state before the step, or the one after it")
-                    .help("for the one before, name the value first: `let v:T := E in { ... !v } end let`")
-                    .help("for the one after, bind the offer with `?v:T`, and test it after the action");
-            self.report(mistake);
-        }
-        expr
-    }
-
-    /// The least and the greatest value of a type, if it has finitely many.
-    pub(super) fn extremes(&self, ty: Type, span: Span) -> Option<(Expr, Expr)> {
-        let definitions = &self.findings.scope.definitions;
-        let (low, high) = match definitions.cardinality(ty)?.checked_sub(1) {
-            Some(last) => (definitions.nth(ty, 0), definitions.nth(ty, last)),
-            None if definitions.base(ty) == Type::Int => (Value::Int(1), Value::Int(0)),
-            None => (Value::Nat(1), Value::Nat(0)),
-        };
-        Some((constant(low, span), constant(high, span)))
     }
 }

@@ -4,7 +4,10 @@ mod action;
 mod branches;
 mod declarations;
 mod declared;
+mod expressions;
+mod globals;
 mod names;
+mod observations;
 mod regular;
 mod repetition;
 mod state;
@@ -15,17 +18,18 @@ use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::bounds::Warnings;
 use super::formula::{FixpointId, Formula};
 use super::macros::Expansion;
-use super::syntax::{Mention, State};
+use super::syntax::State;
 use super::{ParseOptions, Syntax};
 use crate::data::notation::Item;
+use crate::data::parse::Mention;
 use crate::data::syntax::{Mistake, Name};
-use crate::data::typing::Overloaded;
-use crate::data::{Binding, Expr, ExprKind, Scope, Type, Value, Variable, VariableId};
+use crate::data::{Binding, Scope, Type, Variable, VariableId};
 use crate::regexp::Regexp;
 use crate::source::Span;
-use declared::Global;
+use globals::Global;
 use names::Names;
 
 /// An error that ends the check. It is an error however far the binders reach.
@@ -43,7 +47,7 @@ pub(super) struct Findings<'a> {
     pub in_patterns: HashSet<usize>,
     /// The first error that a binder with a longer body might mend. The check goes on after it.
     pub mistake: Option<Mistake>,
-    pub warnings: Vec<Mistake>,
+    pub warnings: Warnings,
     pub used_constants: BTreeSet<String>,
     /// The first `tau` or weak modality.
     pub internal: Option<Span>,
@@ -51,15 +55,14 @@ pub(super) struct Findings<'a> {
 
 /// Adds to `scope` the types and functions that come before a formula. Also gives the constants that they use.
 pub(super) fn declare(
-    items: impl Iterator<Item = Result<(Item, Vec<Mention>)>>,
+    items: &[(Item, Vec<Mention>)],
     scope: Scope,
     expansion: &Expansion,
     options: &ParseOptions,
 ) -> Result<(Scope, BTreeSet<String>)> {
     let mut checker = Checker::new(scope, expansion, options);
-    let items = items.collect::<Result<Vec<_>>>()?;
     if !items.is_empty() {
-        checker.declare_items(&items)?;
+        checker.declare_items(items)?;
     }
     Ok((checker.findings.scope, checker.findings.used_constants))
 }
@@ -134,7 +137,7 @@ impl<'a> Checker<'a> {
             context: Context::default(),
             observations: Vec::new(),
             hidden: HashSet::new(),
-            findings: Findings { globals: declared::globals(&scope), scope, ..Findings::default() },
+            findings: Findings { globals: globals::globals(&scope), scope, ..Findings::default() },
         }
     }
 
@@ -159,64 +162,6 @@ impl<'a> Checker<'a> {
         self.findings.mistake.get_or_insert(mistake);
     }
 
-    /// The expression with its possible types, or `None` once a mistake is reported.
-    fn infer(&mut self, term: &'a State) -> Option<Overloaded> {
-        term.for_each_name(&mut |name| self.note(name));
-        if self.findings.mistake.is_some() {
-            return None;
-        }
-        Overloaded::infer(term, self).map_err(|mistake| self.report(mistake)).ok()
-    }
-
-    /// The expression in the type `ty`, or a placeholder once a mistake is reported.
-    fn resolve(&mut self, overloaded: Option<Overloaded>, ty: Type) -> Expr {
-        let expr =
-            overloaded.and_then(|found| found.resolve(ty).map_err(|mistake| self.report(mistake)).ok());
-        expr.unwrap_or_else(placeholder)
-    }
-
-    /// An expression whose value is kept, or is used in later states.
-    fn expression(&mut self, term: &'a State, ty: Type) -> Expr {
-        let expr = self.immediate(term, ty);
-        self.observed(expr, ty)
-    }
-
-    /// An expression that may read the state in which it is evaluated.
-    fn immediate(&mut self, term: &'a State, ty: Type) -> Expr {
-        if matches!(ty, Type::Defined(_)) || self.uses_declarations(term) {
-            return self.declared(term, Some(ty)).map_or_else(placeholder, |(expr, _)| expr);
-        }
-        let overloaded = self.infer(term);
-        self.resolve(overloaded, ty)
-    }
-
-    /// The new values of `variables`, which `callee` is given at `span`.
-    fn arguments(
-        &mut self,
-        callee: &str,
-        variables: &[VariableId],
-        terms: &'a [State],
-        span: Span,
-    ) -> Vec<Expr> {
-        if variables.len() != terms.len() && self.findings.mistake.is_none() {
-            let declared = variables
-                .iter()
-                .map(|&id| self.variable(id))
-                .map(|v| format!("{}:{}", v.name, self.show(v.ty)));
-            let help = match declared.collect::<Vec<_>>().join(", ") {
-                list if list.is_empty() => format!("write `{callee}` without arguments"),
-                list => format!("give a value for each of ({list})"),
-            };
-            let title = format!(
-                "`{callee}` has the wrong number of arguments: {} instead of {}",
-                terms.len(),
-                variables.len()
-            );
-            self.report(Mistake::new(span, title).help(help));
-        }
-        terms.iter().zip(variables).map(|(term, &id)| self.expression(term, self.variable(id).ty)).collect()
-    }
-
     fn variable(&self, id: VariableId) -> &Variable {
         self.findings.scope.variable(id)
     }
@@ -224,17 +169,4 @@ impl<'a> Checker<'a> {
     fn show(&self, ty: Type) -> String {
         self.findings.scope.definitions.show_type(ty)
     }
-}
-
-/// What stands for an expression once a mistake is reported.
-fn placeholder() -> Expr {
-    constant(Value::Bool(false), Span::default())
-}
-
-fn constant(value: Value, span: Span) -> Expr {
-    Expr { kind: ExprKind::Constant(value), span }
-}
-
-fn read(variable: VariableId, span: Span) -> Expr {
-    Expr { kind: ExprKind::Variable(variable), span }
 }

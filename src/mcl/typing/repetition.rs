@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{Checker, Loop, Result, constant};
+use super::{Checker, Loop, Result};
 use crate::data::syntax::{Mistake, TermKind};
-use crate::data::{Binding, Type, Value};
+use crate::data::{Binding, Expr, Type, Value};
 use crate::mcl::formula::{ActionKind, Count, Regular, RegularKind};
 use crate::mcl::syntax::{self, Declaration, Definition, Domain, Path, PathForm, State};
 use crate::source::Span;
@@ -31,7 +31,7 @@ impl<'a> Checker<'a> {
                 Mistake::new(span, "a `for` counts with naturals").help("declare its variable as `nat`")
             );
         }
-        let step = step.map_or(constant(Value::Nat(1), span), |step| self.expression(step, Type::Nat));
+        let step = step.map_or(Expr::constant(Value::Nat(1), span), |step| self.expression(step, Type::Nat));
         self.scoped(|this| {
             let range = this.ranges(std::slice::from_ref(domain))?.remove(0);
             Ok(RegularKind::For(Box::new(range), step, this.sealed(body)?))

@@ -3,10 +3,9 @@
 use super::branches::Branching;
 use super::names::Entity;
 use super::repetition::can_be_empty;
-use super::{Binder, Checker, Result, constant};
+use super::{Binder, Checker, Result};
 use crate::data::syntax::{Mistake, Name, TermKind};
 use crate::data::{self, Among, Expr, ExprKind, Function, Quantifier, Type, Value};
-use crate::mcl::bounds::MAX_WARNINGS;
 use crate::mcl::formula::{Comparison, Fixpoint, FixpointId, Formula, FormulaKind, Junction, Range, Sign};
 use crate::mcl::syntax::{Definition, Modality, State, StateForm};
 use crate::source::Span;
@@ -137,7 +136,7 @@ impl<'a> Checker<'a> {
                 return is_short.then_some(Among::All);
             }
             let [low, high] = [&range.low, &range.high].map(|bound| scope.evaluate(bound).ok()?.number());
-            let bound = |number: i128| Some(constant(Value::Int(number.try_into().ok()?), span));
+            let bound = |number: i128| Some(Expr::constant(Value::Int(number.try_into().ok()?), span));
             (high? - low? < SHORT).then_some(Among::Between(bound(low?)?, bound(high?)?))
         };
         let among = match &body.kind {
@@ -164,9 +163,9 @@ impl<'a> Checker<'a> {
     }
 
     fn looping(&mut self, modality: &'a Modality, span: Span) -> Result<FormulaKind> {
-        if self.findings.warnings.len() < MAX_WARNINGS && can_be_empty(&modality.path) {
+        if can_be_empty(&modality.path) {
             let title = "this can match the empty sequence, which repeats for ever without taking a step";
-            self.findings.warnings.push(Mistake::warning("empty-loop", modality.path.span, title).help(
+            self.findings.warnings.add(Mistake::warning("empty-loop", modality.path.span, title).help(
                 "make it take a step: write `+` for `*`, and give each `if` an `else`, such as `else false`",
             ));
         }
@@ -200,8 +199,11 @@ fn connect(function: Function, operands: Vec<Formula>, span: Span) -> FormulaKin
     if operands.iter().all(|operand| matches!(operand.kind, FormulaKind::Data(_))) {
         let data =
             |operand: Formula| if let FormulaKind::Data(expr) = operand.kind { Some(expr) } else { None };
-        let kind = ExprKind::Apply(function, operands.into_iter().filter_map(data).collect());
-        return FormulaKind::Data(Expr { kind, span });
+        return FormulaKind::Data(Expr::apply(
+            function,
+            operands.into_iter().filter_map(data).collect(),
+            span,
+        ));
     }
     let mut operands = operands.into_iter();
     let mut next = || Box::new(operands.next().expect("a connective has its operands"));
@@ -213,12 +215,4 @@ fn connect(function: Function, operands: Vec<Formula>, span: Span) -> FormulaKin
         Function::And => FormulaKind::Junction(Junction::And, operands.collect()),
         _ => FormulaKind::Junction(Junction::Or, operands.collect()),
     }
-}
-
-pub(super) fn data(expr: Expr) -> Formula {
-    Formula { span: expr.span, kind: FormulaKind::Data(expr) }
-}
-
-pub(super) fn truth(span: Span) -> Formula {
-    data(constant(Value::Bool(true), span))
 }

@@ -1,53 +1,8 @@
-//! Expressions as they are written, before names and types are resolved.
+//! What is wrong with a text, and help in wording it.
 
-use super::{Function, Type, Value};
 use crate::message::Message;
+use crate::printable::printable;
 use crate::source::{Sources, Span};
-
-/// An expression, in a host language that adds operands of the kind `Host`.
-#[derive(Clone, Debug)]
-pub(crate) struct Term<Host> {
-    pub kind: TermKind<Host>,
-    pub span: Span,
-}
-
-/// The forms of a [`Term`].
-#[derive(Clone, Debug)]
-pub(crate) enum TermKind<Host> {
-    /// A number also stands for the same number in the wider types.
-    Literal(Value),
-    /// A name with its arguments, if it has any.
-    Name(Name, Vec<Term<Host>>),
-    Operator(Function, Vec<Term<Host>>),
-    /// `term of type`
-    Of(Box<Term<Host>>, Type),
-    Host(Box<Host>),
-}
-
-/// One occurrence of an identifier.
-#[derive(Clone, Debug)]
-pub(crate) struct Name {
-    pub text: String,
-    pub span: Span,
-    /// Its offset in the parsed text. A macro can put one span at several offsets.
-    pub offset: usize,
-}
-
-impl<Host> Term<Host> {
-    /// Calls `visit` on each name that is not inside an operand of the host.
-    pub fn for_each_name<'a>(&'a self, visit: &mut impl FnMut(&'a Name)) {
-        let operands = match &self.kind {
-            TermKind::Literal(_) | TermKind::Host(_) => &[],
-            TermKind::Name(name, arguments) => {
-                visit(name);
-                &arguments[..]
-            }
-            TermKind::Operator(_, operands) => operands,
-            TermKind::Of(operand, _) => std::slice::from_ref(&**operand),
-        };
-        operands.iter().for_each(|operand| operand.for_each_name(visit));
-    }
-}
 
 /// What is wrong with a text, before its place is looked up.
 #[derive(Clone, Debug)]
@@ -69,7 +24,7 @@ impl Mistake {
     /// Adds a piece of advice.
     #[must_use]
     pub fn help(mut self, advice: impl AsRef<str>) -> Self {
-        self.message.help.push(printable(advice.as_ref()));
+        self.message.help.push(printable(advice.as_ref()).into());
         self
     }
 
@@ -84,11 +39,6 @@ impl Mistake {
     }
 }
 
-/// Messages quote the user's text, which must not drive the terminal.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
 /// The candidate that `name` is most likely a slip for.
 pub(crate) fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let (name, tolerance) = (name.to_ascii_lowercase(), (name.len() / 4).min(2));
@@ -98,6 +48,11 @@ pub(crate) fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>)
         .filter(|&(distance, _)| distance <= tolerance)
         .min()
         .map(|(_, candidate)| candidate)
+}
+
+/// The advice to write the [nearest] of `candidates`.
+pub(crate) fn did_you_mean<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
+    nearest(name, candidates).map(|known| format!("did you mean `{known}`?"))
 }
 
 /// "a, b or c"

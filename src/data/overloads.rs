@@ -1,29 +1,14 @@
-//! Type checking. Only literals are overloaded: one pass up finds the types that an expression
-//! can have, and one pass down picks the narrowest that suits its place.
+//! Chooses among the overloads of the predefined functions, for both formulas and automata.
+//!
+//! One pass up finds the types that an expression can have, and one pass down picks the narrowest that
+//! suits its place.
+
+use std::fmt::Display;
 
 use super::function::Signature;
-use super::syntax::{Mistake, Name, Term, TermKind, alternatives};
-use super::{Expr, ExprKind, Function, Type, Value, VariableId, literal};
+use super::syntax::{Mistake, alternatives};
+use super::{Expr, ExprKind, Function, Type, Value};
 use crate::source::Span;
-
-/// What a name without arguments stands for.
-pub(crate) enum Meaning {
-    Variable(VariableId, Type),
-    /// Typed like a literal.
-    Constant(Value),
-}
-
-/// What the host language knows around an expression.
-pub(crate) trait Scope {
-    /// What `name` means here, unless it is predefined or unknown.
-    fn meaning(&mut self, name: &Name) -> Result<Option<Meaning>, Mistake>;
-
-    /// The error for a name that means nothing here with so many arguments.
-    fn unknown(&self, name: &Name, arguments: usize) -> Mistake;
-
-    /// The error for one of the host's own operands inside an expression.
-    fn misplaced(&self, span: Span) -> Mistake;
-}
 
 /// An expression with the types that it can have, of which there is at least one.
 pub(crate) struct Overloaded {
@@ -56,40 +41,20 @@ impl Types {
 }
 
 impl Overloaded {
-    /// Resolves the names of `term` and checks that it has some type.
-    pub fn infer<Host>(term: &Term<Host>, scope: &mut impl Scope) -> Result<Self, Mistake> {
-        let span = term.span;
-        let (function, operands) = match &term.kind {
-            TermKind::Literal(value) => return Ok(Self::literal(value.clone(), span)),
-            TermKind::Host(_) => return Err(scope.misplaced(span)),
-            TermKind::Of(operand, ty) => {
-                return Ok(Self::settled(Self::infer(operand, scope)?.resolve(*ty)?, *ty));
-            }
-            TermKind::Name(name, arguments) if arguments.is_empty() => return Self::name(name, scope),
-            TermKind::Name(name, arguments) => {
-                (Function::called(&name.text).ok_or_else(|| scope.unknown(name, arguments.len()))?, arguments)
-            }
-            TermKind::Operator(function, operands) => (*function, operands),
-        };
-        let operands =
-            operands.iter().map(|operand| Self::infer(operand, scope)).collect::<Result<Vec<_>, _>>()?;
-        Self::apply(function, operands, span)
-    }
-
     /// Checks that some overload of `function` accepts `operands`.
-    pub(super) fn apply(function: Function, operands: Vec<Self>, span: Span) -> Result<Self, Mistake> {
+    pub fn apply(function: Function, operands: Vec<Self>, span: Span) -> Result<Self, Mistake> {
         match Types::of(fitting(function, &operands).map(|&(_, result)| result)) {
             Types(0) => Err(mismatch(function, &operands, span)),
             types => Ok(Self { form: Form::Apply(function, operands), types, span }),
         }
     }
 
-    pub(super) fn literal(value: Value, span: Span) -> Self {
+    pub fn literal(value: Value, span: Span) -> Self {
         let types = Types::of(Type::ALL.into_iter().filter(|&ty| value.widen(ty).is_some()));
         Self { form: Form::Literal(value), types, span }
     }
 
-    pub(super) fn settled(expr: Expr, ty: Type) -> Self {
+    pub fn settled(expr: Expr, ty: Type) -> Self {
         Self { span: expr.span, form: Form::Settled(expr, ty), types: Types::of([ty]) }
     }
 
@@ -103,18 +68,6 @@ impl Overloaded {
 
     pub(super) fn span(&self) -> Span {
         self.span
-    }
-
-    fn name(name: &Name, scope: &mut impl Scope) -> Result<Self, Mistake> {
-        let value = match scope.meaning(name)? {
-            Some(Meaning::Variable(id, ty)) => {
-                return Ok(Self::settled(Expr { kind: ExprKind::Variable(id), span: name.span }, ty));
-            }
-            Some(Meaning::Constant(value)) => value,
-            None if name.text.eq_ignore_ascii_case("empty") => Value::NatSet([].into()),
-            None => literal::boolean(&name.text).ok_or_else(|| scope.unknown(name, 0))?,
-        };
-        Ok(Self::literal(value, name.span))
     }
 
     /// Whether the expression can have the type `ty`.
@@ -143,9 +96,7 @@ impl Overloaded {
             return Ok(self.choose(ty));
         }
         let found = self.preferred();
-        let mistake =
-            Mistake::new(self.span, format!("this has the type `{found}`, but `{ty}` is needed here"));
-        Err(mistake.help(advice(found, ty)))
+        Err(wrong_type(self.span, found, format!("`{ty}`")).help(advice(found, ty)))
     }
 
     fn choose(self, ty: Type) -> Expr {
@@ -191,15 +142,27 @@ fn mismatch(function: Function, operands: &[Overloaded], span: Span) -> Mistake 
     mistake.help(format!("it applies to {accepted}")).help_if(conversion)
 }
 
+/// The error for an expression of the type `found` where `needed`, such as "a sequence", is needed.
+pub(super) fn wrong_type(span: Span, found: impl Display, needed: impl Display) -> Mistake {
+    Mistake::new(span, format!("this has the type `{found}`, but {needed} is needed here"))
+}
+
 fn advice(found: Type, needed: Type) -> &'static str {
-    use Type::{Bool, Char, Int, Nat, Real, String};
+    use Type::{Char, Int, Nat, Real, String};
     match (found, needed) {
         (Nat | Int | Real, Nat | Int | Real) => {
             "variables are never converted: declare them with one type, or use `abs` to turn an int into a nat"
         }
         (Char, String) | (String, Char) => "a string goes in double quotes, and a character in single ones",
         (Nat | Int | Real, String) | (String, Nat | Int | Real) => "`string (x)` gives the text of a number",
-        (_, Bool) => "a comparison such as `x = y` gives a bool",
+        _ => how_to_get(needed),
+    }
+}
+
+/// Advice for a place that needs a predefined type or a range.
+pub(super) fn how_to_get(needed: Type) -> &'static str {
+    match needed {
+        Type::Bool => "a comparison such as `x = y` gives a bool",
         _ => "change the expression, or the declared type of its variable",
     }
 }

@@ -1,0 +1,65 @@
+//! Operations that have no result, and the limits on values.
+
+use super::{TypeId, Value};
+use crate::source::Span;
+
+/// An operation that has no result, and its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub span: Span,
+}
+
+/// The longest string that `concat` builds. Doubling would otherwise fill the memory in a few steps.
+pub const MAX_STRING_BYTES: usize = 1 << 24;
+
+/// The most elements in an array, a bag or a sequence, and the most values that one variable runs through.
+pub const MAX_ELEMENTS: usize = 1 << 20;
+
+/// How deep the calls of users' functions may nest.
+pub const MAX_CALL_DEPTH: usize = 10_000;
+
+/// Why an operation has no result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+pub enum FaultKind {
+    #[error("this natural number would be negative")]
+    Underflow,
+    #[error("this number does not fit in 64 bits")]
+    Overflow,
+    #[error("division by zero")]
+    ZeroDivisor,
+    #[error("this power is not a real number")]
+    NotReal,
+    #[error("the step of a `for` is zero")]
+    ZeroStep,
+    #[error("this string would be longer than {MAX_STRING_BYTES} bytes")]
+    TooLong,
+    #[error("the value {value} is out of range here")]
+    OutOfRange { value: i64, range: TypeId },
+    #[error("this does not have one element for each index of the array")]
+    WrongLength,
+    #[error("the sequence has no such element")]
+    NoElement,
+    #[error("the constructor of this value has no such field")]
+    NoField,
+    #[error("no branch of this `case` matches")]
+    Unmatched,
+    #[error("this would have more than {MAX_ELEMENTS} elements")]
+    TooMany,
+    #[error("this variable has more than {MAX_ELEMENTS} values to try")]
+    Unbounded,
+    #[error("calls are nested more than {MAX_CALL_DEPTH} deep here")]
+    TooDeep,
+    #[error("this has no value yet")]
+    Undetermined,
+}
+
+impl FaultKind {
+    /// The fault of this kind at `span`.
+    pub fn at(self, span: Span) -> Fault {
+        Fault { kind: self, span }
+    }
+}
+
+/// What a variable holds. A fault is kept like a value, and counts only where it is read.
+pub type Slot = Result<Value, Fault>;

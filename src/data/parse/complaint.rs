@@ -1,0 +1,90 @@
+//! The syntax errors of `.plts`, and advice on the common slips.
+
+use pest::Parser as _;
+use pest::error::Error;
+
+use super::screen::tokens;
+use super::{Grammar, Reader, Rule};
+use crate::data::syntax::stuck::{ASSIGNMENT, COMMENT, NAME, OPERATOR, Stuck, TYPE};
+use crate::data::syntax::{Mistake, TreeBuilder};
+
+const VALUE: &str = "a value";
+const ITEM: &str = "a declaration (`type`, `var`, `initially`, `function`, `action` or `invariant`)";
+const STATEMENT: &str = "a statement";
+
+impl Reader<'_> {
+    pub(super) fn explain(&self, error: &Error<Rule>) -> Mistake {
+        const INSTEAD: &[&str] = &["`}`", "`]`", "`end`", "`any`"];
+        let mut stuck = Stuck::new(error, tokens(self.text), describe);
+        stuck.expected.retain(|one| one != "`proof`");
+        stuck.summarise(&[(STATEMENT, INSTEAD), (TYPE, &[]), (VALUE, INSTEAD)], &["`(`", "`[`", "`of`"]);
+        stuck.mistake(self.place(stuck.bytes.clone()), "the text").help_if(advice(&stuck))
+    }
+}
+
+fn describe(rule: Rule) -> Option<&'static str> {
+    Some(match rule {
+        Rule::expression | Rule::group | Rule::quantifier | Rule::bound => VALUE,
+        Rule::append | Rule::matching => OPERATOR,
+        Rule::type_item
+        | Rule::variables
+        | Rule::initially
+        | Rule::function
+        | Rule::action
+        | Rule::invariant => ITEM,
+        Rule::kw_type | Rule::kw_var | Rule::kw_initially | Rule::kw_function | Rule::kw_invariant => ITEM,
+        Rule::kw_hidden | Rule::kw_action => ITEM,
+        Rule::block | Rule::kw_null => STATEMENT,
+        Rule::ty | Rule::kw_record => TYPE,
+        Rule::pattern | Rule::value_arm | Rule::block_arm => "a pattern",
+        Rule::binder | Rule::binders | Rule::named => NAME,
+        Rule::constructor => "a constructor",
+        Rule::automaton => "`automaton`",
+        Rule::proof_end => "`end proof`",
+        Rule::EOI => "the end of the text",
+        Rule::increase => "`+=`",
+        Rule::decrease => "`-=`",
+        Rule::rest => "`...`",
+        _ => return None,
+    })
+}
+
+fn advice(stuck: &Stuck<'_>) -> Option<String> {
+    let (before, found, expects) = (stuck.before, stuck.found, |what| stuck.expects(what));
+    let is_word = found.starts_with(|c: char| c.is_ascii_alphabetic());
+    let is_keyword = is_word && Grammar::parse(Rule::name, found).is_err();
+    let advice = match (before, found) {
+        (_, "\0" | "\u{fffd}") => "the file is binary, or not in the UTF-8 encoding: save it as UTF-8",
+        (_, "\u{a0}") => "this is a no-break space: replace it with an ordinary one",
+        _ if !found.is_ascii() => "outside comments, only ASCII letters, digits and signs may be used",
+        (_, "&" | "!") | ("|", "|") | ("=", "=" | ">") => {
+            "the operators are `and`, `or`, `not`, `implies`, `=` and `<>`"
+        }
+        (_, "#" | "%" | "/" | "-") | ("/", "*")
+            if expects(ITEM) || expects("`automaton`") || before == "/" =>
+        {
+            COMMENT
+        }
+        (_, "=") if expects("`:=`") => ASSIGNMENT,
+        (_, "=" | ":") if expects("`is`") => "the definition follows `is`",
+        ("set", "of") => "a set is a `bag of T`, or an `array T of bool`",
+        ("array", "[") => "an array type is written `array 0 ... n - 1 of T`",
+        ("end", "automaton") => {
+            "a block is still open: `if` ends with `end if`, `for` with `end for`, and so on"
+        }
+        (_, ".") if expects("`...`") => "a range is written `low ... high`",
+        (_, "-") if expects("`in`") => "write `case E in P -> ...`",
+        (_, ";") if expects(ITEM) => "only statements are separated by `;`",
+        (_, "end") if expects("`else`") && !expects("`end`") => "an `if` that gives a value needs an `else`",
+        _ if is_keyword && expects(NAME) => {
+            return Some(format!("`{found}` is a keyword: choose another name"));
+        }
+        _ if expects("`:`") && !expects(OPERATOR) => "a variable or a function has a type, as in `x: nat`",
+        _ if is_word && !is_keyword && expects("`;`") => "statements are separated by `;`",
+        _ if expects("`automaton`") && before.is_empty() => {
+            "a model is `automaton Name is ... end automaton`"
+        }
+        _ => return None,
+    };
+    Some(advice.to_owned())
+}

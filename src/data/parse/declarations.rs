@@ -1,0 +1,66 @@
+//! Types, and the declarations of types and functions.
+
+use super::{Pair, Reader, Result, Rule};
+use crate::data::notation::{Declaration, FunctionPhrase, Item, TypeDefinition, TypeForm, TypePhrase};
+use crate::data::syntax::TreeBuilder;
+use crate::data::syntax::pairs::{bytes, child, children, first, optional};
+
+impl Reader<'_> {
+    /// A `type_item` or a `function`.
+    pub fn item(&mut self, pair: &Pair<'_>) -> Result<Item> {
+        let name = self.name(&child(pair, Rule::name));
+        if pair.as_rule() == Rule::type_item {
+            return Ok(Item::Type(name, self.type_definition(pair)?));
+        }
+        let (parameters, result) = (self.declarations(pair)?, self.ty(&child(pair, Rule::ty))?);
+        Ok(Item::Function(FunctionPhrase { name, parameters, result, body: self.inner(pair)? }))
+    }
+
+    fn type_definition(&mut self, item: &Pair<'_>) -> Result<TypeDefinition> {
+        let forms = match (optional(item, Rule::record), optional(item, Rule::variant)) {
+            (Some(record), _) => vec![(self.name(&child(item, Rule::name)), self.declarations(&record)?)],
+            (_, Some(variant)) => children(&variant, [Rule::constructor])
+                .map(|form| Ok((self.name(&first(&form)), self.declarations(&form)?)))
+                .collect::<Result<_>>()?,
+            _ => return self.ty(&child(item, Rule::ty)).map(TypeDefinition::Alias),
+        };
+        Ok(TypeDefinition::Variant(forms))
+    }
+
+    pub(super) fn ty(&mut self, pair: &Pair<'_>) -> Result<TypePhrase> {
+        let (form, span) = (first(pair), self.span(pair));
+        let part = |this: &mut Self, position| {
+            this.ty(&children(&form, [Rule::ty]).nth(position).expect("the grammar requires this type"))
+        };
+        let kind = self.subtree(bytes(pair).start, |this| {
+            let kind = match form.as_rule() {
+                Rule::array => TypeForm::Array(Box::new([part(this, 0)?, part(this, 1)?])),
+                Rule::bag => TypeForm::Bag(Box::new(part(this, 0)?)),
+                Rule::seq => {
+                    let lossy = first(&form).as_rule() == Rule::kw_lossy;
+                    TypeForm::Seq { element: Box::new(part(this, 0)?), lossy }
+                }
+                Rule::range => {
+                    let high = children(&form, [Rule::bound]).last().expect("a range has bounds");
+                    TypeForm::Range(this.phrase(&first(&form))?, this.phrase(&high)?)
+                }
+                _ => TypeForm::Named(this.name(&form)),
+            };
+            this.grow(1, span).map(|()| kind)
+        })?;
+        Ok(TypePhrase { kind, span })
+    }
+
+    /// The declarations among the children of `pair`. A bare type counts as one without names.
+    pub fn declarations(&mut self, pair: &Pair<'_>) -> Result<Vec<Declaration>> {
+        let is_component = |part: &Pair<'_>| {
+            part.as_rule() == Rule::declaration
+                || (part.as_rule(), pair.as_rule()) == (Rule::ty, Rule::constructor)
+        };
+        let declaration = |part: Pair<'_>| match part.as_rule() {
+            Rule::ty => Ok(Declaration { names: Vec::new(), ty: self.ty(&part)? }),
+            _ => Ok(Declaration { names: self.names(&part), ty: self.ty(&child(&part, Rule::ty))? }),
+        };
+        pair.clone().into_inner().filter(is_component).map(declaration).collect()
+    }
+}

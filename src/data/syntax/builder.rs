@@ -1,0 +1,226 @@
+//! Builds trees of a bounded height from the flat chains of operators that `expression.pest` matches.
+//!
+//! pest's own Pratt parser fixes each operator's precedence in advance, whereas a binder's depends
+//! on its variable; nor can it bound its recursion.
+
+use std::ops::Range;
+
+use pest::RuleType;
+use pest::iterators::Pair;
+
+use super::pairs::bytes;
+use super::{Level, Mistake, Precedence, Term, TermKind};
+use crate::data::{Function, literal};
+use crate::source::Span;
+use crate::stack::with_room;
+
+type Result<T> = std::result::Result<T, Mistake>;
+
+/// The operators and operands that are still to be read.
+pub(crate) struct Chain<'a, R> {
+    /// Last first.
+    rest: Vec<Pair<'a, R>>,
+    /// Where the last item read ends.
+    pub position: usize,
+    pub end: usize,
+}
+
+impl<'a, R: RuleType> Chain<'a, R> {
+    pub fn ahead(&self) -> impl Iterator<Item = &Pair<'a, R>> {
+        self.rest.iter().rev()
+    }
+
+    pub fn peek(&self) -> Option<&Pair<'a, R>> {
+        self.rest.last()
+    }
+
+    /// Where the next item starts.
+    pub fn start(&self) -> usize {
+        self.peek().map_or(self.end, |item| item.as_span().start())
+    }
+
+    pub fn take(&mut self) -> Pair<'a, R> {
+        let item = self.rest.pop().expect("the grammar requires another item");
+        self.position = bytes(&item).end;
+        item
+    }
+
+    /// Takes the next item if it matches one of `rules`.
+    pub fn take_any(&mut self, rules: &[R]) -> Option<Pair<'a, R>> {
+        self.peek().is_some_and(|item| rules.contains(&item.as_rule())).then(|| self.take())
+    }
+
+    /// The operator that follows the operand just read.
+    pub fn infix(&self) -> Option<Function> {
+        Function::infix(self.peek()?.as_str())
+    }
+}
+
+/// How far a [`TreeBuilder`] has got into a tree.
+#[derive(Default)]
+pub(crate) struct Nesting {
+    /// How many subtrees are being built, one inside another.
+    depth: usize,
+    /// The height of the tallest tree built so far inside the innermost of them.
+    pub height: usize,
+}
+
+/// `a first b second c` without parentheses, which has been read as `(a first b) second c`.
+pub(crate) struct Neighbours {
+    pub first: Function,
+    pub second: Function,
+    /// The bytes of `a first b`.
+    pub left: Range<usize>,
+    /// The bytes of `second`.
+    pub operator: Range<usize>,
+    /// The bytes of `b second c`.
+    pub right: Range<usize>,
+}
+
+/// What a language adds to the operators: the operands in its terms, which `B` builds.
+pub(crate) trait Operands<B: TreeBuilder>: Sized {
+    /// Reads the operand that starts with `first`, which is neither `not` nor `-`.
+    fn operand(
+        builder: &mut B,
+        first: Pair<'_, B::Rule>,
+        chain: &mut Chain<'_, B::Rule>,
+    ) -> Result<Term<Self>>;
+
+    /// Applies to a term, which begins at an offset, the postfix operators above a level.
+    fn postfix(
+        _: &mut B,
+        term: Term<Self>,
+        _: usize,
+        _: Level,
+        _: &mut Chain<'_, B::Rule>,
+    ) -> Result<Term<Self>> {
+        Ok(term)
+    }
+}
+
+/// Builds syntax trees from the pairs of a grammar that includes `expression.pest`.
+pub(crate) trait TreeBuilder: Sized {
+    type Rule: RuleType;
+
+    const PRECEDENCE: Precedence;
+    const MAX_HEIGHT: usize;
+
+    /// Where the user wrote some bytes of the parsed text.
+    fn place(&self, bytes: Range<usize>) -> Span;
+
+    fn nesting(&mut self) -> &mut Nesting;
+
+    fn too_deep(span: Span) -> Mistake;
+
+    /// Objects to two operators that need parentheses.
+    fn review(&mut self, neighbours: Neighbours) -> Result<()>;
+
+    fn span(&self, pair: &Pair<'_, Self::Rule>) -> Span {
+        self.place(bytes(pair))
+    }
+
+    /// Builds the subtree at `start`, whose height counts beside that of its siblings and not on top of it.
+    fn subtree<T>(&mut self, start: usize, build: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        // Heights are known only on the way up, so the way down needs a bound too. A bracket nests
+        // up to four subtrees without adding to the height.
+        if self.nesting().depth > 6 * Self::MAX_HEIGHT {
+            return Err(Self::too_deep(self.place(start..start)));
+        }
+        let siblings = std::mem::take(&mut self.nesting().height);
+        self.nesting().depth += 1;
+        let subtree = with_room(|| build(self))?;
+        let nesting = self.nesting();
+        (nesting.depth, nesting.height) = (nesting.depth - 1, nesting.height.max(siblings));
+        Ok(subtree)
+    }
+
+    /// Counts nodes that stand `levels` above all that has been built in the current subtree.
+    fn grow(&mut self, levels: usize, span: Span) -> Result<()> {
+        self.nesting().height += levels;
+        if self.nesting().height > Self::MAX_HEIGHT { Err(Self::too_deep(span)) } else { Ok(()) }
+    }
+
+    /// A node that [grows](Self::grow) the current subtree by `levels`.
+    fn node<Host>(&mut self, kind: TermKind<Host>, bytes: Range<usize>, levels: usize) -> Result<Term<Host>> {
+        let span = self.place(bytes);
+        self.grow(levels, span).map(|()| Term { kind, span })
+    }
+
+    /// The same for one of the host's own forms.
+    fn form<Host>(&mut self, form: Host, bytes: Range<usize>, levels: usize) -> Result<Term<Host>> {
+        self.node(TermKind::Host(Box::new(form)), bytes, levels)
+    }
+
+    fn literal<Host>(&self, pair: &Pair<'_, Self::Rule>) -> Result<Term<Host>> {
+        let span = self.span(pair);
+        match literal::any(pair.as_str()) {
+            Ok(value) => Ok(Term { kind: TermKind::Literal(value), span }),
+            Err(why) => Err(Mistake::new(span, "this literal is not valid").help(why)),
+        }
+    }
+
+    /// An `expression`, or any other rule that is a chain of operators and operands.
+    fn chain<Host: Operands<Self>>(&mut self, pair: &Pair<'_, Self::Rule>) -> Result<Term<Host>> {
+        let Range { start, end } = bytes(pair);
+        let rest = pair.clone().into_inner().rev().collect();
+        self.climb(&mut Chain { rest, position: start, end }, Level::Whole)
+    }
+
+    /// Reads an operand, and the operators after it that bind more tightly than `floor`.
+    fn climb<Host: Operands<Self>>(
+        &mut self,
+        chain: &mut Chain<'_, Self::Rule>,
+        floor: Level,
+    ) -> Result<Term<Host>> {
+        let start = chain.start();
+        self.subtree(start, |this| {
+            let first = chain.take();
+            let prefix = Function::prefix_operator(first.as_str());
+            let top = prefix.map(|operator| (operator, chain.start()));
+            let left = match prefix {
+                Some(operator) => {
+                    let operand = this.climb(chain, Self::PRECEDENCE.floor_after(operator))?;
+                    this.node(TermKind::Operator(operator, vec![operand]), start..chain.position, 1)?
+                }
+                None => Host::operand(this, first, chain)?,
+            };
+            this.extend(left, start, top, chain, floor)
+        })
+    }
+
+    /// Applies to `left`, which begins at `start`, the operators that bind more tightly than `floor`.
+    ///
+    /// `top` is the operator on top of `left`, unless parentheses hide it, and where its last operand starts.
+    fn extend<Host: Operands<Self>>(
+        &mut self,
+        mut left: Term<Host>,
+        start: usize,
+        mut top: Option<(Function, usize)>,
+        chain: &mut Chain<'_, Self::Rule>,
+        floor: Level,
+    ) -> Result<Term<Host>> {
+        loop {
+            left = Host::postfix(self, left, start, floor, chain)?;
+            let Some(second) = chain.infix().filter(|&next| Self::PRECEDENCE.level(next) > floor) else {
+                return Ok(left);
+            };
+            let (left_end, operator, right_start) = (chain.position, bytes(&chain.take()), chain.start());
+            let is_flat = matches!(second, Function::And | Function::Or)
+                && top.is_some_and(|(first, _)| first == second);
+            // One more operand of a flat chain stands beside the others, not above them.
+            self.nesting().height -= usize::from(is_flat);
+            let right = self.climb(chain, Self::PRECEDENCE.floor_after(second))?;
+            if let Some((first, middle)) = top {
+                let (left, right) = (start..left_end, middle..chain.position);
+                self.review(Neighbours { first, second, left, operator, right })?;
+            }
+            let mut operands = match left.kind {
+                TermKind::Operator(_, operands) if is_flat => operands,
+                _ => vec![left],
+            };
+            operands.push(right);
+            left = self.node(TermKind::Operator(second, operands), start..chain.position, 1)?;
+            top = Some((second, right_start));
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Finding the parts of what pest has matched, in any grammar.
+
+use std::ops::Range;
+
+use pest::RuleType;
+use pest::iterators::Pair;
+
+/// The bytes of `pair`, without the blanks that pest takes in where an optional last part is absent.
+pub(crate) fn bytes<R: RuleType>(pair: &Pair<'_, R>) -> Range<usize> {
+    let mut last = pair.clone();
+    while let Some(inner) = last.clone().into_inner().next_back() {
+        last = inner;
+    }
+    pair.as_span().start()..last.as_span().end()
+}
+
+/// The children of `pair` that match one of `rules`.
+pub(crate) fn children<'a, R: RuleType, const N: usize>(
+    pair: &Pair<'a, R>,
+    rules: [R; N],
+) -> impl Iterator<Item = Pair<'a, R>> + use<'a, R, N> {
+    pair.clone().into_inner().filter(move |child| rules.contains(&child.as_rule()))
+}
+
+/// The first child of `pair` that matches `rule`, if there is one.
+pub(crate) fn optional<'a, R: RuleType>(pair: &Pair<'a, R>, rule: R) -> Option<Pair<'a, R>> {
+    children(pair, [rule]).next()
+}
+
+/// The first child of `pair` that matches `rule`, which the grammar requires.
+pub(crate) fn child<'a, R: RuleType>(pair: &Pair<'a, R>, rule: R) -> Pair<'a, R> {
+    optional(pair, rule).expect("the grammar requires this child")
+}
+
+/// The first child of `pair`, which the grammar requires.
+pub(crate) fn first<'a, R: RuleType>(pair: &Pair<'a, R>) -> Pair<'a, R> {
+    pair.clone().into_inner().next().expect("the grammar requires a child")
+}

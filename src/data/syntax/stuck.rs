@@ -1,0 +1,116 @@
+//! Where a grammar got stuck and what it expected there, in the user's terms.
+
+use std::ops::Range;
+
+use pest::RuleType;
+use pest::error::{Error, ErrorVariant, InputLocation};
+
+use super::{Mistake, alternatives};
+use crate::message::abridged;
+use crate::source::Span;
+
+pub(crate) const NAME: &str = "a name";
+pub(crate) const OPERATOR: &str = "an operator";
+pub(crate) const TYPE: &str = "a type";
+
+/// Advice that holds in every language.
+pub(crate) const ASSIGNMENT: &str = "a variable gets its value with `:=`";
+pub(crate) const COMMENT: &str = "a comment is written `(* ... *)`";
+
+/// A syntax error, between two tokens.
+pub(crate) struct Stuck<'a> {
+    pub offset: usize,
+    /// The token before the error. It is empty at the start of the text.
+    pub before: &'a str,
+    /// The token that does not fit. It is empty at the end of the text.
+    pub found: &'a str,
+    /// The bytes of that token, or else of the last one.
+    pub bytes: Range<usize>,
+    /// What could have come instead, in order.
+    pub expected: Vec<String>,
+}
+
+impl<'a> Stuck<'a> {
+    /// `tokens` come with their offsets. `describe` need not know keywords, punctuation, names or operators.
+    pub fn new<R: RuleType>(
+        error: &Error<R>,
+        tokens: impl Iterator<Item = (usize, &'a str)>,
+        describe: fn(R) -> Option<&'static str>,
+    ) -> Self {
+        let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
+        let mut stuck = Self { offset, before: "", found: "", bytes: 0..0, expected: Vec::new() };
+        for (start, token) in tokens {
+            stuck.bytes = start..start + token.len();
+            if start >= offset {
+                stuck.found = token;
+                break;
+            }
+            stuck.before = token;
+        }
+        if let ErrorVariant::ParsingError { positives, .. } = &error.variant {
+            let words = |&rule: &R| describe(rule).map(str::to_owned).or_else(|| describe_by_name(rule));
+            stuck.expected = positives.iter().filter_map(words).collect();
+        }
+        stuck.expected.sort();
+        stuck.expected.dedup();
+        stuck
+    }
+
+    pub fn expects(&self, what: &str) -> bool {
+        self.expected.iter().any(|one| one == what)
+    }
+
+    /// Leaves out the many ways in which an operand starts or goes on.
+    ///
+    /// The first of `operands` that is expected stands for all but what is listed with it. Otherwise,
+    /// "an operator" stands for the `suffixes` too.
+    pub fn summarise(&mut self, operands: &[(&str, &[&str])], suffixes: &[&str]) {
+        if let Some((operand, kept)) = operands.iter().find(|(operand, _)| self.expects(operand)) {
+            self.expected.retain(|one| one == operand || kept.contains(&one.as_str()));
+        } else if self.expects(OPERATOR) {
+            self.expected.retain(|one| !suffixes.contains(&one.as_str()));
+        }
+    }
+
+    /// The error at `span`, in a text that is called `whole`.
+    pub fn mistake(&self, span: Span, whole: &str) -> Mistake {
+        let title = match self.found {
+            "" if self.before.is_empty() => "there is nothing here".to_owned(),
+            "" => format!("{whole} ends too early"),
+            // A character that belongs to no token may be invisible.
+            found if found.starts_with(|first: char| !first.is_ascii_graphic()) => {
+                format!("`{}` is not expected here", found.escape_debug())
+            }
+            found => format!("`{}` is not expected here", abridged(found)),
+        };
+        let expected = (!self.expected.is_empty()).then(|| alternatives(&self.expected));
+        Mistake::new(span, title).help_if(expected.map(|expected| format!("expected {expected}")))
+    }
+}
+
+/// Each grammar has a `Rule` type of its own, but they give the same names to the same things.
+fn describe_by_name(rule: impl RuleType) -> Option<String> {
+    let name = format!("{rule:?}");
+    let text = match name.as_str() {
+        "name" | "declaration" | "definition" => return Some(NAME.to_owned()),
+        "connective" | "operator" => return Some(OPERATOR.to_owned()),
+        "type_name" => return Some(TYPE.to_owned()),
+        "arrow" => "->",
+        "assign" => ":=",
+        "bar" => "|",
+        "close" => ")",
+        "close_brace" => "}",
+        "close_square" => "]",
+        "colon" => ":",
+        "comma" => ",",
+        "dot" => ".",
+        "ellipsis" => "...",
+        "guard" => "where",
+        "open" => "(",
+        "open_brace" => "{",
+        "open_square" => "[",
+        "semicolon" => ";",
+        keyword => keyword.strip_prefix("kw_")?,
+    };
+    Some(format!("`{text}`"))
+}

@@ -1,0 +1,46 @@
+//! The declarations of variables, with their values or their bounds.
+
+use super::{Builder, Pair, Result, Rule};
+use crate::data::syntax::TreeBuilder;
+use crate::data::syntax::pairs::{bytes, child, children};
+use crate::mcl::bounds::{MAX_BYTES, too_large};
+use crate::mcl::syntax::{Declaration, Definition, Domain, State};
+
+impl Builder<'_> {
+    /// The names and the type among the children of `pair`.
+    pub(super) fn declaration(&self, pair: &Pair<'_>) -> Result<Declaration> {
+        let names = children(pair, [Rule::name]).map(|name| self.name(&name)).collect();
+        let ty = child(pair, Rule::type_name);
+        Ok(Declaration { names, ty: self.ty(&ty)?, span: self.place(bytes(pair).start..bytes(&ty).end) })
+    }
+
+    /// A declaration, and the expressions of which each of its variables will get a copy.
+    fn initialised(&mut self, pair: &Pair<'_>) -> Result<(Declaration, std::vec::IntoIter<State>)> {
+        let declared = child(pair, Rule::declaration);
+        let declaration = self.declaration(&declared)?;
+        self.copied_bytes += (declaration.names.len() - 1) * (bytes(pair).end - bytes(&declared).end);
+        if self.copied_bytes > MAX_BYTES {
+            return Err(too_large(declaration.span));
+        }
+        Ok((declaration, self.states(pair)?.into_iter()))
+    }
+
+    pub(super) fn definitions(&mut self, pair: &Pair<'_>) -> Result<Vec<Definition>> {
+        let definition = |definition| {
+            let (declaration, mut values) = self.initialised(&definition)?;
+            Ok(Definition { declaration, value: values.next().expect("a definition has a value") })
+        };
+        children(pair, [Rule::definition]).map(definition).collect()
+    }
+
+    /// The domains among the children of `pair`, and how many variables they declare.
+    pub(super) fn domains(&mut self, pair: &Pair<'_>) -> Result<(Vec<Domain>, usize)> {
+        let domain = |domain| {
+            let (declaration, mut bounds) = self.initialised(&domain)?;
+            Ok(Domain { declaration, bounds: bounds.next().zip(bounds.next()) })
+        };
+        let domains: Vec<Domain> = children(pair, [Rule::domain]).map(domain).collect::<Result<_>>()?;
+        let variables = domains.iter().map(|domain| domain.declaration.names.len()).sum();
+        Ok((domains, variables))
+    }
+}

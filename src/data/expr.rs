@@ -133,7 +133,7 @@ impl Expr {
         let partial = match (function, &operands[..]) {
             (Divide | Modulo, [_, Self { kind: ExprKind::Constant(Value::Nat(1..)), .. }]) => false,
             (Negate | Add | Subtract | Multiply | Divide | Modulo | Power | Succ, _) => true,
-            (Concat | Append | Head | Tail, _) => true,
+            (Concat | Append | Union | Head | Tail, _) => true,
             _ => false,
         };
         partial || operands.iter().any(Self::can_fail)

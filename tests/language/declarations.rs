@@ -3,7 +3,7 @@
 use evaluator::{CheckOptions, Explain, Verdict, check};
 use fastrand::Rng;
 
-use crate::{assert_errors, constants, model, parse};
+use crate::{assert_errors, constants, model, parse, trace, verdict};
 
 /// The verdict, with its evidence checked, on a model that offers each of `labels` for ever.
 #[track_caller]
@@ -97,6 +97,14 @@ fn strings_and_sets_keep_their_functions_among_declared_types() {
         assert!(holds(&[], &format!("{items} {fact}")), "{fact}");
     }
     assert_errors(&[("size (\"ab\") = 2", "\"ab\"", "an array, a bag or a sequence")]);
+}
+
+#[test]
+fn a_sum_of_bags_that_is_too_large_is_neither_true_nor_false() {
+    let formula = "type B is bag of nat end type
+        let b:B := {1 for i: 1 ... 600000} in < true > (size (b + b) > 0) end let";
+    let outcome = verdict(&trace(&["a"]), &parse(formula, &Default::default()));
+    assert!(outcome.as_ref().is_err_and(|title| title.contains("elements")), "{outcome:?}");
 }
 
 /// A value, or with the last three forms a pattern.

@@ -19,6 +19,19 @@ fn the_output_of_a_tool_reads_back() {
 }
 
 #[test]
+fn steps_are_not_lost_as_comments_in_silence() {
+    assert_steps(
+        read("t.seq", "\u{feff}\"a\"\n\u{feff}\"b\"\n\u{a0}\"c\"\n"),
+        &[(0, "a", 1), (1, "b", 2), (2, "c", 3)],
+    );
+    for (text, warnings) in
+        [("\nput\nget\n", 1), ("“put”\n", 1), ("put\n\"get\"\n", 0), ("\n<deadlock>\n", 0)]
+    {
+        assert_eq!(read("t.seq", text).unwrap().warnings().len(), warnings, "{text}");
+    }
+}
+
+#[test]
 fn what_is_no_trace_is_refused() {
     for pattern in ["<any>", "[G.*]", "~\"a\"", "\"a\"*", "\"a\" | \"b\"", "(\"a\")", "\"a"] {
         assert_refused(read("t.seq", format!("\"a\"\n{pattern}\n")), 2, "full SEQ format");

@@ -21,7 +21,7 @@ const LABELS_PER_POLL: usize = 1024;
 pub struct Explicit {
     rows: Rows,
     labels: Labels,
-    warning: Option<Message>,
+    warnings: Vec<Message>,
 }
 
 impl Explicit {
@@ -75,7 +75,11 @@ impl Explicit {
         }
         let texts = labels.iter().map(|(_, label)| label.text());
         let warning = options.internal.as_deref().and_then(|chosen| doubt_internal(chosen, texts));
-        Ok(Self { rows, labels, warning })
+        Ok(Self { rows, labels, warnings: Vec::from_iter(warning) })
+    }
+
+    pub(super) fn warn(&mut self, warning: Message) {
+        self.warnings.push(warning);
     }
 }
 
@@ -99,7 +103,7 @@ impl Lts for Explicit {
     }
 
     fn warnings(&self) -> &[Message] {
-        self.warning.as_slice()
+        &self.warnings
     }
 
     fn as_explicit(&self) -> Option<&Self> {

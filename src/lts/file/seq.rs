@@ -29,7 +29,12 @@ pub(super) fn read(name: &str, input: Input<'_>, options: &ReadOptions) -> Resul
         return Err(fault.at(name, line));
     }
     let rows = rows.finish(INITIAL, u64::from(reader.newest.0) + 1, &options.limits)?;
-    Explicit::assemble(rows, reader.texts.iter().map(|(_, label)| label.text()), options)
+    let mut model = Explicit::assemble(rows, reader.texts.iter().map(|(_, label)| label.text()), options)?;
+    if let Some(line) = reader.first_comment.filter(|_| reader.newest == INITIAL) {
+        let title = format!("{name} has no step: line {line} and all like it are comments");
+        model.warn(Message::warning("no-steps", title).help("a step is a label in straight double quotes"));
+    }
+    Ok(model)
 }
 
 #[derive(Default)]
@@ -37,6 +42,8 @@ struct Reader {
     line: usize,
     /// The line at which the current comment began, and the fault if it never ends.
     open_comment: Option<(usize, Fault)>,
+    /// The first line that was skipped because of how it starts.
+    first_comment: Option<usize>,
     /// The end of the current chain, and whether `<deadlock>` has closed it.
     current: StateId,
     deadlocked: bool,
@@ -55,7 +62,9 @@ impl Reader {
             stripped = self.strip_comments(written);
             text = &stripped;
         }
-        match text.trim_ascii() {
+        // A step must not pass for a comment because of what nobody sees, such as the byte-order mark of a
+        // file that was appended.
+        match text.trim_matches(|character: char| character.is_whitespace() || character == '\u{feff}') {
             "[]" => (self.current, self.deadlocked) = (INITIAL, false),
             "<deadlock>" => self.deadlocked = true,
             "<initial state>" | "<goal state>" => {}
@@ -66,7 +75,8 @@ impl Reader {
                     Message::error("this is an .aut file, not a trace").help("rename it to end in .aut"),
                 );
             }
-            _ => {}
+            "" => {}
+            _ => _ = self.first_comment.get_or_insert(self.line),
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ use crate::lts::file::text::check_length;
 use crate::lts::relabel::{self, Kind};
 use crate::lts::{Mode, Relabelling};
 use crate::message::Result;
+use crate::stack::with_room_for;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/exp.pest"]
@@ -18,16 +19,13 @@ pub(super) struct Grammar;
 
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
-/// What the parser may need for each level of nesting, even without optimisation.
-const STACK_PER_LEVEL: usize = 64 << 10;
-
 const SELECTING: [(&str, Mode); 3] =
     [("gate", Mode::Gate), ("total", Mode::Total), ("partial", Mode::Partial)];
 const RENAMING: [(&str, Mode); 4] =
     [("gate", Mode::Gate), ("total", Mode::Total), ("single", Mode::Single), ("multiple", Mode::Multiple)];
 
 pub(super) fn parse(text: &Text) -> Result<Tree> {
-    stacker::grow(MAX_NESTING * STACK_PER_LEVEL, || {
+    with_room_for(MAX_NESTING, || {
         let pairs =
             Grammar::parse(Rule::network, &text.whole).map_err(|error| complaint::explain(&error, text))?;
         let mut builder = Builder { text, tree: Tree::default(), language: "", termination: Some("exit") };

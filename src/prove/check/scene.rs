@@ -69,7 +69,8 @@ impl Scene<'_> {
             self.declare(binder.variable, binder.span)?;
             condition = body;
         }
-        self.assume(condition)?;
+        // What it binds with `is` has to stay in scope for the terms.
+        self.query.assertions.push(self.encoder.truth(condition)?.holds);
         for conjunct in expr::parts(Function::And, condition).iter().rev() {
             if let ExprKind::Apply(Function::Equal, sides) = &conjunct.kind
                 && let Some(variable) =

@@ -3,9 +3,9 @@
 use super::linear::Place;
 use super::search::Path;
 use super::system::{Element, Rule};
-use super::translate::{Family, constant};
+use super::translate::Family;
 use crate::automaton::{Event, Instance, Run};
-use crate::data::{Evaluator, Value, VariableId};
+use crate::data::{Evaluator, Expr, Value, VariableId};
 use crate::limits::Limits;
 use crate::message::{Error, Message, Result};
 use crate::source::Span;
@@ -68,7 +68,7 @@ impl Replay<'_> {
         };
         for parameter in &mut model.parameters {
             if translation.layout.storage_of(parameter.variable).is_some() {
-                parameter.default = Some(constant(decode(parameter.variable)?, parameter.span));
+                parameter.default = Some(Expr::constant(decode(parameter.variable)?, parameter.span));
             }
         }
         let instance = Instance::new(model).ok()?;

@@ -5,17 +5,18 @@ mod spec;
 
 use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
 use foldhash::HashMap;
 use pest::RuleType;
-use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::Pair;
 
 use crate::automaton::{Invariant, Model, StateVariable};
-use crate::data::syntax::{Mistake, alternatives, nearest};
-use crate::data::{Expr, ExprKind, Function, Type, Value, VariableId};
-use crate::message::{Message, Result, abridged};
+use crate::data::syntax::stuck::Stuck;
+use crate::data::syntax::{Mistake, did_you_mean, pairs};
+use crate::data::{Expr, Function, Type, Value, VariableId};
+use crate::message::{Message, Result};
 use crate::source::Span;
 
 /// The size of the largest file that is imported.
@@ -78,58 +79,38 @@ impl Format {
     }
 }
 
-/// The place of `pair`, without the blanks that pest lets it end with.
 fn span<R: RuleType>(pair: &Pair<'_, R>) -> Span {
-    let last = std::iter::successors(Some(pair.clone()), |pair| pair.clone().into_inner().next_back()).last();
-    let end = last.map_or(0, |last| last.as_span().end());
-    Span { start: pair.as_span().start() as u32, end: end as u32, ..Span::default() }
+    span_of(pairs::bytes(pair))
 }
 
-/// The parts of `pair` that `rule` matched.
-fn parts<'a, R: RuleType>(pair: &Pair<'a, R>, rule: R) -> impl Iterator<Item = Pair<'a, R>> + use<'a, R> {
-    pair.clone().into_inner().filter(move |part| part.as_rule() == rule)
+fn span_of(bytes: Range<usize>) -> Span {
+    Span { start: bytes.start as u32, end: bytes.end as u32, ..Span::default() }
 }
 
-/// The first part of `pair` that `rule` matched, which the grammar demands.
-fn part<'a, R: RuleType>(pair: &Pair<'a, R>, rule: R) -> Pair<'a, R> {
-    parts(pair, rule).next().expect("the grammar has this part")
+fn syntax_error<R: RuleType>(
+    text: &str,
+    error: &pest::error::Error<R>,
+    describe: fn(R) -> Option<&'static str>,
+) -> Mistake {
+    let stuck = Stuck::new(error, tokens(text), describe);
+    stuck.mistake(span_of(stuck.bytes.clone()), "the file")
+}
+
+/// The words and the other signs of `text`, with their offsets.
+fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start();
+        let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
+        let (start, length) = (text.len() - rest.len(), word.max(rest.chars().next()?.len_utf8()));
+        rest = &rest[length..];
+        Some((start, &text[start..start + length]))
+    })
 }
 
 fn number<R: RuleType>(pair: &Pair<'_, R>) -> Result<u64, Mistake> {
     let number = pair.as_str().parse::<u32>().map(u64::from);
     number.map_err(|_| Mistake::new(span(pair), format!("this number is larger than {}", u32::MAX)))
-}
-
-/// A syntax error. Rules are keywords of their own name, unless they are `described` or common to the formats.
-fn syntax_error<R: RuleType>(
-    text: &str,
-    error: &pest::error::Error<R>,
-    described: impl Fn(R) -> Option<&'static str>,
-) -> Mistake {
-    let (InputLocation::Pos(start) | InputLocation::Span((start, _))) = error.location;
-    let found = text[start..].split(char::is_whitespace).next().unwrap_or_default();
-    let place = Span { start: start as u32, end: (start + found.len()) as u32, ..Span::default() };
-    let title = match found {
-        "" => "the file ends too early".to_owned(),
-        _ => format!("`{}` is not expected here", abridged(found)),
-    };
-    let ErrorVariant::ParsingError { positives, .. } = &error.variant else {
-        return Mistake::new(place, title);
-    };
-    let describe = |&rule: &R| match (described(rule), format!("{rule:?}").as_str()) {
-        (Some(description), _) => description.to_owned(),
-        (_, "name") => "a name".to_owned(),
-        (_, "number") => "a number".to_owned(),
-        (_, "EOI") => "the end of the file".to_owned(),
-        (_, "always") => "`true`".to_owned(),
-        (_, "within") => "`in`".to_owned(),
-        (_, "equals") => "`=`".to_owned(),
-        (_, "comma") => "`,`".to_owned(),
-        (_, "semicolon") => "`;`".to_owned(),
-        (_, keyword) => format!("`{keyword}`"),
-    };
-    let expected = (!positives.is_empty()).then(|| alternatives(positives.iter().map(describe)));
-    Mistake::new(place, title).help_if(expected.map(|expected| format!("expected {expected}")))
 }
 
 /// What the names of one kind stand for.
@@ -151,9 +132,8 @@ impl<'a, T> Names<'a, T> {
 
     fn find<R: RuleType>(&self, name: &Pair<'a, R>) -> Result<&T, Mistake> {
         self.meanings.get(name.as_str()).ok_or_else(|| {
-            let near = nearest(name.as_str(), self.meanings.keys().copied());
             Mistake::new(span(name), format!("the {} `{}` is not declared", self.kind, name.as_str()))
-                .help_if(near.map(|near| format!("did you mean `{near}`?")))
+                .help_if(did_you_mean(name.as_str(), self.meanings.keys().copied()))
         })
     }
 }
@@ -172,23 +152,15 @@ fn add_state_variable(
 
 /// Claims that none of `bad` ever holds.
 fn forbid(model: &mut Model, bad: Vec<Expr>, span: Span) {
-    let condition = apply(Function::Not, vec![junction(Function::Or, bad, span)], span);
+    let condition = Expr::apply(Function::Not, vec![junction(Function::Or, bad, span)], span);
     model.invariants.push(Invariant { name: "safe".to_owned(), condition, span });
-}
-
-fn apply(function: Function, operands: Vec<Expr>, span: Span) -> Expr {
-    Expr { kind: ExprKind::Apply(function, operands), span }
-}
-
-fn read(variable: VariableId, span: Span) -> Expr {
-    Expr { kind: ExprKind::Variable(variable), span }
 }
 
 /// `And` or `Or` of any number of operands.
 fn junction(function: Function, mut operands: Vec<Expr>, span: Span) -> Expr {
     match operands.len() {
-        0 => Expr { kind: ExprKind::Constant(Value::Bool(function == Function::And)), span },
+        0 => Expr::constant(Value::Bool(function == Function::And), span),
         1 => operands.remove(0),
-        _ => apply(function, operands, span),
+        _ => Expr::apply(function, operands, span),
     }
 }

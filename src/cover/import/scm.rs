@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use pest::Parser as _;
 
-use super::{
-    Names, add_state_variable, apply, forbid, junction, number, part, parts, read, span, syntax_error,
-};
+use super::{Names, add_state_variable, forbid, junction, number, span, syntax_error};
 use crate::automaton::{Action, Model, Statement};
 use crate::data::syntax::Mistake;
+use crate::data::syntax::pairs::{child, children, optional};
 use crate::data::{Constructor, Expr, ExprKind, Function, Pattern, Shape, Type, VariableId};
 use crate::source::Span;
 
@@ -39,7 +38,8 @@ pub fn import(text: &str, model: &mut Model) -> Result<(), Mistake> {
             Rule::name => importer.model.name = section.as_str().to_owned(),
             Rule::number => importer.channel_count = number(&section)?,
             Rule::losses => {
-                let lossy = parts(&section, Rule::number).map(|channel| importer.channel_number(&channel));
+                let lossy =
+                    children(&section, [Rule::number]).map(|channel| importer.channel_number(&channel));
                 importer.lossy = lossy.collect::<Result<_, _>>()?;
             }
             Rule::messages => importer.messages(&section)?,
@@ -57,10 +57,10 @@ fn describe(rule: Rule) -> Option<&'static str> {
     Some(match rule {
         Rule::send => "`!`",
         Rule::receive => "`?`",
-        Rule::colon => "`:`",
-        Rule::open => "`(`",
-        Rule::close => "`)`",
         Rule::kind => "`real`",
+        Rule::equals => "`=`",
+        Rule::number => "a number",
+        Rule::EOI => "the end of the file",
         _ => return None,
     })
 }
@@ -88,9 +88,18 @@ impl Machine {
     /// That the automaton is in one of the states whose numbers are parts of `list`.
     fn is_in(&self, list: &Pair<'_>) -> Result<Expr, Mistake> {
         let span = span(list);
-        let is =
-            |state| Ok(apply(Function::Equal, vec![read(self.variable, span), self.state(&state)?], span));
-        Ok(junction(Function::Or, parts(list, Rule::number).map(is).collect::<Result<_, Mistake>>()?, span))
+        let is = |state| {
+            Ok(Expr::apply(
+                Function::Equal,
+                vec![Expr::variable(self.variable, span), self.state(&state)?],
+                span,
+            ))
+        };
+        Ok(junction(
+            Function::Or,
+            children(list, [Rule::number]).map(is).collect::<Result<_, Mistake>>()?,
+            span,
+        ))
     }
 }
 
@@ -107,7 +116,7 @@ struct Importer<'a, 'm> {
 
 impl<'a> Importer<'a, '_> {
     fn messages(&mut self, section: &Pair<'a>) -> Result<(), Mistake> {
-        let names = || parts(section, Rule::name);
+        let names = || children(section, [Rule::name]);
         self.message_type = enumeration(self.model, names().map(|name| name.as_str().to_owned()));
         names().zip(0..).try_for_each(|(name, tag)| self.messages.declare(&name, tag))
     }
@@ -130,22 +139,22 @@ impl<'a> Importer<'a, '_> {
     }
 
     fn machine(&mut self, section: &Pair<'a>) -> Result<(), Mistake> {
-        let (name, locations) = (part(section, Rule::name), || parts(section, Rule::location));
-        let edges = locations().flat_map(|location| parts(&location, Rule::edge));
-        let mentions = parts(section, Rule::number)
-            .chain(locations().chain(edges).map(|owner| part(&owner, Rule::number)));
+        let (name, locations) = (child(section, Rule::name), || children(section, [Rule::location]));
+        let edges = locations().flat_map(|location| children(&location, [Rule::edge]));
+        let mentions = children(section, [Rule::number])
+            .chain(locations().chain(edges).map(|owner| child(&owner, Rule::number)));
         let states: BTreeSet<u64> = mentions.map(|state| number(&state)).collect::<Result<_, _>>()?;
         let ty = enumeration(self.model, states.iter().map(u64::to_string));
         let variable = add_state_variable(self.model, name.as_str(), ty, None, span(&name));
         let machine = Machine { variable, ty, states: states.into_iter().collect() };
-        let mut initial = parts(section, Rule::number);
+        let mut initial = children(section, [Rule::number]);
         match (initial.next(), initial.next(), self.model.state.last_mut()) {
             (Some(only), None, Some(declared)) => declared.initial = Some(machine.state(&only)?),
             _ => self.model.initially.push(machine.is_in(section)?),
         }
         for location in locations() {
             let is_here = machine.is_in(&location)?;
-            for edge in parts(&location, Rule::edge) {
+            for edge in children(&location, [Rule::edge]) {
                 let action = self.action(name.as_str(), &machine, is_here.clone(), &edge)?;
                 self.model.actions.push(action);
             }
@@ -162,20 +171,20 @@ impl<'a> Importer<'a, '_> {
         edge: &Pair<'a>,
     ) -> Result<Action, Mistake> {
         let (span, mut name, mut guards) = (span(edge), owner.to_owned(), vec![is_here]);
-        let assign = |variable, value| Statement::Assign { target: read(variable, span), value };
-        let mut effect = vec![assign(machine.variable, machine.state(&part(edge, Rule::number))?)];
-        if let Some(number) = parts(edge, Rule::number).nth(1) {
-            let (channel, message) = (self.channel(&number)?, part(edge, Rule::name));
-            let (tag, contents) = (*self.messages.find(&message)?, || read(channel, span));
-            let (verb, value) = if parts(edge, Rule::send).next().is_some() {
+        let assign = |variable, value| Statement::Assign { target: Expr::variable(variable, span), value };
+        let mut effect = vec![assign(machine.variable, machine.state(&child(edge, Rule::number))?)];
+        if let Some(number) = children(edge, [Rule::number]).nth(1) {
+            let (channel, message) = (self.channel(&number)?, child(edge, Rule::name));
+            let (tag, contents) = (*self.messages.find(&message)?, || Expr::variable(channel, span));
+            let (verb, value) = if optional(edge, Rule::send).is_some() {
                 let letter = Expr { kind: ExprKind::Construct(self.message_type, tag, Vec::new()), span };
                 let word = ExprKind::Collection(self.model.definitions.variable(channel).ty, vec![letter]);
-                ("send", apply(Function::Append, vec![contents(), Expr { kind: word, span }], span))
+                ("send", Expr::apply(Function::Append, vec![contents(), Expr { kind: word, span }], span))
             } else {
                 let head = Pattern::Construct(self.message_type, tag, Vec::new());
                 let pattern = Pattern::Seq(vec![head], Some(Box::new(Pattern::Any)));
                 guards.push(Expr { kind: ExprKind::Is(Box::new(contents()), Box::new(pattern)), span });
-                ("receive", apply(Function::Tail, vec![contents()], span))
+                ("receive", Expr::apply(Function::Tail, vec![contents()], span))
             };
             name += &format!(" !{verb} !{} !{}", number.as_str(), message.as_str());
             effect.push(assign(channel, value));
@@ -185,8 +194,8 @@ impl<'a> Importer<'a, '_> {
     }
 
     fn group(&self, group: &Pair<'a>) -> Result<Expr, Mistake> {
-        let is_bad = |member| self.machines.find(&part(&member, Rule::name))?.is_in(&member);
-        let members = parts(group, Rule::member).map(is_bad).collect::<Result<_, _>>()?;
+        let is_bad = |member| self.machines.find(&child(&member, Rule::name))?.is_in(&member);
+        let members = children(group, [Rule::member]).map(is_bad).collect::<Result<_, _>>()?;
         Ok(Expr { span: span(group), ..junction(Function::And, members, span(group)) })
     }
 }

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use pest::Parser as _;
 
-use super::{
-    Names, add_state_variable, apply, forbid, junction, number, part, parts, read, span, syntax_error,
-};
+use super::{Names, add_state_variable, forbid, junction, number, span, syntax_error};
 use crate::automaton::{Action, Model, Statement};
 use crate::data::syntax::Mistake;
+use crate::data::syntax::pairs::{child, children, optional};
 use crate::data::{Binding, Expr, ExprKind, Function, Type, Value, VariableId};
 use crate::source::Span;
 
@@ -39,7 +38,7 @@ pub fn import(text: &str, model: &mut Model) -> Result<Vec<Mistake>, Mistake> {
                 let target =
                     |target: Pair<'_>| Ok(junction(Function::And, net.conjuncts(&target)?, span(&target)));
                 let targets =
-                    parts(&section, Rule::conjunction).map(target).collect::<Result<_, Mistake>>()?;
+                    children(&section, [Rule::conjunction]).map(target).collect::<Result<_, Mistake>>()?;
                 forbid(net.model, targets, span(&section));
             }
             _ => {}
@@ -50,7 +49,6 @@ pub fn import(text: &str, model: &mut Model) -> Result<Vec<Mistake>, Mistake> {
 
 fn describe(rule: Rule) -> Option<&'static str> {
     Some(match rule {
-        Rule::arrow => "`->`",
         Rule::at_least => "`>=`",
         Rule::prime => "`'`",
         Rule::plus => "`+`",
@@ -60,12 +58,15 @@ fn describe(rule: Rule) -> Option<&'static str> {
         Rule::constraint | Rule::conjunction | Rule::transition | Rule::targets => {
             "a constraint such as `x >= 1`"
         }
+        Rule::equals => "`=`",
+        Rule::number => "a number",
+        Rule::EOI => "the end of the file",
         _ => return None,
     })
 }
 
 fn natural(number: u64, span: Span) -> Expr {
-    Expr { kind: ExprKind::Constant(Value::Nat(number)), span }
+    Expr::constant(Value::Nat(number), span)
 }
 
 /// The sum of at least one term, as a tree that stays shallow.
@@ -74,7 +75,7 @@ fn sum(mut terms: Vec<Expr>, span: Span) -> Expr {
         return terms.remove(0);
     }
     let later = terms.split_off(terms.len() / 2);
-    apply(Function::Add, vec![sum(terms, span), sum(later, span)], span)
+    Expr::apply(Function::Add, vec![sum(terms, span), sum(later, span)], span)
 }
 
 struct Net<'a, 'm> {
@@ -86,17 +87,17 @@ struct Net<'a, 'm> {
 impl Net<'_, '_> {
     fn conjuncts(&self, conjunction: &Pair<'_>) -> Result<Vec<Expr>, Mistake> {
         let mut conjuncts = Vec::new();
-        for constraint in parts(conjunction, Rule::constraint) {
-            let Some(name) = parts(&constraint, Rule::name).next() else { continue };
+        for constraint in children(conjunction, [Rule::constraint]) {
+            let Some(name) = optional(&constraint, Rule::name) else { continue };
             let (place, span) = (*self.places.find(&name)?, span(&constraint));
-            let relations = match parts(&constraint, Rule::equals).next() {
+            let relations = match optional(&constraint, Rule::equals) {
                 Some(_) => &[Function::Equal][..],
                 None => &[Function::GreaterOrEqual, Function::LessOrEqual],
             };
-            for (&relation, bound) in relations.iter().zip(parts(&constraint, Rule::number)) {
-                conjuncts.push(apply(
+            for (&relation, bound) in relations.iter().zip(children(&constraint, [Rule::number])) {
+                conjuncts.push(Expr::apply(
                     relation,
-                    vec![read(place, span), natural(number(&bound)?, span)],
+                    vec![Expr::variable(place, span), natural(number(&bound)?, span)],
                     span,
                 ));
             }
@@ -121,22 +122,25 @@ impl Net<'_, '_> {
 
     fn transition(&mut self, transition: &Pair<'_>) -> Result<(), Mistake> {
         let mut updates = BTreeMap::new();
-        for update in parts(transition, Rule::update) {
-            let name = part(&update, Rule::name);
+        for update in children(transition, [Rule::update]) {
+            let name = child(&update, Rule::name);
             if let Some(earlier) = updates.insert(*self.places.find(&name)?, update) {
                 let title =
                     format!("the rule updates `{}` again, so this update has no effect", name.as_str());
                 self.warnings.push(Mistake::warning("repeated-update", span(&earlier), title));
             }
         }
-        let mut guards = self.conjuncts(&part(transition, Rule::conjunction))?;
+        let mut guards = self.conjuncts(&child(transition, Rule::conjunction))?;
         // The updates are simultaneous: all values are named before the first is assigned.
         let (mut effect, mut assignments) = (Vec::new(), Vec::new());
         for (place, update) in updates {
             let (value, span) = (self.value(&update, &mut guards)?, span(&update));
             let variable = self.model.definitions.add_variable("new", Type::Nat);
             effect.push(Statement::Let(Binding { variable, value }));
-            assignments.push(Statement::Assign { target: read(place, span), value: read(variable, span) });
+            assignments.push(Statement::Assign {
+                target: Expr::variable(place, span),
+                value: Expr::variable(variable, span),
+            });
         }
         effect.append(&mut assignments);
         let (name, span) = (format!("t{}", self.model.actions.len() + 1), span(transition));
@@ -157,7 +161,7 @@ impl Net<'_, '_> {
         let (span, mut added, mut taken, mut is_negative) = (span(update), Vec::new(), 0, false);
         for term in update.clone().into_inner().skip(1) {
             match term.as_rule() {
-                Rule::name => added.push(read(*self.places.find(&term)?, span)),
+                Rule::name => added.push(Expr::variable(*self.places.find(&term)?, span)),
                 Rule::number if is_negative => taken += number(&term)?,
                 Rule::number => added.push(natural(number(&term)?, span)),
                 sign => is_negative = sign == Rule::minus,
@@ -167,7 +171,7 @@ impl Net<'_, '_> {
             return Ok(sum(added, span));
         }
         let operands = vec![sum(added, span), natural(taken, span)];
-        guards.push(apply(Function::GreaterOrEqual, operands.clone(), span));
-        Ok(apply(Function::Subtract, operands, span))
+        guards.push(Expr::apply(Function::GreaterOrEqual, operands.clone(), span));
+        Ok(Expr::apply(Function::Subtract, operands, span))
     }
 }

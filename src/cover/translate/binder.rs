@@ -1,7 +1,6 @@
 //! The values that a binder runs through, and the totals and collections that are made of them.
 
 use super::branch::combine;
-use super::expression::constant;
 use super::machine::{Machine, is_open};
 use super::operation::product;
 use super::symbolic::{Counts, Symbolic, add};
@@ -49,7 +48,7 @@ impl Machine<'_> {
             (Among::Between(low, high), shape) => {
                 let mut settled = |bound: &Expr| {
                     let value = self.operand(bound)?;
-                    Flow::Ok(self.settled(&value).map(|value| constant(value, span)))
+                    Flow::Ok(self.settled(&value).map(|value| Expr::constant(value, span)))
                 };
                 match (settled(low)?, settled(high)?) {
                     (Some(low), Some(high)) => Among::Between(low, high),

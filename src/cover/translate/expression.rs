@@ -6,15 +6,10 @@ use super::symbolic::Symbolic;
 use super::{Flow, Halt};
 use crate::cover::linear::Linear;
 use crate::data::{Expr, ExprKind, FaultKind, Quantifier, Shape, Type, Value};
-use crate::source::Span;
 use crate::stack::with_room;
 
 /// A recursion that goes deeper than this on unknown values is taken to have no end.
 const MAX_DEPTH: usize = 200;
-
-pub fn constant(value: Value, span: Span) -> Expr {
-    Expr { kind: ExprKind::Constant(value), span }
-}
 
 impl Machine<'_> {
     pub fn value(&mut self, expr: &Expr) -> Flow<Symbolic> {

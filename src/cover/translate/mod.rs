@@ -26,7 +26,6 @@ use crate::message::{Error, Message, Result};
 use crate::source::Span;
 use machine::Machine;
 
-pub use expression::constant;
 pub use layout::Layout;
 pub use parameters::{Family, translate};
 

@@ -1,7 +1,6 @@
 //! The predefined functions and the casts, on symbolic values.
 
 use super::branch::combine;
-use super::expression::constant;
 use super::machine::Machine;
 use super::symbolic::{Counts, Queue, Symbolic, add};
 use super::{Flow, Halt};
@@ -25,7 +24,8 @@ impl Machine<'_> {
         operands: Vec<Symbolic>,
         span: Span,
     ) -> Flow<Value> {
-        let operands = operands.into_iter().map(|operand| Ok(constant(self.force(operand, span)?, span)));
+        let operands =
+            operands.into_iter().map(|operand| Ok(Expr::constant(self.force(operand, span)?, span)));
         let operands = operands.collect::<Flow<_>>()?;
         self.concrete(ExprKind::Apply(function, operands), span)
     }
@@ -135,7 +135,7 @@ impl Machine<'_> {
                 self.conform(Symbolic::Bag(counts), ty, span)
             }
             (other, _) => {
-                let operand = constant(self.force(other, span)?, span);
+                let operand = Expr::constant(self.force(other, span)?, span);
                 self.concrete(ExprKind::Cast(Box::new(operand), ty), span).map(Symbolic::Known)
             }
         }

@@ -10,15 +10,15 @@ pub fn unplaced(kind: ExprKind) -> Expr {
 }
 
 pub fn variable(variable: VariableId) -> Expr {
-    unplaced(ExprKind::Variable(variable))
+    Expr::variable(variable, Span::default())
 }
 
 pub fn constant(value: Value) -> Expr {
-    unplaced(ExprKind::Constant(value))
+    Expr::constant(value, Span::default())
 }
 
 pub fn apply<const N: usize>(function: Function, operands: [Expr; N]) -> Expr {
-    unplaced(ExprKind::Apply(function, operands.into()))
+    Expr::apply(function, operands.into(), Span::default())
 }
 
 pub fn equal(left: Expr, right: Expr) -> Expr {

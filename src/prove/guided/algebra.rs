@@ -90,7 +90,7 @@ fn simpler(definitions: &Definitions, term: &Expr) -> Option<Expr> {
                 == (Some(Function::Union), Some(Function::Append)) =>
         {
             let as_bag = |piece| match piece {
-                Piece::Many(part) => Piece::Many(unplaced(ExprKind::Cast(Box::new(part), ty))),
+                Piece::Many(part) => Piece::Many(Expr::cast(part, ty)),
                 one => one,
             };
             return Some(joined(

@@ -61,14 +61,7 @@ impl Matcher<'_> {
             ExprKind::Variable(own) => {
                 let ty = definitions.variable(*own).ty;
                 let is_narrower = definitions.base(ty) != ty && ty != definitions.type_of(value);
-                Some((
-                    *own,
-                    if is_narrower {
-                        unplaced(ExprKind::Cast(Box::new(value.clone()), ty))
-                    } else {
-                        value.clone()
-                    },
-                ))
+                Some((*own, if is_narrower { Expr::cast(value.clone(), ty) } else { value.clone() }))
             }
             ExprKind::Apply(function @ (Function::Add | Function::Union), operands) => {
                 let inverse = if *function == Function::Add { Function::Subtract } else { Function::Diff };

@@ -88,7 +88,7 @@ impl Way {
     fn choose(&mut self, model: &mut Model, binder: &Binder) {
         let own = renamed(model, binder.variable);
         self.names.push((binder.variable, own.clone()));
-        let number = unplaced(ExprKind::Cast(Box::new(own.clone()), Type::Int));
+        let number = Expr::cast(own.clone(), Type::Int);
         let conditions = match binder.among.clone() {
             Among::All => Vec::new(),
             Among::Between(low, high) => vec![

@@ -67,7 +67,7 @@ impl Theory {
 
 /// Expressions for some small values of `ty`. In an instance where one fails, it is skipped.
 fn small_values(definitions: &mut Definitions, ty: Type) -> Vec<Expr> {
-    let cast = |value: Expr| unplaced(ExprKind::Cast(Box::new(value), ty));
+    let cast = |value: Expr| Expr::cast(value, ty);
     let collection =
         |elements: &[&Expr]| unplaced(ExprKind::Collection(ty, elements.iter().copied().cloned().collect()));
     match definitions.shape(ty).cloned() {
@@ -100,11 +100,8 @@ fn small_values(definitions: &mut Definitions, ty: Type) -> Vec<Expr> {
             if let (Some(Shape::Range { high, .. }), Type::Nat | Type::Int) =
                 (definitions.shape(index), definitions.base(element))
             {
-                let own = unplaced(ExprKind::Cast(Box::new(variable(own)), Type::Int));
-                cells.push(unplaced(ExprKind::Cast(
-                    Box::new(apply(Function::Subtract, [high.clone(), own])),
-                    element,
-                )));
+                let own = Expr::cast(variable(own), Type::Int);
+                cells.push(Expr::cast(apply(Function::Subtract, [high.clone(), own]), element));
             }
             cells.into_iter().map(|cell| expr::tabulated(ty, own, cell)).collect()
         }

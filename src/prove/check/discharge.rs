@@ -80,3 +80,59 @@ impl<'a> Task<'a> {
         Ok((evidence.add(gap, effort, solver)? || evidence.add(rest(), effort, solver)?).then_some(evidence))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+    use crate::automaton::Model;
+    use crate::data::Type;
+    use crate::prove::check::{Moment, Step};
+    use crate::prove::{Options, solver_version};
+
+    const CONDITIONS: [&str; 8] = [
+        "x = 0",
+        "x < 3",
+        "x = x + 1",
+        "k = 1 and x = k",
+        "k <> 2 or x = 1",
+        "exists h: nat . (x = 2 * h and k = h)",
+        "exists h: nat . (k = h + 1 and h = 0)",
+        "[k + 1] is [h] and x = h",
+    ];
+
+    #[test]
+    fn no_cases_hide_the_one_step_that_fails() {
+        let options = Options::default();
+        if solver_version(&options.solver).is_err() {
+            // The harness hides what `eprintln!` prints in a test that passes.
+            return std::io::stderr().write_all(b"left out, since z3 is not installed: cases\n").unwrap();
+        }
+        let (mut random, mut solver) =
+            (fastrand::Rng::with_seed(0), Solver::new(&options.solver, &options.limits));
+        for _ in 0..20 {
+            let (x, k) = (random.u8(..4), random.u8(..3));
+            let text = format!(
+                "automaton A is var x: nat := 0 action go (k: 0 ... 2) eff x := if x = {x} and k = {k} then 9 else 0 end if
+                 invariant small is x < 9 end automaton"
+            );
+            let mut model = Model::parse("model", &text).unwrap();
+            let (argument, own) = (model.actions[0].parameters[0].variable, model.invariants[0].clone());
+            let mut case = |text: &str| {
+                let span = model.add_source("case", text).unwrap();
+                let condition = model.parse_expression(span, &[argument], Some(Type::Bool)).unwrap();
+                let moment = if random.bool() { Moment::Before } else { Moment::After };
+                Case { step: Some(Step::Action(0)), moment, condition, is_split: true }
+            };
+            let claims = [Claim {
+                cases: CONDITIONS.map(&mut case).into(),
+                ..Claim::new("small", own.condition, own.span)
+            }];
+            let theory = Theory { model, assumptions: Vec::new(), witnesses: Vec::new() };
+            let obligation = Obligation::Preserved(0, Step::Action(0));
+            let task = Task { theory: &theory, claims: &claims, obligation, premises: &[] };
+            assert!(task.discharge(Effort::Peek, &mut solver).unwrap().is_none(), "{text}");
+        }
+    }
+}

@@ -25,6 +25,18 @@ fn quoted(text: &str) -> Result<Value, String> {
     }
 }
 
+/// The length of the quoted text with which `text` starts, unless its closing quote is missing.
+pub(crate) fn quoted_length(text: &str) -> Option<usize> {
+    let (&quote, rest) = text.as_bytes().split_first()?;
+    let mut escaped = false;
+    let closes = |&byte: &u8| {
+        let is_plain = !escaped;
+        escaped = is_plain && byte == b'\\';
+        is_plain && byte == quote
+    };
+    rest.iter().position(closes).map(|inside| inside + 2)
+}
+
 /// Any literal. A word that is not a boolean is a string, as it may be on a command line.
 pub(crate) fn any(text: &str) -> Result<Value, String> {
     let text = text.trim();

@@ -104,6 +104,21 @@ fn collections_have_their_operations() {
 }
 
 #[test]
+fn arrays_that_are_indexed_differently_are_not_joined() {
+    let with_b =
+        |text: &str| format!("let b := [i for i: 0 ... 2], c := [i for i: 1 ... 3] in {text} end let");
+    for (text, place) in [
+        ("(if zero > 0 then a else b end if)[1]", "b"),
+        ("case zero in 1 -> a | any -> b end case[1]", "b"),
+        ("[a, b][1][1]", "b"),
+        ("let r := [a], s := [b] in (r ++ s)[1][1] end let", "s"),
+    ] {
+        assert_refused(evaluate(&with_b(text)), place, "start at different numbers");
+    }
+    assert_values(&[(&with_b("(if zero > 0 then a else c end if)[1] + b[1]"), "2")]);
+}
+
+#[test]
 fn patterns_compare_known_names_and_bind_new_ones() {
     assert_values(&[
         (

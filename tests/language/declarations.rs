@@ -100,6 +100,15 @@ fn strings_and_sets_keep_their_functions_among_declared_types() {
 }
 
 #[test]
+fn a_string_in_a_declaration_may_hold_anything() {
+    let brackets = "(".repeat(300);
+    for text in ["(*", &brackets] {
+        let formula = format!("function f: string is \"{text}\" end function length (f) = {}", text.len());
+        assert!(holds(&[], &formula), "{formula}");
+    }
+}
+
+#[test]
 fn a_sum_of_bags_that_is_too_large_is_neither_true_nor_false() {
     let formula = "type B is bag of nat end type
         let b:B := {1 for i: 1 ... 600000} in < true > (size (b + b) > 0) end let";

@@ -72,6 +72,7 @@ fn flat_chains_are_not_deep() {
         ["< a", "", "", " or b", " > true"],
         ["true", "", "", " and < a > true", ""],
         ["true", "", "", " or 1 = 2 and true", ""],
+        ["true", "", "", " and size ([x for x in [1, 2]]) = 2", ""],
     ] {
         let property = parse(&nested(nesting, 5 * MAX_NESTING), &ParseOptions::default());
         assert_eq!(verdict(&model(&[(0, "a", 0)]), &property), Ok(true), "{nesting:?}");

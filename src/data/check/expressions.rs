@@ -210,7 +210,7 @@ impl Checker<'_> {
         let element = expected.and_then(|ty| self.definitions.element(ty));
         let items = elements.iter().map(|phrase| self.infer(phrase, element)).collect::<Result<Vec<_>>>()?;
         let element = element.map_or_else(|| self.common_type(&items), Ok)?;
-        let elements = items.into_iter().map(|item| self.coerce(item, element)).collect::<Result<_>>()?;
+        let elements = self.coerce_alike(items, element)?;
         let ty = expected.map_or_else(|| self.collection_of(bracket, element, span), Ok)?;
         Ok(self.inferred(ExprKind::Collection(ty, elements), span))
     }
@@ -274,11 +274,10 @@ impl Checker<'_> {
                 expected.get_or_insert(ty);
             }
         }
-        let last = last.map(|last| self.infer(last, expected)).transpose()?;
-        let ty = expected.map_or_else(|| self.common_type(values.iter().chain(&last)), Ok)?;
-        let values = values.into_iter().map(|value| self.coerce(value, ty)).collect::<Result<Vec<_>>>()?;
-        let last =
-            last.map_or(Ok(Expr { kind: ExprKind::Unmatched(ty), span }), |last| self.coerce(last, ty))?;
+        values.extend(last.map(|last| self.infer(last, expected)).transpose()?);
+        let ty = expected.map_or_else(|| self.common_type(&values), Ok)?;
+        let mut values = self.coerce_alike(values, ty)?;
+        let last = values.pop_if(|_| last.is_some()).unwrap_or(Expr { kind: ExprKind::Unmatched(ty), span });
         let branch =
             |rest, (condition, value)| Expr { kind: ExprKind::If(Box::new([condition, value, rest])), span };
         Ok(conditions.into_iter().zip(values).rfold(last, branch))

@@ -175,6 +175,36 @@ impl<'a> Checker<'a> {
         Ok(Type::ALL.into_iter().find(suits).unwrap_or_else(|| first.preferred()))
     }
 
+    /// `items` as values of the type `ty`, of which any may take the place of another.
+    fn coerce_alike(&self, items: Vec<Inferred>, ty: Type) -> Result<Vec<Expr>> {
+        let mut declared = items.iter().filter_map(|item| match item {
+            Inferred::Declared(expr, own) if self.definitions.compatible(*own, ty) => Some((expr.span, *own)),
+            _ => None,
+        });
+        if let Some((_, first)) = declared.next()
+            && let Some((span, own)) = declared.find(|&(_, own)| !self.are_indexed_alike(first, own))
+        {
+            let needed = format!("`{}`", self.definitions.show_type(first));
+            return Err(self.is_not(span, own, &needed).help(
+                "their indices start at different numbers: give the arrays one type, or convert one with `of`",
+            ));
+        }
+        items.into_iter().map(|item| self.coerce(item, ty)).collect()
+    }
+
+    /// Whether an index selects the same position in the arrays of two compatible types.
+    fn are_indexed_alike(&self, a: Type, b: Type) -> bool {
+        let definitions = &*self.definitions;
+        let start = |array: Type| match definitions.shape(array)? {
+            &Shape::Array { index, .. } if let Some(Shape::Range { low, .. }) = definitions.shape(index) => {
+                Some(definitions.show(low))
+            }
+            _ => None,
+        };
+        let elements = definitions.element(a).zip(definitions.element(b));
+        a == b || (start(a) == start(b) && elements.is_none_or(|(a, b)| self.are_indexed_alike(a, b)))
+    }
+
     fn coerce(&self, inferred: Inferred, ty: Type) -> Result<Expr> {
         let (base, shape) = (self.definitions.base(ty), self.definitions.shape(ty));
         let is_sort = matches!(shape, Some(Shape::Opaque { .. }));

@@ -104,7 +104,10 @@ impl Checker<'_> {
         if function == Function::Append || items.iter().any(|item| !matches!(item, Inferred::Plain(_))) {
             let ty = shared.map_or_else(|| self.common_type(&items), Ok)?;
             let function = self.on_declared(function, ty, span)?;
-            let operands = items.into_iter().map(|item| self.coerce(item, ty)).collect::<Result<_>>()?;
+            let operands = match function {
+                Function::Append | Function::Union => self.coerce_alike(items, ty)?,
+                _ => items.into_iter().map(|item| self.coerce(item, ty)).collect::<Result<_>>()?,
+            };
             return Ok(self.inferred(ExprKind::Apply(function, operands), span));
         }
         let plain = |item| if let Inferred::Plain(plain) = item { Ok(plain) } else { Err(untyped(span)) };

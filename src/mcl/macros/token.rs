@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::origin::Origin;
+use crate::data::literal;
 use crate::data::syntax::Mistake;
 use crate::mcl::bounds::{MAX_TOKENS, too_large};
 use crate::source::Span;
@@ -68,7 +69,7 @@ fn is_typographic_quote(character: char) -> bool {
     matches!(character, '\u{2018}'..='\u{201f}' | '«' | '»' | '´')
 }
 
-pub(in crate::mcl) fn is_word_part(character: char) -> bool {
+fn is_word_part(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
@@ -109,20 +110,13 @@ pub(super) fn tokenize(
     Ok(tokens)
 }
 
+/// The length of the quoted text with which `text` starts. It must end on the same line.
 fn quoted_length(text: &str, span: Span) -> Result<usize, Mistake> {
-    let quote = text.as_bytes()[0];
-    let mut escaped = false;
-    for (offset, byte) in text.bytes().enumerate().skip(1).take_while(|&(_, byte)| byte != b'\n') {
-        if byte == quote && !escaped {
-            return Ok(offset + 1);
-        }
-        escaped = byte == b'\\' && !escaped;
-    }
-    let typographic = text.lines().next().is_some_and(|line| line.contains(is_typographic_quote));
-    let closing = format!("add the closing {} before the end of the line", char::from(quote));
-    Err(Mistake::new(span, "this quote is not closed").help(if typographic {
-        STRAIGHT_QUOTES
-    } else {
-        &closing
-    }))
+    literal::quoted_length(text).filter(|&length| !text[..length].contains('\n')).ok_or_else(|| {
+        let advice = match text.lines().next().is_some_and(|line| line.contains(is_typographic_quote)) {
+            true => STRAIGHT_QUOTES.to_owned(),
+            false => format!("add the closing {} before the end of the line", &text[..1]),
+        };
+        Mistake::new(span, "this quote is not closed").help(advice)
+    })
 }

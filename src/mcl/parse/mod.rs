@@ -128,12 +128,19 @@ fn reader(expansion: &Expansion, bytes: Range<usize>) -> Reader<'_> {
 
 /// Refuses what must not reach pest, which recurses on brackets and blocks. Gives their depth.
 fn screen(expansion: &Expansion) -> Result<usize> {
-    let (mut depth, mut deepest, mut previous) = (0_usize, 0, "");
+    // The depth outside each open bracket. The `for` of `[E for x in c]` has no `end`, but ends with its bracket.
+    let mut outside: Vec<usize> = Vec::new();
+    let (mut depth, mut deepest, mut previous) = (0, 0, "");
     for (offset, token) in expansion.tokens() {
         match token {
-            ")" | "]" | "}" | "end" => depth = depth.saturating_sub(1),
-            "(" | "[" | "{" => depth += 1,
-            _ => depth += usize::from(previous != "end" && BLOCKS.contains(&token)),
+            "(" | "[" | "{" => {
+                outside.push(depth);
+                depth += 1;
+            }
+            ")" | "]" | "}" => depth = outside.pop().unwrap_or(0),
+            _ if !BLOCKS.contains(&token) => {}
+            _ if previous != "end" => depth += 1,
+            _ => depth = depth.saturating_sub(1).max(outside.last().map_or(0, |outer| outer + 1)),
         }
         if depth > MAX_NESTING {
             return Err(Builder::too_deep(expansion.span(offset..offset)));

@@ -61,7 +61,7 @@ impl Model {
     }
 
     /// Parses and checks the type at `span`.
-    pub fn parse_type(&mut self, span: Span) -> Result<Type> {
+    pub(crate) fn parse_type(&mut self, span: Span) -> Result<Type> {
         self.reading(|model| {
             parse::ty(&model.sources, span).and_then(|phrase| model.checker(&[]).ty(&phrase))
         })

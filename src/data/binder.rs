@@ -6,7 +6,9 @@ use crate::source::Span;
 /// A variable that takes several values in turn: `x: T`, `x: T among { a ... b }` or `x in c`.
 #[derive(Clone, Debug)]
 pub struct Binder {
+    /// The variable that it binds.
     pub variable: VariableId,
+    /// The values that the variable takes.
     pub among: Among,
     /// The place of the name.
     pub span: Span,
@@ -62,7 +64,7 @@ pub enum Pattern {
 
 impl Binder {
     /// Calls `visit` on the bounds or the collection.
-    pub fn for_each_operand<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+    pub(crate) fn for_each_operand<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         match &self.among {
             Among::All => {}
             Among::Between(low, high) => [low, high].into_iter().for_each(visit),

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use super::{Expr, ExprKind, Function, Quantifier, Type, Value, Variable, VariableId};
 use crate::index::index_type;
-use crate::source::Span;
 
 index_type! {
-    /// An entry of [`Definitions::types`].
+    /// A declared type, as an entry of [`Definitions`].
     pub struct TypeId;
 }
 
@@ -20,13 +19,13 @@ index_type! {
 #[derive(Clone, Debug, Default)]
 pub struct Definitions {
     /// A type refers only to earlier ones, so none is recursive.
-    pub types: Vec<Shape>,
+    pub(crate) types: Vec<Shape>,
     /// The names that `type` and `sort` gave. Several may name one type.
-    pub type_names: Vec<(String, Type)>,
+    pub(crate) type_names: Vec<(String, Type)>,
     /// A function calls only itself and earlier ones.
-    pub functions: Vec<UserFunction>,
+    pub(crate) functions: Vec<UserFunction>,
     /// Every variable, from the parameters of a model to those of a quantifier.
-    pub variables: Vec<Variable>,
+    pub(crate) variables: Vec<Variable>,
 }
 
 /// What a [`Type::Defined`] is made of.
@@ -52,6 +51,7 @@ pub enum Shape {
 /// One form of the values of a variant.
 #[derive(Clone, Debug)]
 pub struct Constructor {
+    /// How it is written.
     pub name: Arc<str>,
     /// Fields of one name have the same type in all constructors of a variant.
     pub fields: Vec<Field>,
@@ -60,13 +60,15 @@ pub struct Constructor {
 /// A component of a constructed value.
 #[derive(Clone, Debug)]
 pub struct Field {
+    /// A field without one is reached only by a pattern.
     pub name: Option<String>,
+    /// The type of its values.
     pub ty: Type,
 }
 
 impl Constructor {
     /// The position of the field `name`.
-    pub fn position(&self, name: &str) -> Option<usize> {
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
         self.fields.iter().position(|field| field.name.as_deref() == Some(name))
     }
 }
@@ -78,25 +80,23 @@ pub struct UserFunction {
     pub parameters: Vec<VariableId>,
     pub result: Type,
     pub body: Expr,
-    /// The place of the name.
-    pub span: Span,
 }
 
 impl Definitions {
     /// Adds a type without a name.
-    pub fn add_type(&mut self, shape: Shape) -> Type {
+    pub(crate) fn add_type(&mut self, shape: Shape) -> Type {
         self.types.push(shape);
         Type::Defined(TypeId::new(self.types.len() - 1))
     }
 
     /// Adds a variable.
-    pub fn add_variable(&mut self, name: impl Into<String>, ty: Type) -> VariableId {
+    pub(crate) fn add_variable(&mut self, name: impl Into<String>, ty: Type) -> VariableId {
         self.variables.push(Variable { name: name.into(), ty, hidden: false });
         VariableId::new(self.variables.len() - 1)
     }
 
     /// Adds a variable that a translation makes up, under a name that no user can write.
-    pub fn add_hidden_variable(&mut self, ty: Type) -> VariableId {
+    pub(crate) fn add_hidden_variable(&mut self, ty: Type) -> VariableId {
         self.variables.push(Variable { name: format!("value'{}", self.variables.len()), ty, hidden: true });
         VariableId::new(self.variables.len() - 1)
     }
@@ -107,7 +107,7 @@ impl Definitions {
     }
 
     /// The definition of a function.
-    pub fn function(&self, function: FunctionId) -> &UserFunction {
+    pub(crate) fn function(&self, function: FunctionId) -> &UserFunction {
         &self.functions[function.index()]
     }
 
@@ -117,12 +117,12 @@ impl Definitions {
     }
 
     /// `nat` or `int` for a range, and any other type unchanged.
-    pub fn base(&self, ty: Type) -> Type {
+    pub(crate) fn base(&self, ty: Type) -> Type {
         if let Some(&Shape::Range { base, .. }) = self.shape(ty) { base } else { ty }
     }
 
     /// The type of the elements of an array, a bag or a sequence.
-    pub fn element(&self, ty: Type) -> Option<Type> {
+    pub(crate) fn element(&self, ty: Type) -> Option<Type> {
         match *self.shape(ty)? {
             Shape::Array { element, .. } | Shape::Bag(element) | Shape::Seq { element, .. } => Some(element),
             _ => None,
@@ -130,17 +130,17 @@ impl Definitions {
     }
 
     /// The constructors of a variant. Other types have none.
-    pub fn constructors(&self, ty: Type) -> &[Constructor] {
+    pub(crate) fn constructors(&self, ty: Type) -> &[Constructor] {
         if let Some(Shape::Variant(constructors)) = self.shape(ty) { constructors } else { &[] }
     }
 
     /// The type of the field `name` of a variant.
-    pub fn field(&self, ty: Type, name: &str) -> Option<Type> {
+    pub(crate) fn field(&self, ty: Type, name: &str) -> Option<Type> {
         self.constructors(ty).iter().find_map(|form| Some(form.fields[form.position(name)?].ty))
     }
 
     /// Whether the two types differ only in the bounds of ranges and in what is lossy.
-    pub fn compatible(&self, a: Type, b: Type) -> bool {
+    pub(crate) fn compatible(&self, a: Type, b: Type) -> bool {
         match (self.shape(a), self.shape(b)) {
             (Some(&Shape::Bag(a)), Some(&Shape::Bag(b)))
             | (Some(&Shape::Seq { element: a, .. }), Some(&Shape::Seq { element: b, .. })) => {
@@ -154,7 +154,7 @@ impl Definitions {
     }
 
     /// Whether `ty` has finitely many values in every instance.
-    pub fn is_finite(&self, ty: Type) -> bool {
+    pub(crate) fn is_finite(&self, ty: Type) -> bool {
         match self.shape(ty) {
             None => ty == Type::Bool,
             Some(Shape::Range { .. } | Shape::Opaque { .. }) => true,
@@ -167,14 +167,14 @@ impl Definitions {
     }
 
     /// Whether there is a `lossy seq` in `ty`.
-    pub fn is_lossy(&self, ty: Type) -> bool {
+    pub(crate) fn is_lossy(&self, ty: Type) -> bool {
         let fields = self.constructors(ty).iter().flat_map(|form| &form.fields).map(|field| field.ty);
         matches!(self.shape(ty), Some(Shape::Seq { lossy: true, .. }))
             || fields.chain(self.element(ty)).any(|part| self.is_lossy(part))
     }
 
     /// The type of the [element](Value::elements) at `position` of `value`, whose type is `ty`.
-    pub fn part(&self, ty: Type, value: &Value, position: usize) -> Type {
+    pub(crate) fn part(&self, ty: Type, value: &Value, position: usize) -> Type {
         match value {
             Value::Constructed(value) => self.constructors(ty)[value.tag as usize].fields[position].ty,
             _ => self.element(ty).expect("the value has elements"),
@@ -184,7 +184,7 @@ impl Definitions {
     /// A type that is [compatible](Self::compatible) with the value of `expr`.
     ///
     /// Its bounds say nothing of the value: `q ++ [x + 1]` has the type of `q`.
-    pub fn type_of(&self, expr: &Expr) -> Type {
+    pub(crate) fn type_of(&self, expr: &Expr) -> Type {
         match &expr.kind {
             ExprKind::Constant(value) => value.ty().expect("a constant has a predefined type"),
             ExprKind::Variable(variable) => self.variable(*variable).ty,
@@ -221,7 +221,7 @@ impl Definitions {
     }
 
     /// Calls `visit` on each variable that `expr` or a function that it calls reads, bound ones included.
-    pub fn for_each_read(&self, expr: &Expr, visit: &mut impl FnMut(VariableId)) {
+    pub(crate) fn for_each_read(&self, expr: &Expr, visit: &mut impl FnMut(VariableId)) {
         let (mut pending, mut called) = (vec![expr], bit_set::BitSet::new());
         while let Some(expr) = pending.pop() {
             match expr.kind {

@@ -32,7 +32,7 @@ impl Definitions {
     }
 
     /// The least and the greatest value of a range or a sort, unless they still depend on parameters.
-    pub fn bounds(&self, ty: Type) -> Option<(i64, i64)> {
+    pub(crate) fn bounds(&self, ty: Type) -> Option<(i64, i64)> {
         let constant = |expr: &Expr| match &expr.kind {
             ExprKind::Constant(value) => i64::try_from(value.number()?).ok(),
             _ => None,
@@ -46,7 +46,7 @@ impl Definitions {
     }
 
     /// How many values `ty` has, unless that is infinite, not known yet, or past 64 bits.
-    pub fn cardinality(&self, ty: Type) -> Option<u64> {
+    pub(crate) fn cardinality(&self, ty: Type) -> Option<u64> {
         match self.shape(ty) {
             None => (ty == Type::Bool).then_some(2),
             Some(Shape::Range { .. } | Shape::Opaque { .. }) => {
@@ -68,13 +68,13 @@ impl Definitions {
     }
 
     /// The values of `ty` in increasing order, if there are at most [`MAX_ELEMENTS`].
-    pub fn values(&self, ty: Type) -> Option<impl Iterator<Item = Value>> {
+    pub(crate) fn values(&self, ty: Type) -> Option<impl Iterator<Item = Value>> {
         let count = self.cardinality(ty).filter(|&count| count <= MAX_ELEMENTS as u64)?;
         Some((0..count).map(move |ordinal| self.nth(ty, ordinal)))
     }
 
     /// The value of `ty` that has `ordinal` smaller ones. `ordinal` is below the cardinality.
-    pub fn nth(&self, ty: Type, mut ordinal: u64) -> Value {
+    pub(crate) fn nth(&self, ty: Type, mut ordinal: u64) -> Value {
         const FINITE: &str = "the type has a cardinality";
         match self.shape(ty) {
             None => Value::Bool(ordinal == 1),
@@ -100,7 +100,7 @@ impl Definitions {
     }
 
     /// The least value of `ty` above `value`. That of a number takes no account of bounds.
-    pub fn successor(&self, ty: Type, value: &Value) -> Option<Value> {
+    pub(crate) fn successor(&self, ty: Type, value: &Value) -> Option<Value> {
         if value.ty().is_some() {
             return value.successor();
         }
@@ -121,7 +121,7 @@ impl Definitions {
     }
 
     /// How many values of the finite type `ty` are smaller than `value`: its position in an array.
-    pub fn ordinal(&self, ty: Type, value: &Value) -> Result<u64> {
+    pub(crate) fn ordinal(&self, ty: Type, value: &Value) -> Result<u64> {
         let digit = |ordinal: u64, (ty, value): (Type, &Value)| {
             Ok(ordinal * self.cardinality(ty).ok_or(FaultKind::Undetermined)? + self.ordinal(ty, value)?)
         };
@@ -148,7 +148,7 @@ impl Definitions {
     }
 
     /// Fails unless `value`, whose type is compatible with `ty`, respects its bounds.
-    pub fn check(&self, ty: Type, value: &Value) -> Result<()> {
+    pub(crate) fn check(&self, ty: Type, value: &Value) -> Result<()> {
         match self.shape(ty) {
             // Fields are checked when a value is constructed.
             None | Some(Shape::Variant(_)) => Ok(()),
@@ -165,13 +165,13 @@ impl Definitions {
     }
 
     /// The value that the constructor at position `tag` of the variant `ty` makes of `fields`.
-    pub fn construct(&self, ty: Type, tag: u32, fields: Vec<Value>) -> Value {
+    pub(crate) fn construct(&self, ty: Type, tag: u32, fields: Vec<Value>) -> Value {
         let name = self.constructors(ty)[tag as usize].name.clone();
         Value::Constructed(super::Constructed { tag, fields: fields.into(), name }.into())
     }
 
     /// The array, bag or sequence of the type `ty` that holds `elements`.
-    pub fn collect(&self, ty: Type, elements: Vec<Value>) -> Value {
+    pub(crate) fn collect(&self, ty: Type, elements: Vec<Value>) -> Value {
         match self.shape(ty) {
             Some(Shape::Bag(_)) => Value::bag(elements),
             Some(Shape::Array { .. }) => Value::Array(elements.into()),

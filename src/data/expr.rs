@@ -12,7 +12,9 @@ index_type! {
 /// What was declared of a data variable.
 #[derive(Clone, Debug)]
 pub struct Variable {
+    /// Several variables may have one name.
     pub name: String,
+    /// The type of its values.
     pub ty: Type,
     /// Made up by a translation or a built-in library, and so not shown in traces.
     pub hidden: bool,
@@ -21,7 +23,8 @@ pub struct Variable {
 /// A well-typed expression.
 #[derive(Clone, Debug)]
 pub struct Expr {
-    pub kind: ExprKind,
+    pub(crate) kind: ExprKind,
+    /// Where it is written.
     pub span: Span,
 }
 
@@ -64,8 +67,8 @@ pub enum ExprKind {
 /// `variable := value`. The bindings of one list take effect together.
 #[derive(Clone, Debug)]
 pub struct Binding {
-    pub variable: VariableId,
-    pub value: Expr,
+    pub(crate) variable: VariableId,
+    pub(crate) value: Expr,
 }
 
 impl Expr {
@@ -86,7 +89,7 @@ impl Expr {
     }
 
     /// Calls `visit` on each expression directly inside this one.
-    pub fn for_each_operand<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+    pub(crate) fn for_each_operand<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         match &self.kind {
             ExprKind::Constant(_) | ExprKind::Variable(_) | ExprKind::Unmatched(_) => {}
             ExprKind::Apply(_, operands)
@@ -117,7 +120,7 @@ impl Expr {
     }
 
     /// Calls `visit` on each occurrence of a variable.
-    pub fn for_each_variable(&self, visit: &mut impl FnMut(VariableId)) {
+    pub(crate) fn for_each_variable(&self, visit: &mut impl FnMut(VariableId)) {
         match self.kind {
             ExprKind::Variable(variable) => visit(variable),
             _ => self.for_each_operand(&mut |operand| operand.for_each_variable(visit)),
@@ -125,7 +128,7 @@ impl Expr {
     }
 
     /// Whether some operation in the expression can fail on sound operands.
-    pub fn can_fail(&self) -> bool {
+    pub(crate) fn can_fail(&self) -> bool {
         use Function::*;
         let ExprKind::Apply(function, operands) = &self.kind else {
             return !matches!(self.kind, ExprKind::Constant(_) | ExprKind::Variable(_));

@@ -6,7 +6,9 @@ use crate::source::Span;
 /// An operation that has no result, and its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fault {
+    /// What went wrong.
     pub kind: FaultKind,
+    /// Where the operation is written.
     pub span: Span,
 }
 
@@ -19,7 +21,7 @@ pub const MAX_ELEMENTS: usize = 1 << 20;
 /// How deep the calls of users' functions may nest.
 pub const MAX_CALL_DEPTH: usize = 10_000;
 
-/// Why an operation has no result.
+/// Why an operation has no result. Each kind is described by its message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 pub enum FaultKind {
     #[error("this natural number would be negative")]
@@ -56,7 +58,7 @@ pub enum FaultKind {
 
 impl FaultKind {
     /// The fault of this kind at `span`.
-    pub fn at(self, span: Span) -> Fault {
+    pub(crate) fn at(self, span: Span) -> Fault {
         Fault { kind: self, span }
     }
 }

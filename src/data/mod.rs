@@ -22,12 +22,15 @@ mod scope;
 pub(crate) mod syntax;
 mod value;
 
-pub use binder::{Among, Binder, Comprehension, Pattern, Quantifier};
-pub use definitions::{Constructor, Definitions, Field, FunctionId, Shape, TypeId, UserFunction};
-pub use evaluate::Evaluator;
-pub(crate) use evaluate::PartialArray;
-pub use expr::{Binding, Expr, ExprKind, Variable, VariableId};
+pub use binder::{Among, Binder};
+pub use definitions::{Constructor, Definitions, Field, Shape, TypeId};
+pub use expr::{Binding, Expr, Variable, VariableId};
 pub use fault::{Fault, FaultKind, MAX_CALL_DEPTH, MAX_ELEMENTS, MAX_STRING_BYTES, Slot};
-pub use function::Function;
 pub use scope::Scope;
 pub use value::{Constructed, Real, Type, Value};
+
+pub(crate) use binder::{Comprehension, Pattern, Quantifier};
+pub(crate) use definitions::{FunctionId, UserFunction};
+pub(crate) use evaluate::{Evaluator, PartialArray};
+pub(crate) use expr::ExprKind;
+pub(crate) use function::Function;

@@ -19,7 +19,7 @@ impl Definitions {
     }
 
     /// The definition of `ty`.
-    pub fn show_shape(&self, ty: Type) -> String {
+    pub(crate) fn show_shape(&self, ty: Type) -> String {
         match self.shape(ty) {
             None => ty.to_string(),
             Some(Shape::Range { low, high, .. }) => format!("{} ... {}", self.show(low), self.show(high)),

@@ -114,7 +114,9 @@ pub enum Value {
 pub struct Constructed {
     /// The position of the constructor in its variant.
     pub tag: u32,
+    /// In the order of their declarations.
     pub fields: Box<[Value]>,
+    /// The name of the constructor.
     pub name: Arc<str>,
 }
 
@@ -163,7 +165,7 @@ impl Value {
     }
 
     /// The same as [`Value::elements`], to change. The elements of a bag must stay in order.
-    pub fn elements_mut(&mut self) -> &mut [Self] {
+    pub(crate) fn elements_mut(&mut self) -> &mut [Self] {
         match self {
             Self::Array(elements) | Self::Bag(elements) | Self::Seq(elements) => Arc::make_mut(elements),
             Self::Constructed(value) => &mut Arc::make_mut(value).fields,
@@ -172,7 +174,7 @@ impl Value {
     }
 
     /// The same value in the type `ty`, if that is its own type or a wider numeric one.
-    pub fn widen(&self, ty: Type) -> Option<Self> {
+    pub(crate) fn widen(&self, ty: Type) -> Option<Self> {
         match (self, ty) {
             (&Self::Nat(n), Type::Int) => i64::try_from(n).ok().map(Self::Int),
             (&Self::Nat(n), Type::Real) => Real::new(n as f64).map(Self::Real),
@@ -182,7 +184,7 @@ impl Value {
     }
 
     /// The next value that a quantifier tries.
-    pub fn successor(&self) -> Option<Self> {
+    pub(crate) fn successor(&self) -> Option<Self> {
         match *self {
             Self::Bool(false) => Some(Self::Bool(true)),
             Self::Nat(n) => n.checked_add(1).map(Self::Nat),

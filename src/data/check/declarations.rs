@@ -197,15 +197,9 @@ impl Checker<'_> {
                 this.declare_all(parameters)?.into_iter().map(|(variable, _)| variable).collect();
             let function = FunctionId::new(this.definitions.functions.len());
             this.define(name, Meaning::Function(function))?;
-            let (text, span) = (name.text.clone(), name.span);
-            let unchecked = Expr { kind: ExprKind::Unmatched(result), span };
-            this.definitions.functions.push(UserFunction {
-                name: text,
-                parameters,
-                result,
-                body: unchecked,
-                span,
-            });
+            let unchecked = Expr { kind: ExprKind::Unmatched(result), span: name.span };
+            let declared = UserFunction { name: name.text.clone(), parameters, result, body: unchecked };
+            this.definitions.functions.push(declared);
             this.definitions.functions[function.index()].body = this.check(body, result)?;
             Ok(())
         })

@@ -5,21 +5,16 @@ use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::definition::Macro;
 use super::library::{Library, is_private, read_text, standard_names};
 use super::origin::{FrameId, Origin};
-use super::token::{Gap, Token, is_identifier, tokenize};
+use super::token::{Gap, Token, tokenize};
 use super::{Expansion, Place, arguments};
 use crate::data::syntax::{Mistake, alternatives, did_you_mean};
 use crate::mcl::bounds::{MAX_BYTES, MAX_EXPANSION_WORK, MAX_MACRO_DEPTH, MAX_TOKENS, too_large};
 use crate::source::{SourceId, Sources, Span};
 
 type Result<T = ()> = std::result::Result<T, Mistake>;
-
-struct Macro {
-    /// Each token, with its position among the parameters if it is one.
-    body: Vec<(Token, Option<usize>)>,
-    built_in: bool,
-}
 
 /// Macros by name and arity.
 type Table = HashMap<Rc<str>, HashMap<usize, Rc<Macro>>>;
@@ -148,33 +143,13 @@ impl<'a> Expander<'a> {
 
     fn define(&mut self, keyword: &Token) -> Result {
         let tokens = self.block(keyword)?;
-        let malformed = |token: Option<&Token>| {
-            let mistake = token.unwrap_or(keyword).mistake("this is not the header of a macro");
-            mistake.help("write `macro NAME (A, B) = ... end_macro`, with different names for the parameters")
-        };
-        let mut rest = tokens.iter();
-        let mut expect = |accepts: &dyn Fn(&str) -> bool| match rest.next() {
-            Some(token) if accepts(&token.text) => Ok(token),
-            other => Err(malformed(other)),
-        };
-        let name = expect(&is_identifier)?;
-        let mut parameters: HashMap<&str, usize> = HashMap::new();
-        expect(&|text| text == "(")?;
-        let mut next = expect(&|text| text == ")" || is_identifier(text))?;
-        while !next.is(")") {
-            parameters.insert(&next.text, parameters.len());
-            next = expect(&|text| text == ")" || text == ",")?;
-            if next.is(",") {
-                next = expect(&|text| is_identifier(text) && !parameters.contains_key(text))?;
-            }
-        }
-        expect(&|text| text == "=" || text == "is")?;
-        let body = rest.map(|token| (token.clone(), parameters.get(&*token.text).copied())).collect();
-        self.register(name, parameters.len(), Rc::new(Macro { body, built_in: name.built_in }));
+        let (name, definition) = Macro::read(keyword, &tokens)?;
+        self.register(name, Rc::new(definition));
         Ok(())
     }
 
-    fn register(&mut self, name: &Token, arity: usize, definition: Rc<Macro>) {
+    fn register(&mut self, name: &Token, definition: Rc<Macro>) {
+        let arity = definition.arity;
         if name.built_in {
             self.built_in.entry(name.text.clone()).or_default().insert(arity, definition.clone());
             if is_private(&name.text) {
@@ -216,28 +191,15 @@ impl<'a> Expander<'a> {
                 format!("`{}` is recursive, or macros nest more than {MAX_MACRO_DEPTH} deep", name.text);
             return Err(Mistake::new(place.span, title).help("a macro cannot call itself: use `mu` or `nu`"));
         }
-        let size =
-            definition.body.iter().map(|(_, parameter)| parameter.map_or(1, |at| arguments[at].len().max(1)));
-        self.spend(size.sum(), place)?;
+        self.spend(definition.size(&arguments), place)?;
 
         // The user's own macros are shown from inside, the built-in ones by their call.
         let frame = (!definition.built_in).then(|| self.output.frames.enter(place));
-        let mut result = Vec::new();
-        let mut least_gap = name.gap.max(Gap::Space);
-        for (token, parameter) in &definition.body {
-            let start = result.len();
-            if let Some(at) = *parameter {
-                result.extend_from_slice(&written[arguments[at].clone()]);
-                least_gap = least_gap.max(Gap::Space);
-            } else {
-                let origin = frame.map_or(place, |frame| Origin { frame, ..token.origin });
-                result.push(Token { origin, depth, ..token.clone() });
-            }
-            if let Some(first) = result.get_mut(start) {
-                first.gap = if start == 0 { least_gap } else { token.gap.max(least_gap) };
-            }
-            least_gap = if parameter.is_some() { Gap::Space } else { Gap::None };
-        }
+        let arguments: Vec<&[Token]> = arguments.into_iter().map(|argument| &written[argument]).collect();
+        let result = definition.instance(&arguments, name.gap, |token| {
+            let origin = frame.map_or(place, |frame| Origin { frame, ..token.origin });
+            Token { origin, depth, ..token.clone() }
+        });
         self.push(result);
         Ok(())
     }

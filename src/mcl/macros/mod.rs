@@ -1,6 +1,7 @@
 //! Textual expansion of macros and libraries, with a map back to what the user wrote.
 
 mod arguments;
+mod definition;
 mod expander;
 mod library;
 mod origin;

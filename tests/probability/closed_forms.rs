@@ -53,6 +53,22 @@ fn two_ways_out_that_are_both_too_unlikely_for_a_float_are_weighed() {
 }
 
 #[test]
+fn a_tiny_chance_behind_the_only_way_out_keeps_its_digits() {
+    // A cycle or a well-mixed crowd of states, left for state 1, which may lead back.
+    for (crowd, leads_back) in [(0, false), (3, false), (500, false), (500, true)] {
+        let mut rng = fastrand::Rng::with_seed(0);
+        let mut transitions = vec![(0, "leave; prob 1e-200", 1), (1, "win; prob 1e-200", 2), (1, "lose", 2)];
+        transitions.extend(leads_back.then_some((1, "back", 0)));
+        let members: Vec<usize> = [0].into_iter().chain(3..3 + crowd).collect();
+        for (at, &state) in members.iter().enumerate() {
+            let targets = [(at + 1) % members.len(), rng.usize(..members.len()), rng.usize(..members.len())];
+            transitions.extend(targets.map(|target| (state, "step", members[target])));
+        }
+        assert_probability(&model(&transitions), "true* . win", if leads_back { 2e-200 } else { 1e-200 });
+    }
+}
+
+#[test]
 fn a_walk_from_the_middle_of_a_square_reaches_each_side_as_often() {
     const SIDE: usize = 61;
     let mut transitions = vec![(0, "start", 1 + SIDE * SIDE / 2)];

@@ -19,9 +19,11 @@ fn labels_give_the_probabilities() {
         (&["a", "b; prob 0.4", "c"], 0.3),
         (&["a", "prob 0.3"], 0.7),
         (&["a; prob 0", "b"], 0.0),
+        (&["a; prob 1e-310", "b; prob 3e-310"], 0.25),
     ] {
         assert_probability(&choice(labels), "a", expected);
     }
+    assert!(holds(&choice(&["a; prob 1e-300", "b; prob 1e300"]), "prob a is > 0 end prob"));
     assert!(holds(&choice(&["a; prob 0", "b"]), "< a > true and prob b is = 1 end prob"));
 }
 

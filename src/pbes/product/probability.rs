@@ -35,9 +35,7 @@ impl<'a> Chances<'a> {
 
 fn suffix(suffixes: &mut Vec<Option<f64>>, labels: &Labels, label: LabelId) -> Option<f64> {
     let unseen = suffixes.len()..label.index() + 1;
-    // Half of a subnormal number may be zero.
-    let normal = |number: f64| if number.is_subnormal() { f64::MIN_POSITIVE } else { number };
-    suffixes.extend(unseen.map(|label| labels.get(LabelId::new(label)).probability().map(normal)));
+    suffixes.extend(unseen.map(|label| labels.get(LabelId::new(label)).probability()));
     suffixes[label.index()]
 }
 
@@ -106,7 +104,9 @@ impl Stochastic for Product<'_> {
             _ => {
                 let (total, share) =
                     if plain == 0 { (sum, 0.0) } else { (1.0, (1.0 - sum) / f64::from(plain)) };
-                let probability = |label: LabelId| suffixes[label.index()].map_or(share, |own| own / total);
+                // What can happen must not be rounded to zero.
+                let scaled = |own: f64| if own > 0.0 { (own / total).max(f64::MIN_POSITIVE) } else { 0.0 };
+                let probability = |label: LabelId| suffixes[label.index()].map_or(share, scaled);
                 distribution.extend(transitions.iter().map(|step| (step.target, probability(step.label))));
                 return Ok(());
             }

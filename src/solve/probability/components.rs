@@ -89,6 +89,8 @@ impl Search<'_> {
         members.sort_unstable();
         members.iter().zip(0..).for_each(|(&row, position)| self.ranks[row as usize] = position);
         let (mut can_accept, mut can_reject) = (false, false);
+        // Exits whose product with their weight would underflow. Each stays a state of its own.
+        let mut faint: Vec<Odds> = Vec::new();
         self.component.rows.clear();
         self.component.exits.clear();
         for &row in &*members {
@@ -101,16 +103,26 @@ impl Search<'_> {
                         let odds = self.odds[target as usize];
                         (can_accept, can_reject) =
                             (can_accept || odds.yes > 0.0, can_reject || odds.no > 0.0);
-                        exits = exits + odds * weight;
+                        if odds.underflows_at(weight) {
+                            self.component.rows.push((members.len() + faint.len()) as u32, weight);
+                            faint.push(odds);
+                        } else {
+                            exits = exits + odds * weight;
+                        }
                     }
                 }
             }
             self.component.rows.end_row();
             self.component.exits.push(exits);
         }
+        for odds in faint {
+            self.component.rows.end_row();
+            self.component.exits.push(odds);
+        }
         let is_uncertain = can_accept && can_reject;
-        let solved =
-            (is_uncertain && members.len() > 1).then(|| self.component.solve(self.limits)).transpose()?;
+        let solved = (is_uncertain && self.component.rows.len() > 1)
+            .then(|| self.component.solve(self.limits))
+            .transpose()?;
         for (&row, odds) in members.iter().zip(solved.as_ref().unwrap_or(&self.component.exits)) {
             self.odds[self.first + row as usize] =
                 if is_uncertain { odds.uncertain() } else { Odds::certain(can_accept) };

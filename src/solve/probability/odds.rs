@@ -64,6 +64,11 @@ impl Odds {
         Self { yes: yes.max(Self::NEGLIGIBLE), no: no.max(Self::NEGLIGIBLE) }
     }
 
+    /// Whether multiplying by `weight` would lose digits.
+    pub(super) fn underflows_at(self, weight: f64) -> bool {
+        [self.yes, self.no].iter().any(|&side| side > 0.0 && side * weight < f64::MIN_POSITIVE)
+    }
+
     /// Whether the two differ only as rounding may make them.
     pub fn is_close_to(self, other: Self) -> bool {
         let close = |a: f64, b: f64| (a - b).abs() <= 1e-9 * a.max(b) + 2.0 * Self::NEGLIGIBLE;

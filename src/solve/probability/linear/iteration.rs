@@ -90,10 +90,15 @@ impl<'a> Iteration<'a> {
     /// Lower and upper bounds on the shares of `yes` and `no` in what is undecided.
     fn shares(&self) -> [Odds; 2] {
         let gains = self.flows.iter().map(|flow| flow.gain).filter(|gain| gain.total() > 0.0);
-        let bounds = gains.map(|gain| [gain.normalised(); 2]).reduce(|[least, greatest], [share, _]| {
+        let bounds = gains.map(|gain| {
+            // One side may have underflowed and the other not.
+            let most = |side: f64| (side.max(f64::MIN_POSITIVE) / gain.total()).min(1.0);
+            [gain.normalised(), Odds { yes: most(gain.yes), no: most(gain.no) }]
+        });
+        let bounds = bounds.reduce(|[least, greatest], [low, high]| {
             [
-                Odds { yes: least.yes.min(share.yes), no: least.no.min(share.no) },
-                Odds { yes: greatest.yes.max(share.yes), no: greatest.no.max(share.no) },
+                Odds { yes: least.yes.min(low.yes), no: least.no.min(low.no) },
+                Odds { yes: greatest.yes.max(high.yes), no: greatest.no.max(high.no) },
             ]
         });
         bounds.unwrap_or([Odds::default(), Odds { yes: 1.0, no: 1.0 }])

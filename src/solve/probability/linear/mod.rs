@@ -60,8 +60,8 @@ impl Rows {
     }
 }
 
-/// States that all reach each other, and of which some can leave. A state's odds are the weighted
-/// mean of those of its successors, so no state needs an edge to itself, and none has one.
+/// States that can all reach a way out. A state's odds are the weighted mean of those of its
+/// successors, so no state needs an edge to itself, and none has one.
 #[derive(Debug, Default)]
 pub struct Component {
     pub rows: Rows,

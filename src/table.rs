@@ -2,6 +2,11 @@
 //!
 //! An equation without data meets most states of a model, and one value of a counter may meet just
 //! one. Both must cost a few bytes per entry, and the first must cost no hashing.
+//!
+//! The hash tables go by columns and not by rows. A search moves from state to nearby state while
+//! its counters change, so it stays in one of them for a while.
+
+use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
@@ -16,9 +21,14 @@ const CELLS_PER_ENTRY_AT_FIRST: usize = 1024;
 /// The size in bytes up to which a table is small.
 const SMALL: usize = 64 << 20;
 
+/// So many columns in a row share a hash table, and after so many tables the first is used again.
+const STRIPE: u32 = 256;
+const STRIPES: u32 = 4096;
+
 /// A map from a row and a column to a `T`, where the default value stands for no entry.
 pub(crate) struct Table<T> {
     rows: Vec<Row<T>>,
+    stripes: Stripes<T>,
     /// The number of columns, if it is known.
     width: Option<usize>,
     array_bytes: usize,
@@ -36,26 +46,33 @@ enum Rest<T> {
     #[default]
     None,
     One(u32, T),
-    Many(Box<Scattered<T>>),
+    /// They are in the [`Stripes`].
+    Many(Box<Columns>),
 }
 
-#[derive(Default)]
-struct Scattered<T> {
-    cells: HashMap<u32, T>,
-    last_column: u32,
+struct Columns {
+    all: Vec<u32>,
+    last: u32,
 }
+
+/// By [`stripe`], the cells by row and column.
+struct Stripes<T>(Vec<HashMap<(u32, u32), T>>);
 
 impl<T: Default> Table<T> {
     /// An empty table, whose columns are all below `width` if that is given.
     pub fn new(width: Option<usize>) -> Self {
-        Self { rows: Vec::new(), width, array_bytes: 0 }
+        Self { rows: Vec::new(), stripes: Stripes(Vec::new()), width, array_bytes: 0 }
     }
 
     /// The cell, if it has been made. One that was never written may have been made too.
     #[inline]
     pub fn get(&self, row: usize, column: u32) -> Option<&T> {
-        let row = self.rows.get(row)?;
-        row.array.get(column as usize).or_else(|| row.rest.get(column))
+        let Row { array, rest } = self.rows.get(row)?;
+        array.get(column as usize).or_else(|| match rest {
+            Rest::None => None,
+            Rest::One(only, cell) => (*only == column).then_some(cell),
+            Rest::Many(_) => self.stripes.get(row, column),
+        })
     }
 
     /// The first cells of a row: those that lie in an array.
@@ -74,11 +91,11 @@ impl<T: Default> Table<T> {
     }
 
     #[inline(never)]
-    fn entry_beyond_array(&mut self, row: usize, column: u32) -> &mut T {
-        if row >= self.rows.len() {
-            self.rows.resize_with(row + 1, Row::default);
+    fn entry_beyond_array(&mut self, number: usize, column: u32) -> &mut T {
+        if number >= self.rows.len() {
+            self.rows.resize_with(number + 1, Row::default);
         }
-        let row = &mut self.rows[row];
+        let row = &mut self.rows[number];
         let (entries, last_column) = row.rest.extent_with(column);
         let affordable = if self.array_bytes < SMALL {
             entries * CELLS_PER_ENTRY_AT_FIRST
@@ -89,11 +106,11 @@ impl<T: Default> Table<T> {
         // At least doubling keeps the copying linear.
         let needed = (2 * length).min(width).max(last_column as usize + 1);
         if needed - length > affordable {
-            return row.rest.entry(column);
+            return row.rest.entry(number, column, &mut self.stripes);
         }
         let new_length = if width - length <= affordable { width } else { needed };
         self.array_bytes += (new_length - length) * size_of::<T>();
-        row.grow(new_length);
+        row.grow(number, new_length, &mut self.stripes);
         &mut row.array[column as usize]
     }
 }
@@ -107,7 +124,7 @@ impl<T: Default + Copy> Table<T> {
 }
 
 impl<T: Default> Row<T> {
-    fn grow(&mut self, length: usize) {
+    fn grow(&mut self, row: usize, length: usize, stripes: &mut Stripes<T>) {
         let mut array = Vec::with_capacity(length);
         prefer_huge_pages(&array);
         array.append(&mut std::mem::take(&mut self.array).into_vec());
@@ -116,7 +133,7 @@ impl<T: Default> Row<T> {
             Rest::None => {}
             Rest::One(column, cell) => array[column as usize] = cell,
             Rest::Many(many) => {
-                many.cells.into_iter().for_each(|(column, cell)| array[column as usize] = cell)
+                many.all.iter().for_each(|&column| array[column as usize] = stripes.take(row, column))
             }
         }
         self.array = array.into_boxed_slice();
@@ -124,41 +141,53 @@ impl<T: Default> Row<T> {
 }
 
 impl<T: Default> Rest<T> {
-    fn get(&self, column: u32) -> Option<&T> {
-        match self {
-            Self::None => None,
-            Self::One(only, cell) => (*only == column).then_some(cell),
-            Self::Many(many) => many.cells.get(&column),
-        }
-    }
-
     /// The number of entries and the last column, were `column` to be added.
     fn extent_with(&self, column: u32) -> (usize, u32) {
         match self {
             Self::None => (1, column),
             Self::One(only, _) => (1 + usize::from(*only != column), column.max(*only)),
-            Self::Many(many) => (many.cells.len() + 1, column.max(many.last_column)),
+            Self::Many(many) => (many.all.len() + 1, column.max(many.last)),
         }
     }
 
-    fn entry(&mut self, column: u32) -> &mut T {
+    fn entry<'a>(&'a mut self, row: usize, column: u32, stripes: &'a mut Stripes<T>) -> &'a mut T {
         *self = match std::mem::take(self) {
             Self::None => Self::One(column, T::default()),
-            Self::One(only, cell) if only != column => Self::Many(Box::new(Scattered {
-                cells: HashMap::from_iter([(only, cell)]),
-                last_column: only,
-            })),
+            Self::One(only, cell) if only != column => {
+                stripes.entry(row, only).or_insert(cell);
+                Self::Many(Box::new(Columns { all: vec![only], last: only }))
+            }
             unchanged => unchanged,
         };
         match self {
             Self::None => unreachable!("an entry was just made"),
             Self::One(_, cell) => cell,
-            Self::Many(many) => {
-                many.last_column = many.last_column.max(column);
-                many.cells.entry(column).or_default()
-            }
+            Self::Many(many) => stripes.entry(row, column).or_insert_with(|| {
+                many.all.push(column);
+                many.last = many.last.max(column);
+                T::default()
+            }),
         }
     }
+}
+
+impl<T: Default> Stripes<T> {
+    fn get(&self, row: usize, column: u32) -> Option<&T> {
+        self.0.get(stripe(column))?.get(&(row as u32, column))
+    }
+
+    fn entry(&mut self, row: usize, column: u32) -> Entry<'_, (u32, u32), T> {
+        self.0.resize_with(self.0.len().max(stripe(column) + 1), HashMap::default);
+        self.0[stripe(column)].entry((row as u32, column))
+    }
+
+    fn take(&mut self, row: usize, column: u32) -> T {
+        self.0[stripe(column)].remove(&(row as u32, column)).unwrap_or_default()
+    }
+}
+
+fn stripe(column: u32) -> usize {
+    (column / STRIPE % STRIPES) as usize
 }
 
 #[cfg(test)]

@@ -106,6 +106,12 @@ impl<'a> Actions<'a> {
         self.known.get(label.index()).map_or(ClassId::UNKNOWN, |&(class, _)| class)
     }
 
+    /// The examined labels are below this.
+    #[inline]
+    pub fn label_bound(&self) -> usize {
+        self.known.len()
+    }
+
     /// The keys of an examined label, for all the patterns that it fits.
     #[inline]
     pub fn keys_of(&self, label: LabelId) -> &[Key] {

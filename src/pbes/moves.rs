@@ -14,7 +14,8 @@ use crate::message::Result;
 use crate::solve::NodeId;
 use crate::table::Table;
 
-/// For nodes and labels below this, every move is also kept per label, which is quickest to find.
+/// For labels below this, and as many nodes as fit in its square, every move is also kept per label,
+/// which is quickest to find.
 const FEW: usize = 1024;
 
 /// The nodes to which a label takes a node. Nearly always there is at most one.
@@ -78,14 +79,14 @@ impl Moves {
 
     #[inline(never)]
     fn by_rule(&self, node: NodeId, label: LabelId, actions: &Actions<'_>) -> Move {
-        if is_among_few(node, label) {
+        if is_among_few(node, label, actions) {
             return Move::default();
         }
         self.usual(node, label, actions).unwrap_or_default()
     }
 
     /// The move of the label's class, if it has one and the label is no exception.
-    #[inline]
+    #[inline(always)]
     fn usual(&self, node: NodeId, label: LabelId, actions: &Actions<'_>) -> Option<Move> {
         let Rule::Usual { usual, exceptions } = self.rules.value(node.index(), actions.known_class(label).0)
         else {
@@ -124,7 +125,7 @@ impl Moves {
             };
         }
         *self.by_label.entry(node.index(), label.0) = match self.usual(node, label, &automaton.actions) {
-            Some(usual) if is_among_few(node, label) => usual,
+            Some(usual) if is_among_few(node, label, &automaton.actions) => usual,
             Some(_) => return Ok(()),
             None => self.step(node, Subject::Label(label), automaton),
         };
@@ -140,6 +141,6 @@ impl Moves {
 }
 
 #[inline]
-fn is_among_few(node: NodeId, label: LabelId) -> bool {
-    node.index() < FEW && label.index() < FEW
+fn is_among_few(node: NodeId, label: LabelId, actions: &Actions<'_>) -> bool {
+    label.index() < FEW && node.index() * actions.label_bound().min(FEW) < FEW * FEW
 }

@@ -12,28 +12,30 @@ index_type! {
 /// "Some" or "all": `or` or `and`, diamond or box, `exists` or `forall`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Junction {
+    /// Some operand holds.
     Or,
+    /// All operands hold.
     And,
 }
 
 impl Junction {
     /// The junction that one operand with this value decides.
-    pub fn decided_by(value: bool) -> Self {
+    pub(crate) fn decided_by(value: bool) -> Self {
         if value { Self::Or } else { Self::And }
     }
 
     /// The value with which one operand decides the whole.
-    pub fn decisive(self) -> bool {
+    pub(crate) fn decisive(self) -> bool {
         self == Self::Or
     }
 
     /// The other junction.
-    pub fn dual(self) -> Self {
+    pub(crate) fn dual(self) -> Self {
         Self::decided_by(!self.decisive())
     }
 
     /// The sign of `R*` in a modality with this junction: under it, a cycle decides nothing.
-    pub fn iteration(self) -> Sign {
+    pub(crate) fn iteration(self) -> Sign {
         if self == Self::Or { Sign::Mu } else { Sign::Nu }
     }
 }
@@ -41,13 +43,15 @@ impl Junction {
 /// The least or the greatest fixed point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sign {
+    /// The least: an endless recursion is false.
     Mu,
+    /// The greatest: an endless recursion is true.
     Nu,
 }
 
 impl Sign {
     /// The other sign.
-    pub fn dual(self) -> Self {
+    pub(crate) fn dual(self) -> Self {
         if self == Self::Mu { Self::Nu } else { Self::Mu }
     }
 }
@@ -55,17 +59,23 @@ impl Sign {
 /// How a probability must compare with its bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
+    /// `<`
     Less,
+    /// `<=`
     AtMost,
+    /// `=`
     Equal,
+    /// `<>`
     Different,
+    /// `>=`
     AtLeast,
+    /// `>`
     Greater,
 }
 
 impl Relation {
     /// The relation that is written `symbol`.
-    pub fn written(symbol: &str) -> Option<Self> {
+    pub(crate) fn written(symbol: &str) -> Option<Self> {
         let all = [Self::Less, Self::AtMost, Self::Equal, Self::Different, Self::AtLeast, Self::Greater];
         all.into_iter().find(|relation| relation.symbol() == symbol)
     }
@@ -83,7 +93,7 @@ impl Relation {
     }
 
     /// Whether two numbers in this order are related.
-    pub fn holds(self, order: Ordering) -> bool {
+    pub(crate) fn holds(self, order: Ordering) -> bool {
         match self {
             Self::Less => order.is_lt(),
             Self::AtMost => order.is_le(),

@@ -25,13 +25,6 @@ struct Claimed<'a, G> {
     conditions: &'a [Reason],
 }
 
-impl<G> Claimed<'_, G> {
-    fn value(&self, condition: Vertex) -> Option<bool> {
-        let mut claims = self.conditions.iter().map(|reason| self.evidence.claim(reason.claim));
-        claims.find(|claim| claim.vertex == condition).map(|claim| claim.value)
-    }
-}
-
 impl<G: BooleanGraph> Oracle for Claimed<'_, G> {
     type Graph = G;
 
@@ -41,7 +34,7 @@ impl<G: BooleanGraph> Oracle for Claimed<'_, G> {
 
     /// A guess shows up as a test without a claim.
     fn holds(&mut self, condition: Vertex) -> Result<bool> {
-        Ok(self.value(condition).unwrap_or_default())
+        Ok(self.evidence.value_among(self.conditions, condition).unwrap_or_default())
     }
 }
 
@@ -64,12 +57,14 @@ impl ChainCheck {
                 && [surely, possibly].contains(&target(high))
                 && value == claim.value);
         }
-        let (conditions, steps) =
-            reasons.split_at(reasons.partition_point(|reason| reason.link == Link::Condition));
-        let mut claimed = Claimed { graph, evidence, conditions };
-        self.row.fill(&mut claimed, claim.vertex)?;
+        let (conditions, steps) = evidence.conditions_and_edges(id);
+        self.row.fill(&mut Claimed { graph, evidence, conditions }, claim.vertex)?;
         let mut is_sound = steps.len() == self.row.moves.len()
-            && self.row.tests.iter().all(|test| claimed.value(test.condition) == Some(test.value));
+            && self
+                .row
+                .tests
+                .iter()
+                .all(|test| evidence.value_among(conditions, test.condition) == Some(test.value));
         let (own, mut mean) = (evidence.odds(id), Odds::default());
         for (reason, next) in steps.iter().zip(&self.row.moves) {
             is_sound &= reason.link == Link::from(next.edge) && target(reason) == next.edge.to;

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 
 use crate::index::index_type;
+use crate::limits::Stop;
 use crate::logic::BlockId;
 use crate::message::Result;
 use crate::solve::probability::{Odds, Question, Row};
@@ -97,6 +98,19 @@ impl Evidence {
         let (start, end) = self.claims[claim.index()].reasons;
         &self.reasons[start as usize..end as usize]
     }
+
+    /// The reasons of a claim that are conditions, and those that are edges.
+    #[inline]
+    pub fn conditions_and_edges(&self, claim: ClaimId) -> (&[Reason], &[Reason]) {
+        let reasons = self.reasons(claim);
+        reasons.split_at(reasons.iter().take_while(|reason| reason.link == Link::Condition).count())
+    }
+
+    /// The value that one of `reasons` claims for `vertex`.
+    pub fn value_among(&self, reasons: &[Reason], vertex: Vertex) -> Option<bool> {
+        let mut claims = reasons.iter().map(|reason| self.claim(reason.claim));
+        claims.find(|claim| claim.vertex == vertex).map(|claim| claim.value)
+    }
 }
 
 struct Extraction<'a, G: BooleanGraph> {
@@ -142,7 +156,7 @@ impl<G: BooleanGraph> Extraction<'_, G> {
         } else {
             self.add_reasons(vertex, value, is_entry, expansion)?;
         }
-        let end = u32::try_from(self.evidence.reasons.len()).map_err(|_| crate::limits::Stop::Memory)?;
+        let end = u32::try_from(self.evidence.reasons.len()).map_err(|_| Stop::Memory)?;
         self.evidence.claims[id.index()].reasons = (start as u32, end);
         Ok(())
     }

@@ -7,8 +7,8 @@ mod trace;
 mod validate;
 
 use crate::data::Value;
+use crate::logic::Relation;
 use crate::lts::{LabelId, StateId};
-use crate::mcl::formula::Relation;
 use crate::message::Location;
 
 pub(crate) use evidence::Evidence;
@@ -20,16 +20,19 @@ pub(crate) use validate::validate;
 pub struct Diagnostic {
     /// The main line of the evidence, for people to read.
     pub trace: Trace,
-    /// All of the evidence, no transition more often than in the model: a subgraph of the model, from the trace's first
-    /// state, on which the formula has the same verdict.
+    /// All of the evidence: a part of the model, from the trace's first state, on which the formula has
+    /// the same verdict. No transition is listed more often than the model has it.
     pub transitions: Vec<(StateId, LabelId, StateId)>,
 }
 
 /// A path from an initial state, and why it ends where it does.
 #[derive(Clone, Debug)]
 pub struct Trace {
+    /// The initial state.
     pub start: Point,
+    /// The label of each step, and where it leads.
     pub steps: Vec<(LabelId, Point)>,
+    /// What comes after the last step.
     pub ending: Ending,
     /// The part of the formula that settles the verdict at the end of the path, or that loops.
     pub place: Location,
@@ -42,8 +45,11 @@ pub struct Trace {
 /// A probability, and what a `prob` compared it with.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Measurement {
+    /// It is 0 or 1 only if it is exactly that.
     pub probability: f64,
+    /// The operator after `is`.
     pub relation: Relation,
+    /// The value of the expression after the operator.
     pub bound: f64,
 }
 
@@ -53,6 +59,7 @@ pub type Valuation = Vec<(String, Value)>;
 /// A state on a [`Trace`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Point {
+    /// A state of the model that was checked.
     pub state: StateId,
     /// The position in [`Trace::valuations`] of the variables' values here.
     pub valuation: u32,
@@ -65,8 +72,16 @@ pub enum Ending {
     Settled,
     /// The verdict rests on the last state having no transition.
     Deadlock,
-    /// The steps from this position on repeat for ever.
-    Loop { from: usize },
+    /// The last steps repeat for ever.
+    Loop {
+        /// A position in [`Trace::steps`].
+        from: usize,
+    },
     /// The evidence branches: it covers every path of some kind from the last state.
-    Tree { states: usize, transitions: usize },
+    Tree {
+        /// The number of states that it covers.
+        states: usize,
+        /// The number of transitions that it covers.
+        transitions: usize,
+    },
 }

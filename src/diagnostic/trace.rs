@@ -100,9 +100,7 @@ impl Projection<'_> {
         if self.product.is_probabilistic(self.node(id)) {
             return None;
         }
-        let reasons = self.evidence.reasons(id);
-        let (conditions, edges) =
-            reasons.split_at(reasons.partition_point(|reason| reason.link == Link::Condition));
+        let (conditions, edges) = self.evidence.conditions_and_edges(id);
         let has_no_place = |edge: &Reason| self.product.span(self.node(edge.claim)).is_none();
         if edges.iter().all(has_no_place) {
             // The conditions alone settle it, and the last of them had the last word.

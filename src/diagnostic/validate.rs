@@ -9,7 +9,6 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use super::chain::ChainCheck;
 use super::evidence::{Claim, ClaimId, Evidence, Link, Reason};
 use crate::limits::Limits;
-use crate::logic::Junction;
 use crate::message::{Message, Result};
 use crate::solve::{BooleanGraph, Edge, Expansion, Form, Test, Vertex};
 
@@ -31,7 +30,7 @@ pub fn validate(
         is_sound &= if graph.is_probabilistic(claim.vertex.node) {
             chains.follows(graph, evidence, id)?
         } else {
-            follows(graph, evidence, claim, evidence.reasons(id), &mut expansion)?
+            follows(graph, evidence, id, &mut expansion)?
         };
         if id.0 % PERIOD == PERIOD - 1 {
             limits.poll(0)?;
@@ -52,22 +51,15 @@ pub fn validate(
 fn follows(
     graph: &mut impl BooleanGraph,
     evidence: &Evidence,
-    claim: Claim,
-    reasons: &[Reason],
+    id: ClaimId,
     expansion: &mut Expansion,
 ) -> Result<bool> {
+    let claim = evidence.claim(id);
     if let Some(value) = graph.constant(claim.vertex.node) {
-        return Ok(value == claim.value && reasons.is_empty());
+        return Ok(value == claim.value && evidence.reasons(id).is_empty());
     }
-    let (conditions, steps) =
-        reasons.split_at(reasons.iter().take_while(|reason| reason.link == Link::Condition).count());
-    let claimed = |condition: Vertex| {
-        conditions
-            .iter()
-            .map(|reason| evidence.claim(reason.claim))
-            .find(|other| other.vertex == condition)
-            .map(|other| other.value)
-    };
+    let (conditions, steps) = evidence.conditions_and_edges(id);
+    let claimed = |condition: Vertex| evidence.value_among(conditions, condition);
     let junction = match graph.expand(claim.vertex, expansion)? {
         Form::Junction(junction) => junction,
         Form::Branch(branch) => {
@@ -76,9 +68,7 @@ fn follows(
             let value = condition.unwrap_or(
                 steps.iter().any(|reason| evidence.claim(reason.claim).vertex.node == branch.then),
             );
-            let node = branch.take(claim.vertex.state, value, expansion);
-            expansion.edges.push(Edge { to: Vertex { node, ..claim.vertex }, step: None });
-            Junction::And
+            branch.follow(claim.vertex.state, value, expansion)
         }
     };
     let is_covered = |test: &Test| {

@@ -1,6 +1,6 @@
 //! What the listing and the pictures both say of a trace.
 
-use super::text::fitted;
+use super::text::{counted, fitted};
 use crate::diagnostic::{Ending, Point, Trace};
 use crate::lts::LabelId;
 use crate::printable::printable;
@@ -15,22 +15,6 @@ pub(super) enum Row {
     Step(usize),
     /// This many steps are left out.
     Gap(usize),
-}
-
-/// A number of things, such as `1 step` or `12,000 steps`.
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
-}
-
-/// A probability with at most so many significant `digits`, unless it takes more to tell it from 1.
-pub fn decimal(number: f64, digits: usize) -> String {
-    let rounded = |digits: usize| format!("{number:.*e}", digits - 1).parse::<f64>().ok();
-    let number = (digits..18).filter_map(rounded).find(|&rounded| rounded != 1.0).unwrap_or(number);
-    if number == 0.0 || (1e-4..1e6).contains(&number.abs()) {
-        format!("{number}")
-    } else {
-        format!("{number:e}")
-    }
 }
 
 impl Trace {

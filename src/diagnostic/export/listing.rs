@@ -3,8 +3,8 @@
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::describe::{Row, counted, decimal};
-use super::text::fitted;
+use super::describe::Row;
+use super::text::{counted, decimal, fitted};
 use crate::diagnostic::{Ending, Measurement, Point, Trace};
 use crate::lts::Lts;
 
@@ -23,34 +23,52 @@ impl Trace {
     /// The trace on indented lines, with ANSI styles, and shortened to `limit` steps (at least 8).
     /// The last line gives the place in the formula, after the words `outcome`.
     pub fn listing(&self, model: &dyn Lts, limit: usize, outcome: &str) -> String {
-        let rows = self.rows(limit.max(8));
-        let state = |point: Point| fitted(&model.show_state(point.state), TEXT_WIDTH);
-        let cells = |position| {
-            let (source, label, target) = self.step(position);
-            let label = fitted(model.labels().get(label).text(), TEXT_WIDTH);
-            let Some(changes) = model.changes(Some(source.state), target.state) else {
-                return [state(source), label, state(target)];
-            };
-            let changes: Vec<_> = changes.iter().map(|(name, value)| format!("{name} := {value}")).collect();
-            [String::new(), label, fitted(&changes.join(", "), TEXT_WIDTH)]
+        let mut lines = Vec::new();
+        if self.shows_changes(model) {
+            lines.push(format!("    {FAINT}from{FAINT:#} {}", state(model, self.start)));
+        }
+        self.list_steps(model, limit.max(8), &mut lines);
+        self.list_ending(model, &mut lines);
+        let (place, text) = self.deciding_part();
+        lines.push(format!("  {outcome} at {place}: {LABEL}{text}{LABEL:#}"));
+        // On a loop they may vary, and without steps they stand just above.
+        let values = self.changed_variables(self.point(self.steps.len()), &mut None);
+        if !values.is_empty() && !self.steps.is_empty() && self.loop_start().is_none() {
+            lines.push(with(&values));
+        }
+        lines.join("\n")
+    }
+
+    /// Whether steps show what they change in an automaton's variables, and not their states.
+    fn shows_changes(&self, model: &dyn Lts) -> bool {
+        model.instance().is_some() && !self.steps.is_empty()
+    }
+
+    /// The source, the label and the target of the step at `position`.
+    fn cells(&self, model: &dyn Lts, position: usize) -> [String; 3] {
+        let (source, label, target) = self.step(position);
+        let label = fitted(model.labels().get(label).text(), TEXT_WIDTH);
+        let Some(changes) = model.changes(Some(source.state), target.state) else {
+            return [state(model, source), label, state(model, target)];
         };
+        let changes: Vec<_> = changes.iter().map(|(name, value)| format!("{name} := {value}")).collect();
+        [String::new(), label, fitted(&changes.join(", "), TEXT_WIDTH)]
+    }
+
+    fn list_steps(&self, model: &dyn Lts, limit: usize, lines: &mut Vec<String>) {
+        let rows = self.rows(limit);
         let mut widths = [0; 3];
         for &row in &rows {
             let Row::Step(position) = row else { continue };
-            for (width, cell) in widths.iter_mut().zip(cells(position)) {
+            for (width, cell) in widths.iter_mut().zip(self.cells(model, position)) {
                 *width = cell.width().min(ALIGNED_WIDTH).max(*width);
             }
         }
 
-        let mut lines = Vec::new();
-        let shows_changes = model.instance().is_some() && !self.steps.is_empty();
-        if shows_changes {
-            lines.push(format!("    {FAINT}from{FAINT:#} {}", state(self.start)));
-        }
         let mut shown = None;
         let initial = self.changed_variables(self.start, &mut shown);
         if !initial.is_empty() {
-            lines.push(format!("    {FAINT}with{FAINT:#} {VARIABLES}{initial}{VARIABLES:#}"));
+            lines.push(with(&initial));
         }
         let mut margin = "    ".to_owned();
         for row in rows {
@@ -65,13 +83,16 @@ impl Trace {
                         margin = format!("  {LOOP}│{LOOP:#} ");
                     }
                     let variables = self.changed_variables(self.point(position + 1), &mut shown);
-                    lines.push(margin.clone() + &arrow(cells(position), widths, &variables));
+                    lines.push(margin.clone() + &arrow(self.cells(model, position), widths, &variables));
                 }
             }
         }
-        let last = state(self.point(self.steps.len()));
+    }
+
+    fn list_ending(&self, model: &dyn Lts, lines: &mut Vec<String>) {
+        let last = state(model, self.point(self.steps.len()));
         match self.ending {
-            Ending::Settled if self.steps.is_empty() || shows_changes => {
+            Ending::Settled if self.steps.is_empty() || self.shows_changes(model) => {
                 lines.push(format!("    in state {last}"))
             }
             Ending::Settled => {}
@@ -90,15 +111,16 @@ impl Trace {
                 format!("{LABEL}{probability}{LABEL:#}, and the bound is {} {bound}", relation.symbol());
             lines.push(format!("    from state {last} the probability is {comparison}"));
         }
-        let (place, text) = self.deciding_part();
-        lines.push(format!("  {outcome} at {place}: {LABEL}{text}{LABEL:#}"));
-        // On a loop they may vary, and without steps they stand just above.
-        let values = self.changed_variables(self.point(self.steps.len()), &mut None);
-        if !values.is_empty() && !self.steps.is_empty() && self.loop_start().is_none() {
-            lines.push(format!("    {FAINT}with{FAINT:#} {VARIABLES}{values}{VARIABLES:#}"));
-        }
-        lines.join("\n")
     }
+}
+
+fn state(model: &dyn Lts, point: Point) -> String {
+    fitted(&model.show_state(point.state), TEXT_WIDTH)
+}
+
+/// The line that gives the values of variables.
+fn with(values: &str) -> String {
+    format!("    {FAINT}with{FAINT:#} {VARIABLES}{values}{VARIABLES:#}")
 }
 
 /// One step, in columns of the given widths: `4 ── put !1 ──→ 12   c = 1`.

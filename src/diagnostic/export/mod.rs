@@ -17,7 +17,7 @@ use super::Diagnostic;
 use crate::lts::Lts;
 
 pub use crate::printable::{is_unprintable, printable, printable_lines};
-pub use describe::{counted, decimal};
+pub use text::{counted, decimal};
 
 /// A kind of file that can hold a diagnostic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

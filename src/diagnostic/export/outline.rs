@@ -8,7 +8,8 @@ use std::collections::VecDeque;
 
 use bit_set::BitSet;
 
-use super::describe::{Row, counted};
+use super::describe::Row;
+use super::text::counted;
 use crate::diagnostic::{Diagnostic, Ending};
 use crate::lts::{LabelId, StateId};
 

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::write_all;
 use crate::diagnostic::{Ending, Trace};
 use crate::lts::Lts;
 
@@ -11,9 +12,7 @@ pub(super) fn write(trace: &Trace, model: &dyn Lts, out: &mut impl Write) -> io:
         if trace.loop_start() == Some(position) {
             writeln!(out, "# the steps from here on repeat for ever")?;
         }
-        for piece in ["\"", model.labels().get(label).text(), "\"\n"] {
-            out.write_all(piece.as_bytes())?;
-        }
+        write_all(out, ["\"", model.labels().get(label).text(), "\"\n"])?;
     }
     match trace.ending {
         Ending::Deadlock => writeln!(out, "<deadlock>"),

@@ -4,9 +4,8 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::describe::counted;
 use super::outline::{Arrow, Kind, Node, Outline};
-use super::text::fitted;
+use super::text::{counted, fitted};
 use crate::diagnostic::Diagnostic;
 use crate::lts::Lts;
 

@@ -1,8 +1,24 @@
-//! Users' text, cut to a width.
+//! Numbers and users' text, as people like to read them.
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::printable::printable;
+
+/// A number of things, such as `1 step` or `12,000 steps`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+/// A probability with at most so many significant `digits`, unless it takes more to tell it from 1.
+pub fn decimal(number: f64, digits: usize) -> String {
+    let rounded = |digits: usize| format!("{number:.*e}", digits - 1).parse::<f64>().ok();
+    let number = (digits..18).filter_map(rounded).find(|&rounded| rounded != 1.0).unwrap_or(number);
+    if number == 0.0 || (1e-4..1e6).contains(&number.abs()) {
+        format!("{number}")
+    } else {
+        format!("{number:e}")
+    }
+}
 
 /// [`printable`] text of at most `width` columns. The middle is what goes, since labels often
 /// differ in their last offer alone.

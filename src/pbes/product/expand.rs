@@ -222,17 +222,23 @@ impl Product<'_> {
             return result;
         }
         for transition in transitions {
-            match self.known_move(node, transition).first {
-                Move::UNKNOWN => return Err(Lack::Moves(node)),
-                Move::NOWHERE => {}
-                constant if self.constant(constant) == Some(junction.decisive()) => return Ok(true),
-                _ => {}
+            if self.decides(node, junction, transition)? {
+                return Ok(true);
             }
         }
         Ok(false)
     }
 
-    /// The same, if the state has an index. Unknown moves are passed over, so that this gives up
+    #[inline(always)]
+    fn decides(&self, node: NodeId, junction: Junction, transition: &Transition) -> Result<bool, Lack> {
+        match self.known_move(node, transition).first {
+            Move::UNKNOWN => Err(Lack::Moves(node)),
+            Move::NOWHERE => Ok(false),
+            constant => Ok(self.constant(constant) == Some(junction.decisive())),
+        }
+    }
+
+    /// [`Self::is_decided`], if the state has an index. Unknown moves are passed over, so that this gives up
     /// nowhere that a scan has succeeded.
     #[inline(never)]
     fn is_decided_by_fan(
@@ -243,11 +249,10 @@ impl Product<'_> {
     ) -> Option<Result<bool, Lack>> {
         let mut result = Ok(false);
         for position in self.fan(state, transitions)?.candidates(node, &self.moves) {
-            match self.known_move(node, &transitions[position as usize]).first {
-                Move::UNKNOWN => result = Err(Lack::Moves(node)),
-                Move::NOWHERE => {}
-                constant if self.constant(constant) == Some(junction.decisive()) => return Some(Ok(true)),
-                _ => {}
+            match self.decides(node, junction, &transitions[position as usize]) {
+                Ok(true) => return Some(Ok(true)),
+                Ok(false) => {}
+                lack => result = lack,
             }
         }
         Some(result)

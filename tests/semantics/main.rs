@@ -10,7 +10,9 @@
 //! ```
 
 mod analysis;
+mod by_hand;
 mod case;
+mod corners;
 mod coverage;
 mod dice;
 mod judge;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use evaluator::{Strategy, Verdict};
 
+use crate::by_hand::{model, run};
 use crate::judge::STRATEGIES;
-use crate::work::{model, run};
 
 /// A gate, a number, and whether the number is written with a sign.
 type Label = (&'static str, u32, bool);

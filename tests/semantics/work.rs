@@ -1,30 +1,10 @@
 //! How much the solver does: which algorithm, and how many variables. No test here reads a clock.
 
 use evaluator::diagnostic::Ending;
-use evaluator::{CheckOptions, Explain, Explicit, Outcome, Property, Strategy, Verdict, check};
+use evaluator::{Outcome, Strategy, Verdict};
 
+use crate::by_hand::{lasso, model, run};
 use crate::judge::STRATEGIES;
-
-pub fn model(transitions: impl IntoIterator<Item = (usize, String, usize)>) -> Explicit {
-    let transitions: Vec<_> = transitions.into_iter().collect();
-    let states = transitions.iter().map(|&(from, _, to)| from.max(to) + 1).max().unwrap_or(1);
-    let lines: String =
-        transitions.iter().map(|(from, label, to)| format!("({from}, \"{label}\", {to})\n")).collect();
-    let text = format!("des (0, {}, {states})\n{lines}", transitions.len());
-    Explicit::parse("work.aut", &text, &Default::default()).unwrap()
-}
-
-/// `steps` times `a`, and then `b` back to the state `back`.
-fn lasso(steps: usize, back: usize) -> Explicit {
-    model((0..steps).map(|state| (state, "a".to_owned(), state + 1)).chain([(steps, "b".to_owned(), back)]))
-}
-
-pub fn run(model: &Explicit, formula: &str, strategy: Strategy) -> Outcome {
-    let property =
-        Property::parse("work.mcl", formula, &Default::default()).unwrap_or_else(|error| panic!("{error}"));
-    check(model, &property, &CheckOptions { strategy, explain: Explain::Always, ..Default::default() })
-        .unwrap()
-}
 
 fn variables(outcome: &Outcome) -> usize {
     outcome.statistics.iter().map(|block| block.variables as usize).sum()
@@ -115,42 +95,6 @@ fn a_lasso_is_short_where_depth_first_search_goes_astray() {
     let short = [(1, 5000), (5000, 5001), (5001, 1)].map(|(from, to)| (from, "a".to_owned(), to));
     let trace = run(&model(long.chain(short)), "[ a ] -|", Strategy::Auto).diagnostic.unwrap().trace;
     assert_eq!((trace.steps.len(), trace.ending), (4, Ending::Loop { from: 1 }));
-}
-
-#[test]
-fn a_shortest_trace_counts_transitions_and_not_operators() {
-    let model = lasso(6, 0);
-    for (regular, length) in
-        [("a . a . a | a | a . a", 1), ("a . a . a | a . a | nil", 0), ("a { 4 } | (a?) { 40 } . a . a", 2)]
-    {
-        let outcome = run(&model, &format!("[ {regular} ] mu X . [ true ] X"), Strategy::Auto);
-        assert_eq!(outcome.diagnostic.unwrap().trace.ending, Ending::Loop { from: length }, "{regular}");
-    }
-}
-
-#[test]
-fn a_loop_that_folds_away_leaves_no_sign_behind() {
-    let model = lasso(1, 0);
-    let dead = "if false then while false do a end while end if";
-    assert!(matches!(run(&model, &format!("nu X . < {dead} > X"), Strategy::Auto).verdict, Verdict::True));
-    assert!(matches!(run(&model, &format!("mu X . [ {dead} ] X"), Strategy::Auto).verdict, Verdict::False));
-}
-
-#[test]
-fn a_branch_that_takes_no_step_goes_before_one_that_does() {
-    for formula in ["< (if true then a else b end if) | b* > true", "< a | nil > [ b* . c ] false"] {
-        assert_eq!(
-            run(&lasso(1, 0), formula, Strategy::Auto).diagnostic.unwrap().trace.steps,
-            [],
-            "{formula}"
-        );
-    }
-}
-
-#[test]
-fn a_counter_reads_its_bound_even_if_a_round_leaves() {
-    let formula = "< loop (n:nat := 0) in (exit) { n - 1 ... } end loop > true";
-    assert!(matches!(run(&lasso(1, 0), formula, Strategy::Auto).verdict, Verdict::Undefined { .. }));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::index::index_type;
 
 index_type! {
     /// A block of equations. A block depends only on itself and on blocks with larger indices.
-    pub struct BlockId;
+    pub(crate) struct BlockId;
 }
 
 /// "Some" or "all": `or` or `and`, diamond or box, `exists` or `forall`.
@@ -108,7 +108,7 @@ impl Relation {
 /// The rank of an equation among those of its block: of the equations on a cycle, the one with the
 /// highest priority says what the cycle is worth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Priority(pub u32);
+pub(crate) struct Priority(pub u32);
 
 impl Priority {
     /// The lowest priority with this sign.
@@ -124,7 +124,7 @@ impl Priority {
 
 /// What a solver may assume of a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BlockKind {
+pub(crate) struct BlockKind {
     /// The junction of every variable that depends on several others in the block. With one, the
     /// block is disjunctive or conjunctive, and solving it is a search for a path.
     pub junction: Option<Junction>,

@@ -14,12 +14,12 @@ use crate::table::Table;
 
 index_type! {
     /// A claim of an [`Evidence`]. The first is the verdict.
-    pub struct ClaimId;
+    pub(crate) struct ClaimId;
 }
 
 /// That a vertex has a value.
 #[derive(Clone, Copy, Debug)]
-pub struct Claim {
+pub(crate) struct Claim {
     pub vertex: Vertex,
     pub value: bool,
     explained: bool,
@@ -28,7 +28,7 @@ pub struct Claim {
 
 /// How one claim supports another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Link {
+pub(crate) enum Link {
     /// It is about a condition, which chose what else is needed.
     Condition,
     Jump,
@@ -44,14 +44,14 @@ impl From<Edge> for Link {
 
 /// A claim on which another rests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reason {
+pub(crate) struct Reason {
     pub link: Link,
     pub claim: ClaimId,
 }
 
 /// Claims that support each other: one edge where one is enough, and otherwise all of them.
 #[derive(Debug, Default)]
-pub struct Evidence {
+pub(crate) struct Evidence {
     pub(super) claims: Vec<Claim>,
     pub(super) reasons: Vec<Reason>,
     /// By claim, for the vertices of a Markov chain. Their odds are claimed in place of a value.

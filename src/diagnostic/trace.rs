@@ -20,7 +20,7 @@ use crate::table::Table;
 const PERIOD: usize = 1 << 16;
 
 /// Evidence, with what it takes to read it in the user's terms.
-pub struct Projection<'a> {
+pub(crate) struct Projection<'a> {
     pub evidence: &'a Evidence,
     pub product: &'a Product<'a>,
     pub sources: &'a Sources,

@@ -16,7 +16,7 @@ use crate::solve::{BooleanGraph, Edge, Expansion, Form, Test, Vertex};
 const PERIOD: u32 = 1 << 14;
 
 /// Fails unless `evidence` proves that `root` has `value`.
-pub fn validate(
+pub(crate) fn validate(
     graph: &mut impl BooleanGraph,
     evidence: &Evidence,
     root: Vertex,

@@ -11,7 +11,7 @@ use crate::source::Span;
 
 /// Terms that are solved together.
 #[derive(Debug)]
-pub struct Block {
+pub(crate) struct Block {
     pub kind: BlockKind,
     /// Of the outermost fixed point, or else of the first term.
     pub span: Span,
@@ -19,7 +19,7 @@ pub struct Block {
 
 /// The blocks of a system. The first holds its root.
 #[derive(Debug)]
-pub struct Blocks {
+pub(crate) struct Blocks {
     pub(super) blocks: Vec<Block>,
     block_of: Vec<Option<BlockId>>,
     /// For each term, its priority if that is above the lowest of its block.

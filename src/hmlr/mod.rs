@@ -15,27 +15,27 @@ use crate::logic::{BlockId, Junction, Sign};
 use crate::mcl::formula::{Action, Comparison, Formula};
 use crate::source::Span;
 
-pub use blocks::{Block, Blocks};
-pub use print::{Notation, print};
+pub(crate) use blocks::{Block, Blocks};
+pub(crate) use print::{Notation, print};
 
 index_type! {
     /// A term of a [`System`]. A term's operands have smaller indices than the term.
-    pub struct TermId;
+    pub(crate) struct TermId;
 }
 
 index_type! {
     /// An equation of a [`System`]. On any cycle, the outermost equation has the smallest index.
-    pub struct EquationId;
+    pub(crate) struct EquationId;
 }
 
 index_type! {
     /// An action formula of a [`System`].
-    pub struct ActionId;
+    pub(crate) struct ActionId;
 }
 
 /// A formula in negation normal form.
 #[derive(Debug)]
-pub struct Term {
+pub(crate) struct Term {
     pub kind: TermKind,
     pub span: Span,
     pub horizon: Horizon,
@@ -43,7 +43,7 @@ pub struct Term {
 
 /// The forms of a [`Term`].
 #[derive(Debug)]
-pub enum TermKind {
+pub(crate) enum TermKind {
     Data(Expr),
     Failure(Fault),
     Junction {
@@ -74,7 +74,7 @@ pub enum TermKind {
 
 /// How much of a model the value of a term can depend on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Horizon {
+pub(crate) enum Horizon {
     /// None of it.
     Data,
     /// One state and the labels out of it, so that the term needs no solver and has no block.
@@ -84,7 +84,7 @@ pub enum Horizon {
 
 /// `name = body`
 #[derive(Debug)]
-pub struct Equation {
+pub(crate) struct Equation {
     /// The user's name for the variable, unless the translation made it up.
     pub name: Option<String>,
     /// `None` when no endless recursion can hang on this equation: it only names a shared term,
@@ -97,7 +97,7 @@ pub struct Equation {
 
 /// The equations of one property.
 #[derive(Debug, Default)]
-pub struct System {
+pub(crate) struct System {
     pub terms: Vec<Term>,
     pub equations: Vec<Equation>,
     pub actions: Vec<Action>,

@@ -10,7 +10,7 @@ use crate::stack::with_room;
 
 /// How to write equations.
 #[derive(Clone, Copy)]
-pub enum Notation<'a> {
+pub(crate) enum Notation<'a> {
     /// With modalities, and the parameters as declared.
     Modal,
     /// With the state as a parameter, and then the variables that each term really needs.
@@ -18,7 +18,7 @@ pub enum Notation<'a> {
 }
 
 /// The blocks of `system`, one equation a line.
-pub fn print(system: &System, blocks: &Blocks, notation: Notation<'_>) -> String {
+pub(crate) fn print(system: &System, blocks: &Blocks, notation: Notation<'_>) -> String {
     let printer = Printer::new(system, blocks, notation);
     let mut lines: Vec<Vec<String>> = blocks.iter().map(|_| Vec::new()).collect();
     // Operands come before their terms, so this order reads from the outside in.

@@ -1,4 +1,4 @@
-//! Which terms depend on each other, and the ranks of the fixed points among them.
+//! Ranks the fixed points that depend on each other.
 
 use foldhash::HashMap;
 use petgraph::algo::kosaraju_scc;

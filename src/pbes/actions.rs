@@ -29,7 +29,7 @@ const MANY_LABELS: usize = 4096;
 
 index_type! {
     /// A class of labels.
-    pub struct ClassId;
+    pub(crate) struct ClassId;
 }
 
 impl ClassId {
@@ -243,7 +243,7 @@ fn compile<'a>(action: &'a Action, bound: &[VariableId], atoms: &mut Vec<Atom<'a
 }
 
 /// Whether an atomic action formula matches `label`, for some values of the variables at least.
-pub fn may_match(atom: &Action, label: &Label, definitions: &Definitions) -> Result<bool, String> {
+pub(crate) fn may_match(atom: &Action, label: &Label, definitions: &Definitions) -> Result<bool, String> {
     Ok(match &atom.kind {
         ActionKind::Internal => label.is_internal(),
         ActionKind::Text(text) => label.spellings(text).any(|spelling| spelling == text),

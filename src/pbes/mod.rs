@@ -24,14 +24,15 @@ use crate::automaton::Predicate;
 use crate::data::VariableId;
 use crate::hmlr::{self, Blocks, Notation, System, TermId};
 
-pub use actions::may_match;
-pub use monitor::{MAX_MONITOR_STATES, Monitor};
-pub use nodes::Reading;
-pub use offers::{align, fits};
-pub use product::Product;
+pub(crate) use actions::may_match;
+pub use monitor::MAX_MONITOR_STATES;
+pub(crate) use monitor::Monitor;
+pub(crate) use nodes::Reading;
+pub(crate) use offers::{align, fits};
+pub(crate) use product::Product;
 
 /// Equations in which each term has the state and its live variables as parameters.
-pub struct Pbes {
+pub(crate) struct Pbes {
     pub system: System,
     pub blocks: Blocks,
     /// By term: the variables that it may read before it assigns them, in order.

@@ -20,7 +20,7 @@ pub const MAX_MONITOR_STATES: usize = 1 << 12;
 
 /// A nondeterministic automaton. The property holds unless the labels of some path lead it to
 /// [`Monitor::VIOLATED`]. An operation that fails leads there too.
-pub struct Monitor {
+pub(crate) struct Monitor {
     pub initial: Vec<usize>,
     /// By state and label: the next states.
     pub moves: Vec<Vec<Vec<usize>>>,

@@ -16,7 +16,7 @@ use crate::solve::{Branch, NodeId};
 
 /// What a failing operation counts as. A verdict stands when both readings give it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Reading {
+pub(crate) enum Reading {
     Pessimistic,
     Optimistic,
 }

@@ -16,7 +16,7 @@ pub(super) const BATCH: usize = 256;
 
 index_type! {
     /// An entry of the automaton's observers.
-    pub struct ObserverId;
+    pub(crate) struct ObserverId;
 }
 
 /// The compiled form of each `bool` that `system` observes, whose parameters are among the `live` variables.

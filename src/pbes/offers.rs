@@ -7,7 +7,7 @@ use crate::lts::{Field, Label};
 use crate::mcl::formula::{Offer, Pattern};
 
 /// Each offer with its field, if there are as many fields as the pattern wants.
-pub fn align<'p, 'f>(
+pub(crate) fn align<'p, 'f>(
     pattern: &'p Pattern,
     label: &'f Label,
 ) -> Option<impl Iterator<Item = (&'p Offer, Field<'f>)>> {
@@ -37,7 +37,7 @@ pub(super) fn is_open(offer: &Offer) -> bool {
 }
 
 /// Whether an offer accepts a field, for some values of the variables at least.
-pub fn fits(offer: &Offer, field: Field<'_>, definitions: &Definitions) -> bool {
+pub(crate) fn fits(offer: &Offer, field: Field<'_>, definitions: &Definitions) -> bool {
     match offer {
         Offer::Any => true,
         Offer::Typed(ty, _) => field.value_in(*ty, definitions).is_some(),

@@ -10,7 +10,7 @@ const MAX: u32 = u32::MAX >> 2;
 
 /// The final value of a vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Settled {
+pub(crate) struct Settled {
     pub value: bool,
     /// The position of an edge that decides the vertex. Following witnesses never ends in a cycle
     /// with the wrong value. Without one, every edge to a vertex with this value will do.
@@ -29,14 +29,14 @@ impl Settled {
 
 /// How far a vertex has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub(crate) enum Status {
     New,
     /// The algorithm of its block is at work on it, and knows it by this number.
     Open(u32),
     Settled(Settled),
 }
 
-pub struct Cells(Table<u32>);
+pub(crate) struct Cells(Table<u32>);
 
 impl Cells {
     pub fn new(state_count: Option<usize>) -> Self {
@@ -80,7 +80,7 @@ impl Cells {
 }
 
 /// Brings the cells at the ends of edges into the cache.
-pub struct Prefetcher<'a>(pub &'a Cells);
+pub(crate) struct Prefetcher<'a>(pub &'a Cells);
 
 impl Visitor for Prefetcher<'_> {
     #[inline]

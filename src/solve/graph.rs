@@ -8,19 +8,19 @@ use crate::message::Result;
 
 index_type! {
     /// An equation together with values for its parameters.
-    pub struct NodeId;
+    pub(crate) struct NodeId;
 }
 
 /// A boolean variable: whether a node holds in a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Vertex {
+pub(crate) struct Vertex {
     pub node: NodeId,
     pub state: StateId,
 }
 
 /// A dependency on a vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Edge {
+pub(crate) struct Edge {
     pub to: Vertex,
     /// The transition that it takes, as a position among those of the source's state.
     /// An edge without one stays in that state, and is called a jump.
@@ -29,7 +29,7 @@ pub struct Edge {
 
 /// A condition that chose between two nodes on the way to a vertex's edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Test {
+pub(crate) struct Test {
     pub condition: Vertex,
     pub value: bool,
     /// The node that the other value would have chosen.
@@ -38,7 +38,7 @@ pub struct Test {
 
 /// How a vertex gets its value.
 #[derive(Clone, Copy, Debug)]
-pub enum Form {
+pub(crate) enum Form {
     /// From its edges.
     Junction(Junction),
     /// From one of two nodes, as a condition in another block says.
@@ -47,7 +47,7 @@ pub enum Form {
 
 /// `if condition then … otherwise …`, all in one state.
 #[derive(Clone, Copy, Debug)]
-pub struct Branch {
+pub(crate) struct Branch {
     pub condition: NodeId,
     pub then: NodeId,
     pub otherwise: NodeId,
@@ -73,7 +73,7 @@ impl Branch {
 }
 
 /// Receives the expansion of a vertex.
-pub trait Visitor {
+pub(crate) trait Visitor {
     fn edge(&mut self, edge: Edge);
 
     #[inline]
@@ -82,7 +82,7 @@ pub trait Visitor {
 
 /// The whole expansion of a vertex, as a reusable buffer.
 #[derive(Debug, Default)]
-pub struct Expansion {
+pub(crate) struct Expansion {
     pub tests: Vec<Test>,
     pub edges: Vec<Edge>,
 }
@@ -119,7 +119,7 @@ impl BlockId {
 }
 
 /// A boolean graph. Its expansions are the same on every call.
-pub trait BooleanGraph: Send + Stochastic + Sync {
+pub(crate) trait BooleanGraph: Send + Stochastic + Sync {
     /// The blocks, by index.
     fn blocks(&self) -> &[BlockKind];
 

@@ -12,7 +12,7 @@ mod graph;
 mod meter;
 mod parity;
 mod path;
-pub mod probability;
+pub(crate) mod probability;
 mod shorten;
 mod successors;
 
@@ -30,11 +30,11 @@ use meter::Meter;
 use path::PathSearch;
 
 pub use algorithm::Strategy;
-pub use graph::{BooleanGraph, Branch, Edge, Expansion, Form, NodeId, Test, Vertex, Visitor};
+pub(crate) use graph::{BooleanGraph, Branch, Edge, Expansion, Form, NodeId, Test, Vertex, Visitor};
 pub use meter::BlockStatistics;
 
 /// A boolean graph, and what is known of its vertices.
-pub struct Solver<G: BooleanGraph> {
+pub(crate) struct Solver<G: BooleanGraph> {
     graph: G,
     strategy: Strategy,
     cells: Cells,

@@ -27,7 +27,7 @@ use probability::Chances;
 const PERIOD: usize = 1024;
 
 /// The product of a model with the automaton of a property.
-pub struct Product<'a> {
+pub(crate) struct Product<'a> {
     model: &'a dyn Lts,
     automaton: Automaton<'a>,
     chances: Chances<'a>,

@@ -20,11 +20,12 @@ use crate::message::{Message, Result};
 use crate::table::Table;
 use linear::Rows;
 
-pub use odds::{Epsilon, Odds};
-pub use subsets::{Move, Oracle, Row};
+pub use odds::Epsilon;
+pub(crate) use odds::Odds;
+pub(crate) use subsets::{Move, Oracle, Row};
 
 /// What a graph offers for its probabilistic blocks.
-pub trait Stochastic {
+pub(crate) trait Stochastic {
     /// What a node of such a block asks, unless it is a part of the regular formula.
     fn question(&mut self, node: NodeId) -> Option<Question>;
 
@@ -40,7 +41,7 @@ pub trait Stochastic {
 
 /// `prob R is relation bound end prob`, with values for its variables.
 #[derive(Clone, Copy, Debug)]
-pub struct Question {
+pub(crate) struct Question {
     /// The regular formula, where a failing operation rejects, and where it accepts.
     pub paths: [NodeId; 2],
     pub relation: Relation,

@@ -35,7 +35,7 @@ impl FromStr for Epsilon {
 /// A probability and its complement, each computed in its own right so that neither loses digits.
 /// In a result, one of them is zero only if the graph says so.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Odds {
+pub(crate) struct Odds {
     pub yes: f64,
     pub no: f64,
 }

@@ -12,7 +12,7 @@ use crate::message::Result;
 use crate::solve::{BooleanGraph, Edge, Expansion, Form, NodeId, Test, Vertex};
 
 /// A graph, and a way to learn the values of its conditions.
-pub trait Oracle {
+pub(crate) trait Oracle {
     type Graph: BooleanGraph;
 
     fn graph_mut(&mut self) -> &mut Self::Graph;
@@ -22,14 +22,14 @@ pub trait Oracle {
 
 /// A way on from a vertex of the chain.
 #[derive(Clone, Copy, Debug)]
-pub struct Move {
+pub(crate) struct Move {
     pub edge: Edge,
     pub probability: f64,
 }
 
 /// Where a vertex of the chain leads, as a reusable buffer.
 #[derive(Default)]
-pub struct Row {
+pub(crate) struct Row {
     /// The conditions that it took to find the moves.
     pub tests: Vec<Test>,
     /// One for each transition, or else a jump to a constant. A step that a failing operation

@@ -25,7 +25,7 @@ const BYTES_PER_ENTRY: f64 = 40.0;
 
 /// Weighted edges, grouped by their source.
 #[derive(Debug)]
-pub struct Rows {
+pub(crate) struct Rows {
     starts: Vec<usize>,
     edges: Vec<(u32, f64)>,
 }
@@ -63,7 +63,7 @@ impl Rows {
 /// States that can all reach a way out. A state's odds are the weighted mean of those of its
 /// successors, so no state needs an edge to itself, and none has one.
 #[derive(Debug, Default)]
-pub struct Component {
+pub(crate) struct Component {
     pub rows: Rows,
     /// By state, the odds behind its ways out, each times its weight.
     pub exits: Vec<Odds>,

@@ -139,7 +139,7 @@ impl Harvester {
         let expanded = vertices.len();
         let deferred = self.expand_deferred(solver, alone)?;
         solver.meter.count((expanded - deferred) as u64)?;
-        Ok(self.harvests[0].deferred.drain(..).collect())
+        Ok(std::mem::take(&mut self.harvests[0].deferred))
     }
 
     /// Does what the tasks put aside, for at `most` some of its vertices, and returns how many it has in all.

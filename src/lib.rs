@@ -1,6 +1,6 @@
 //! An on-the-fly model checker for MCL, the modal mu-calculus with data.
 //!
-//! Read a model, parse a [`Property`], and [`check`] one on the other:
+//! Read a model, parse a [`Property`], and [`check()`] one on the other:
 //!
 //! ```
 //! use evaluator::{CheckOptions, Explicit, Lts, ParseOptions, Property, ReadOptions, Verdict, check};
@@ -21,9 +21,11 @@
 //! | To | Use |
 //! |---|---|
 //! | read a file | [`Explicit::read`] for `.aut` and `.seq`, [`Property::read`] for `.mcl` |
+//! | open any model that the command takes | [`lts::open`]; for the names of a `.plts` model, [`automaton::Instance::scope`] |
 //! | check a model written in Rust | [`lts::Model`] and [`lts::OnTheFly`] |
 //! | bound time and memory, or cancel | [`Limits`] |
 //! | show or save the evidence | [`diagnostic::Diagnostic`] |
+//! | decide invariants for every size | [`cover::cover`] and [`prove::prove`], on an [`automaton::Model`] |
 //! | choose the threads | a rayon pool's `install` |
 //!
 //! The library never prints or exits. A model and a property can be shared between threads.
@@ -35,27 +37,24 @@ pub mod diagnostic;
 pub mod lts;
 pub mod mcl;
 pub mod prove;
+pub mod text;
 
 mod check;
 mod hmlr;
-mod index;
 mod limits;
 mod logic;
-mod memory;
 mod message;
 mod pbes;
-mod printable;
 mod regexp;
 mod slips;
 mod solve;
 mod source;
-mod stack;
-mod table;
+mod support;
 
-pub use check::{CheckOptions, Explain, Outcome, Probability, Stage, Verdict, check, emit};
+pub use check::{CheckOptions, Claim, Explain, Outcome, Probability, Stage, Verdict, check, emit};
 pub use limits::{Limits, Stop};
 pub use lts::{Explicit, Lts, ReadOptions};
-pub use mcl::{Claim, Logic, ParseOptions, Property, Syntax};
+pub use mcl::{Logic, ParseOptions, Property, Syntax};
 pub use message::{Error, Location, Message, Result, Severity};
 pub use solve::probability::Epsilon;
 pub use solve::{BlockStatistics, Strategy};

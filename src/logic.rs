@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::index::index_type;
+use crate::support::index::index_type;
 
 index_type! {
     /// A block of equations. A block depends only on itself and on blocks with larger indices.

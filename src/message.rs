@@ -6,7 +6,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use crate::limits::Stop;
-use crate::printable::{is_unprintable, printable, printable_lines};
+use crate::text::{is_unprintable, printable, printable_lines};
 
 /// A place in a file, with enough of the text to show it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -115,12 +115,6 @@ impl fmt::Display for Message {
     }
 }
 
-/// The start of a user's text, for quoting in a message.
-pub(crate) fn abridged(text: &str) -> String {
-    const LENGTH: usize = 100;
-    text.char_indices().nth(LENGTH).map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
-}
-
 /// Why an operation gave no result.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -135,6 +129,12 @@ pub enum Error {
 impl From<Message> for Error {
     fn from(message: Message) -> Self {
         Self::Input(Box::new(message))
+    }
+}
+
+impl From<Box<Message>> for Error {
+    fn from(message: Box<Message>) -> Self {
+        Self::Input(message)
     }
 }
 

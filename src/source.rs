@@ -1,7 +1,7 @@
 //! The texts that a user wrote, and places in them.
 
-use crate::index::index_type;
 use crate::message::Location;
+use crate::support::index::index_type;
 
 index_type! {
     /// One text in [`Sources`].

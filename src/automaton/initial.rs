@@ -11,7 +11,7 @@ use crate::data::{
 use crate::limits::Limits;
 use crate::message::{Error, Message, Result};
 use crate::source::Span;
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// How many choices are tried between two looks at the limits.
 const CHOICES_PER_POLL: u64 = 4096;

@@ -19,10 +19,9 @@ mod step;
 pub use crate::data::check::MAX_TYPE_PARTS;
 pub use crate::data::parse::MAX_NESTING;
 pub use instance::Instance;
-pub(crate) use instance::fix_bounds;
 pub use model::{Action, Invariant, Model, Parameter, StateVariable, Statement};
 pub use observe::Observation;
-pub use predicate::Predicate;
+pub(crate) use predicate::Predicate;
 pub use run::Run;
 pub use step::Event;
 

@@ -1,7 +1,5 @@
 //! Reading a model, and more text in its scope.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use super::{MAX_BYTES, MAX_NESTING, Model, parse};
@@ -10,16 +8,13 @@ use crate::data::syntax::Mistake;
 use crate::data::{Expr, Type, VariableId};
 use crate::message::{Message, Result};
 use crate::source::Span;
-use crate::stack::with_room_for;
+use crate::support::file::read_text;
+use crate::support::stack::with_room_for;
 
 impl Model {
     /// Reads, parses and checks a file.
     pub fn read(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| Message::error(format!("cannot read `{}`: {error}", path.display())))?;
-        Self::parse(&path.display().to_string(), &String::from_utf8_lossy(&bytes))
+        Self::parse(&path.display().to_string(), &read_text(path, MAX_BYTES)?)
     }
 
     /// Parses and checks `text`, which messages call `name`.

@@ -7,7 +7,7 @@ use crate::data::{
     Binder, Definitions, Evaluator, Expr, ExprKind, Fault, Shape, Slot, Type, Value, VariableId,
 };
 use crate::message::Result;
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// What a transition does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,9 +1,11 @@
 //! The pipeline from a property and a model to a verdict.
 
+mod claims;
 mod emit;
 mod outcome;
 mod pass;
 
+pub use claims::Claim;
 pub use emit::{Stage, emit};
 pub use outcome::{Outcome, Probability, Verdict};
 use pass::Pass;

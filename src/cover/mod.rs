@@ -29,7 +29,6 @@ use crate::message::{Message, Result};
 use crate::pbes::{Monitor, Pbes};
 use decision::Decision;
 
-pub use crate::pbes::MAX_MONITOR_STATES;
 pub use import::{Format, Imported};
 pub use proof::Proof;
 

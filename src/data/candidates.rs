@@ -9,7 +9,7 @@ use super::{
     Value, VariableId,
 };
 use crate::source::Span;
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// A type with at most so many values is listed without a look at the condition.
 const FEW: u64 = 64;

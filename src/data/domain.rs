@@ -9,9 +9,13 @@ use crate::source::Span;
 type Result<T, E = FaultKind> = std::result::Result<T, E>;
 
 impl Definitions {
-    /// Replaces each bound of the types from `first` on by its value, where it has one. Fails with the
-    /// first that has none.
-    pub(crate) fn fix_bounds(&mut self, first: TypeId, constants: &[Slot]) -> Result<(), Fault> {
+    /// Replaces each bound of a type by its value, where it has one. Fails with the first that has none.
+    pub(crate) fn fix_bounds(&mut self, constants: &[Slot]) -> Result<(), Fault> {
+        self.fix_bounds_from(TypeId::new(0), constants)
+    }
+
+    /// The same for the types from `first` on.
+    pub(crate) fn fix_bounds_from(&mut self, first: TypeId, constants: &[Slot]) -> Result<(), Fault> {
         let mut outcome = Ok(());
         for position in first.index()..self.types.len() {
             let fixed = |bound: &Expr| match Evaluator::new(self, constants).value(bound) {

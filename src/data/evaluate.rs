@@ -8,7 +8,7 @@ use super::{
     MAX_CALL_DEPTH, Pattern, Quantifier, Shape, Slot, Type, Value, VariableId,
 };
 use crate::source::Span;
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 pub(super) type Result<T> = std::result::Result<T, Fault>;
 

@@ -1,8 +1,8 @@
 //! Typed expressions.
 
 use super::{Binder, Comprehension, Function, FunctionId, Pattern, Quantifier, Type, Value};
-use crate::index::index_type;
 use crate::source::Span;
+use crate::support::index::index_type;
 
 index_type! {
     /// A data variable. Every declaration has its own, so there is no shadowing.

@@ -6,9 +6,10 @@
 use std::fmt::Display;
 
 use super::function::Signature;
-use super::syntax::{Mistake, alternatives};
+use super::syntax::Mistake;
 use super::{Expr, ExprKind, Function, Type, Value};
 use crate::source::Span;
+use crate::text::alternatives;
 
 /// An expression with the types that it can have, of which there is at least one.
 pub(crate) struct Overloaded {

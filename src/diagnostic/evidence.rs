@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use crate::index::index_type;
 use crate::limits::Stop;
 use crate::logic::BlockId;
 use crate::message::Result;
 use crate::solve::probability::{Odds, Question, Row};
 use crate::solve::{BooleanGraph, Edge, Expansion, NodeId, Solver, Vertex};
-use crate::table::Table;
+use crate::support::index::index_type;
+use crate::support::table::Table;
 
 index_type! {
     /// A claim of an [`Evidence`]. The first is the verdict.

@@ -14,7 +14,7 @@ use crate::message::Result;
 use crate::pbes::Product;
 use crate::solve::{BooleanGraph, NodeId};
 use crate::source::{Sources, Span};
-use crate::table::Table;
+use crate::support::table::Table;
 
 /// The claims between two looks at the limits.
 const PERIOD: usize = 1 << 16;

@@ -7,7 +7,7 @@ use crate::data::{Binding, Expr, ExprKind, Function, Scope, Type, Value, Variabl
 use crate::logic::{Junction, Sign};
 use crate::mcl::formula::{FixpointId, Formula, FormulaKind, Range};
 use crate::source::Span;
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// A taller term becomes an equation, so that later stages can recurse on terms.
 const MAX_HEIGHT: u32 = 48;

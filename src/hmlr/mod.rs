@@ -10,10 +10,10 @@ mod regular;
 use std::ops::Index;
 
 use crate::data::{Binding, Expr, Fault, Scope, VariableId};
-use crate::index::index_type;
 use crate::logic::{BlockId, Junction, Sign};
 use crate::mcl::formula::{Action, Comparison, Formula};
 use crate::source::Span;
+use crate::support::index::index_type;
 
 pub(crate) use blocks::{Block, Blocks};
 pub(crate) use print::{Notation, print};

@@ -6,7 +6,7 @@ use super::{Blocks, Horizon, System, TermId, TermKind};
 use crate::data::{Binding, Expr, VariableId};
 use crate::logic::Junction;
 use crate::mcl::formula::{Action, ActionKind, Offer, Pattern};
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// How to write equations.
 #[derive(Clone, Copy)]

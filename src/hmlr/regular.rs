@@ -9,7 +9,7 @@ use crate::data::{Binding, Expr, ExprKind, Fault, FaultKind, Function, Type, Val
 use crate::logic::Junction;
 use crate::mcl::formula::{Count, Range, Regular, RegularKind};
 use crate::source::Span;
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// Where a regular formula stands.
 #[derive(Clone, Copy)]

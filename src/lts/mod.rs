@@ -21,8 +21,8 @@ mod walk;
 
 use crate::automaton::Instance;
 use crate::data::Value;
-use crate::index::index_type;
 use crate::message::{Message, Result};
+use crate::support::index::index_type;
 
 pub use explicit::Explicit;
 pub use file::{MAX_LABEL_BYTES, MAX_LINE_BYTES, write_aut};

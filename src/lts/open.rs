@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::file::extension;
 use super::generated::Generated;
 use super::network::{self, Network};
 use super::relabel::Relabelled;
@@ -10,6 +9,7 @@ use super::{Explicit, Lts, Relabelling};
 use crate::automaton::{self, Model};
 use crate::limits::Limits;
 use crate::message::Result;
+use crate::support::file::extension;
 
 /// How to read a model.
 #[derive(Clone, Debug, Default)]

@@ -4,9 +4,9 @@
 //! `< R > @`; weak modalities are strong ones with `tau*`; `R?` is `nil | R`.
 
 use crate::data::{Binding, Expr, Type, Value, VariableId};
-use crate::index::index_type;
 use crate::regexp::Regexp;
 use crate::source::Span;
+use crate::support::index::index_type;
 
 pub use crate::logic::{Junction, Relation, Sign};
 

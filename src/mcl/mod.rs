@@ -1,7 +1,6 @@
 //! The MCL language: macros, parsing, scopes and static rules. Of a model it knows only the declarations.
 
 mod bounds;
-mod claims;
 pub(crate) mod formula;
 mod ltl;
 mod macros;
@@ -19,9 +18,9 @@ use crate::data::parse::MAX_NESTING as NOTATION_LEVELS;
 use crate::data::syntax::{Mistake, Name};
 use crate::message::{Message, Result};
 use crate::source::{Sources, Span};
-use crate::stack::with_room_for;
+use crate::support::file::{extension, read_text};
+use crate::support::stack::with_room_for;
 pub use bounds::{MAX_BYTES, MAX_MACRO_DEPTH, MAX_NESTING, MAX_TOKENS};
-pub use claims::Claim;
 use formula::Formula;
 pub use ltl::MAX_AUTOMATON_STATES;
 use macros::Expansion;
@@ -84,10 +83,8 @@ impl Property {
 
     /// Reads and parses a file: LTL if its name ends in `.ltl`, and otherwise MCL.
     pub fn read(path: &Path, options: &ParseOptions) -> Result<Self> {
-        let unreadable = |error| Message::error(format!("cannot read `{}`: {error}", path.display()));
-        let is_ltl = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ltl"));
-        let logic = if is_ltl { Logic::Ltl } else { Logic::Mcl };
-        Self::compile(logic, path, &macros::read_text(path).map_err(unreadable)?, options)
+        let logic = if extension(path) == "ltl" { Logic::Ltl } else { Logic::Mcl };
+        Self::compile(logic, path, &read_text(path, MAX_BYTES)?, options)
     }
 
     fn compile(logic: Logic, path: &Path, text: &str, options: &ParseOptions) -> Result<Self> {
@@ -171,9 +168,21 @@ pub struct Expanded {
     pub libraries: Vec<String>,
 }
 
-/// Expands the macros and libraries of `text`, which is at `path`, without parsing the result.
-pub fn expand(path: &Path, text: &str) -> Result<Expanded> {
-    let mut sources = Sources::default();
-    let expansion = Expansion::new(path, text, &mut sources).map_err(|mistake| mistake.locate(&sources))?;
-    Ok(Expanded { text: expansion.text + "\n", libraries: expansion.libraries })
+impl Expanded {
+    /// Expands the macros and libraries of `text`, which messages call `name`, without parsing the result.
+    pub fn new(name: &str, text: &str) -> Result<Self> {
+        Self::at(Path::new(name), text)
+    }
+
+    /// The same for a file.
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::at(path, &read_text(path, MAX_BYTES)?)
+    }
+
+    fn at(path: &Path, text: &str) -> Result<Self> {
+        let mut sources = Sources::default();
+        let expansion =
+            Expansion::new(path, text, &mut sources).map_err(|mistake| mistake.locate(&sources))?;
+        Ok(Self { text: expansion.text + "\n", libraries: expansion.libraries })
+    }
 }

@@ -16,13 +16,13 @@ use super::nodes::Slice;
 use super::offers::{accept, align, fits, kleene, reads_data};
 use crate::data::{Definitions, Fault, Scope, VariableId};
 use crate::hmlr::{ActionId, System};
-use crate::index::index_type;
 use crate::limits::Limits;
 use crate::logic::Junction;
 use crate::lts::{Label, LabelId, Labels};
 use crate::mcl::formula::{Action, ActionKind, Pattern};
 use crate::message::{Message, Result};
-use crate::stack::with_room;
+use crate::support::index::index_type;
+use crate::support::stack::with_room;
 
 /// Once this many labels have been examined on demand, the others are examined in parallel.
 const MANY_LABELS: usize = 4096;

@@ -25,7 +25,6 @@ use crate::data::VariableId;
 use crate::hmlr::{self, Blocks, Notation, System, TermId};
 
 pub(crate) use actions::may_match;
-pub use monitor::MAX_MONITOR_STATES;
 pub(crate) use monitor::Monitor;
 pub(crate) use nodes::Reading;
 pub(crate) use offers::{align, fits};

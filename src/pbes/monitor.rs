@@ -13,10 +13,10 @@ use crate::limits::Limits;
 use crate::logic::{Junction, Sign};
 use crate::lts::{LabelId, Labels};
 use crate::message::{Error, Message, Result};
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// The most states of a monitor, and the longest chain of calls between two of them.
-pub const MAX_MONITOR_STATES: usize = 1 << 12;
+const MAX_MONITOR_STATES: usize = 1 << 12;
 
 /// A nondeterministic automaton. The property holds unless the labels of some path lead it to
 /// [`Monitor::VIOLATED`]. An operation that fails leads there too.

@@ -12,7 +12,7 @@ use crate::limits::Limits;
 use crate::lts::LabelId;
 use crate::message::Result;
 use crate::solve::NodeId;
-use crate::table::Table;
+use crate::support::table::Table;
 
 /// For labels below this, and as many nodes as fit in its square, every move is also kept per label,
 /// which is quickest to find.

@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use crate::automaton::{Model, Observation, Predicate};
 use crate::data::{Binding, Evaluator, Scope, Slot, Type, Value, VariableId};
 use crate::hmlr::{System, TermId, TermKind};
-use crate::index::index_type;
 use crate::lts::{Lts, StateId};
 use crate::solve::{NodeId, Vertex};
+use crate::support::index::index_type;
 
 /// The vertices whose successors are asked for, and whose conditions are tested, together.
 pub(super) const BATCH: usize = 256;

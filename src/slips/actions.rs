@@ -7,8 +7,9 @@ use crate::data::Scope;
 use crate::limits::Limits;
 use crate::lts::{Lts, explore_within};
 use crate::mcl::formula::Action;
-use crate::message::{Message, Result, abridged};
+use crate::message::{Message, Result};
 use crate::pbes::may_match;
+use crate::text::abridged;
 
 /// The most warnings for one property. Each costs a pass over the labels.
 const MAX_SUSPECTS: usize = 32;

@@ -4,9 +4,9 @@ use super::spelling::{Difference, compare, tokens};
 use crate::data::{Definitions, ExprKind, Type, Value};
 use crate::lts::{Field, Label, Labels};
 use crate::mcl::formula::{Action, ActionKind, Offer, Pattern};
-use crate::message::abridged;
 use crate::pbes::{align, fits};
 use crate::regexp::Regexp;
+use crate::text::abridged;
 
 /// A label that an action nearly matches, and what keeps it from matching.
 pub struct NearMiss<'a> {

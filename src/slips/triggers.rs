@@ -9,7 +9,7 @@ use crate::mcl::Property;
 use crate::mcl::formula::{ActionKind, Fixpoint, FixpointId, Formula, FormulaKind, Regular, RegularKind};
 use crate::message::{Message, Result};
 use crate::source::Span;
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// The most triggers that are tried for one property.
 const MAX_PROBES: usize = 32;

@@ -2,8 +2,8 @@
 
 use super::{Edge, Vertex, Visitor};
 use crate::limits::Stop;
-use crate::memory::prefetch;
-use crate::table::Table;
+use crate::support::memory::prefetch;
+use crate::support::table::Table;
 
 /// The largest number that a cell can hold. As a witness, it stands for none.
 const MAX: u32 = u32::MAX >> 2;

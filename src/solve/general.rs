@@ -9,10 +9,10 @@ use std::ops::Range;
 use super::parity::Game;
 use super::successors::{Outlook, Survey};
 use super::{BooleanGraph, Settled, Solver, Status, Vertex};
-use crate::index::index_type;
 use crate::limits::Stop;
 use crate::logic::BlockId;
 use crate::message::Result;
+use crate::support::index::index_type;
 
 /// The vertices of the queue whose cache misses are overlapped.
 const LOOKAHEAD: usize = 64;

@@ -1,10 +1,10 @@
 //! What the solvers see of a problem: a boolean graph that is unfolded on demand.
 
 use super::probability::Stochastic;
-use crate::index::index_type;
 use crate::logic::{BlockId, BlockKind, Junction, Priority};
 use crate::lts::StateId;
 use crate::message::Result;
+use crate::support::index::index_type;
 
 index_type! {
     /// An equation together with values for its parameters.

@@ -22,7 +22,7 @@ use crate::limits::Limits;
 use crate::logic::{BlockId, Junction};
 use crate::lts::StateId;
 use crate::message::Result;
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 use algorithm::Algorithm;
 use breadth::Marks;
 use cells::{Cells, Settled, Status};

@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 use super::Settled;
 use crate::limits::{Limits, Stop};
 use crate::logic::Priority;
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// A vertex of a [`Game`]: they are numbered in the order in which they were added.
 type Place = u32;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use evaluator::mcl::expand;
+use evaluator::mcl::Expanded;
 use evaluator::{ParseOptions, Property};
 
 use crate::{assert_errors, assert_verdicts, refusal, trace, verdict, warnings};
@@ -22,7 +22,7 @@ fn expansion_is_textual() {
         ("macro M (x, y) = y end_macro M (forall a, b:T among {0...1}, c:T . d, b)", "b"),
         ("macro M (x, y) = y end_macro M (nu loop . loop, b)", "b"),
     ] {
-        assert_eq!(expand(Path::new("test.mcl"), text).unwrap().text.trim_end(), expected, "{text}");
+        assert_eq!(Expanded::new("test.mcl", text).unwrap().text.trim_end(), expected, "{text}");
     }
 }
 
@@ -75,7 +75,7 @@ fn libraries_are_found_beside_their_includer_and_read_once() {
     fs::write(path("lib/b.mcl"), "library a-1.mcl end_library\nmacro B () = oops end_macro").unwrap();
     let text = "library lib/a-1.mcl, actl.mcl, lib/b.mcl end_library B";
     assert_eq!(
-        expand(&path("main.mcl"), text).unwrap().libraries,
+        Expanded::new(path("main.mcl").to_str().unwrap(), text).unwrap().libraries,
         ["lib/a-1.mcl", "b.mcl", "actl.mcl", "actl_x.mcl"]
     );
     fs::write(path("main.mcl"), text).unwrap();

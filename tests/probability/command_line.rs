@@ -23,7 +23,7 @@ fn the_value_stands_alone_before_the_verdict() {
 
 #[test]
 fn only_a_certainty_is_printed_as_one() {
-    use evaluator::diagnostic::export::decimal;
+    use evaluator::text::decimal;
     let printed = [0.0, 1.0, 0.999, 0.999_999_98, 1.234_567_8e-9].map(|number| decimal(number, 6));
     assert_eq!(printed, ["0", "1", "0.999", "0.99999998", "1.23457e-9"]);
 }

@@ -8,8 +8,7 @@ use super::layout::Layout;
 use super::{Invariant, Model, Parameter, parse};
 use crate::data::check::Checker;
 use crate::data::{
-    Definitions, Evaluator, Expr, ExprKind, Fault, FaultKind, Function, MAX_ELEMENTS, Shape, Slot, Type,
-    TypeId, Value, VariableId,
+    Evaluator, Expr, ExprKind, FaultKind, Function, MAX_ELEMENTS, Shape, Slot, Value, VariableId,
 };
 use crate::message::{Error, Message, Result};
 use crate::source::Span;
@@ -67,10 +66,10 @@ impl Instance {
         let mut instance = Self { model, constants, layout: Arc::default() };
         for parameter in instance.model.parameters.clone() {
             // A bound that fails is reported later, unless the constraint already rules the instance out.
-            let _ = fix_bounds(&mut instance.model.definitions, &instance.constants);
+            let _ = instance.model.definitions.fix_bounds(&instance.constants);
             instance.constants[parameter.variable.index()] = Ok(instance.value_of(&parameter)?);
         }
-        let bounds = fix_bounds(&mut instance.model.definitions, &instance.constants);
+        let bounds = instance.model.definitions.fix_bounds(&instance.constants);
         instance.require_constraint()?;
         bounds.map_err(|fault| instance.model.explain(fault))?;
         let layout = Layout::new(&instance.model).map_err(|span| {
@@ -189,28 +188,4 @@ impl Instance {
         }
         Ok(None)
     }
-}
-
-/// Replaces each bound of a type by its value, where it has one. Fails with the first that has none.
-pub(crate) fn fix_bounds(definitions: &mut Definitions, constants: &[Slot]) -> Result<(), Fault> {
-    let mut outcome = Ok(());
-    for position in 0..definitions.types.len() {
-        if definitions.bounds(Type::Defined(TypeId::new(position))).is_some() {
-            continue;
-        }
-        let fixed = |bound: &Expr| match Evaluator::new(definitions, constants).value(bound) {
-            Ok(value) => Ok(Expr { kind: ExprKind::Constant(value), span: bound.span }),
-            Err(fault) if fault.span == Span::default() => Err(fault.kind.at(bound.span)),
-            Err(fault) => Err(fault),
-        };
-        let shape = match &definitions.types[position] {
-            Shape::Range { base, low, high } => {
-                fixed(low).and_then(|low| Ok(Shape::Range { base: *base, low, high: fixed(high)? }))
-            }
-            Shape::Opaque { size } => fixed(size).map(|size| Shape::Opaque { size }),
-            _ => continue,
-        };
-        outcome = outcome.and(shape.map(|shape| definitions.types[position] = shape));
-    }
-    outcome
 }

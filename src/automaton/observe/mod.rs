@@ -4,7 +4,6 @@ mod show;
 
 use std::sync::Arc;
 
-use super::instance::fix_bounds;
 use super::{Instance, Model};
 use crate::data::{Evaluator, Expr, Scope, Slot, Type, Value, VariableId};
 use crate::message::Result;
@@ -60,7 +59,7 @@ impl Instance {
             parameters.iter().map(|&(name, ty)| model.definitions.add_variable(name, ty)).collect();
         let span = model.add_source(name, text)?;
         let expr = model.parse_expression(span, &parameters, expected)?;
-        fix_bounds(&mut model.definitions, self.constants()).map_err(|fault| model.explain(fault))?;
+        model.definitions.fix_bounds(self.constants()).map_err(|fault| model.explain(fault))?;
         Ok(Observation { model: Arc::new(model), parameters, expr })
     }
 }

@@ -3,9 +3,9 @@
 use super::{Builder, Pair, Result, Rule};
 use crate::automaton::{Action, Invariant, Model, Parameter, StateVariable};
 use crate::data::check::Checker;
-use crate::data::syntax::pairs::{child, children, first, optional};
 use crate::data::syntax::{Mistake, Name, TreeBuilder};
 use crate::data::{Among, Binder, Expr, Type, Value};
+use crate::support::pairs::{child, children, first, optional};
 
 impl Builder<'_, '_> {
     pub(super) fn automaton(mut self, pair: &Pair<'_>, checker: &mut Checker<'_>) -> Result<Model> {

@@ -4,9 +4,9 @@ use super::{Builder, Pair, Reader, Result, Rule};
 use crate::automaton::{MAX_NESTING, Statement};
 use crate::data::check::Checker;
 use crate::data::notation::Phrase;
-use crate::data::syntax::pairs::{child, children, first, optional};
 use crate::data::syntax::{Mistake, TermKind, TreeBuilder};
 use crate::data::{Among, Binder, Expr, ExprKind, Function, Shape, Value};
+use crate::support::pairs::{child, children, first, optional};
 
 impl Builder<'_, '_> {
     pub(super) fn block(&mut self, pair: &Pair<'_>, checker: &mut Checker<'_>) -> Result<Vec<Statement>> {

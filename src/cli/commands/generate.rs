@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use clap::ArgMatches;
-use evaluator::diagnostic::export::printable_lines;
 use evaluator::lts::write_aut;
+use evaluator::text::printable_lines;
 use evaluator::{Limits, Lts, Message, Result};
 
 use crate::cli::arguments::Generate;

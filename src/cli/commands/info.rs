@@ -1,8 +1,8 @@
 //! `evaluator info`: the size and the shape of a model.
 
 use clap::ArgMatches;
-use evaluator::diagnostic::export::{counted, printable};
 use evaluator::lts::{Summary, summarise};
+use evaluator::text::{counted, printable};
 use evaluator::{Lts, Result};
 use indicatif::HumanCount;
 use serde_json::{Map, json};

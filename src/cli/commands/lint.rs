@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::Path;
 
 use clap::ArgMatches;
-use evaluator::diagnostic::export::printable_lines;
-use evaluator::mcl::{Expanded, expand};
+use evaluator::mcl::Expanded;
+use evaluator::text::printable_lines;
 use evaluator::{Error, Message, Result, Stage};
 
 use crate::cli::arguments::{Emit, Lint};
@@ -77,12 +77,8 @@ fn prepare(path: &Path, sources: &[PropertySource]) -> Result<Output> {
 fn expanded(source: &PropertySource) -> Result<Expanded> {
     source.require()?;
     match source {
-        PropertySource::File(path) => {
-            let text = std::fs::read(path)
-                .map_err(|error| Message::error(format!("cannot read `{}`: {error}", path.display())))?;
-            expand(path, &String::from_utf8_lossy(&text))
-        }
-        PropertySource::Text { name, text, .. } => expand(Path::new(name), text),
+        PropertySource::File(path) => Expanded::read(path),
+        PropertySource::Text { name, text, .. } => Expanded::new(name, text),
         PropertySource::Invariants | PropertySource::Claim(..) => {
             unreachable!("lint is given its properties")
         }

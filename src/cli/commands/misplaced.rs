@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use clap::CommandFactory;
+use clap::{Command, CommandFactory};
+use evaluator::text::nearest;
 use evaluator::{Message, Result};
 
 use crate::cli::arguments::Arguments;
@@ -34,10 +35,7 @@ pub fn expect_model(first: &Path, rest: &[PropertySource]) -> Result<()> {
     }
     if extension.is_empty() && name != "-" && (first.is_dir() || !first.exists()) {
         let arguments = Arguments::command();
-        let commands = || arguments.get_subcommands().map(|command| command.get_name().to_owned());
-        if let Some(command) =
-            commands().find(|command| *command == name).or_else(|| files::nearest(&name, commands()))
-        {
+        if let Some(command) = nearest(&name, arguments.get_subcommands().map(Command::get_name)) {
             let message = Message::error(format!("cannot find the model `{name}`"));
             return Err(message
                 .help(format!("did you mean `evaluator {command} ...`? A command comes before all options"))

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use evaluator::diagnostic::export::counted;
+use evaluator::text::counted;
 use evaluator::{CheckOptions, Claim, Error, Explain, Lts, Message, Property, Result, Stop, Verdict};
 
 use super::{Assignment, Context, Engine};

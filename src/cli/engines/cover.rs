@@ -2,7 +2,7 @@
 
 use evaluator::automaton::Model;
 use evaluator::cover::{self, Claim, Format, Imported, Proof, Verdict};
-use evaluator::diagnostic::export::counted;
+use evaluator::text::counted;
 use evaluator::{Error, Explain, Message, Property, Result};
 use serde_json::{Map, json};
 
@@ -56,7 +56,7 @@ pub fn decide(
 
 fn read(source: &ModelSource) -> Result<Imported> {
     let path = &source.path;
-    files::require(path, "model").map_err(Error::Input)?;
+    files::require(path, "model")?;
     if source.is_relabelled() {
         return Err(Message::error("`cover` does not hide or rename actions")
             .help("remove `hide`, `rename` and `internal`, and write `hidden action` in the model")

@@ -3,8 +3,8 @@
 use std::io::{self, IsTerminal, Write};
 
 use evaluator::automaton::Model;
-use evaluator::diagnostic::export::{counted, printable};
 use evaluator::prove::{Conclusion, Flaw, Open, Options, Proof, Theorem};
+use evaluator::text::{counted, printable};
 use evaluator::{Error, Explain, Message, Result};
 use serde_json::json;
 
@@ -97,7 +97,7 @@ fn leave_open(open: &[Open], answer: &mut Answer) -> Finding {
 
 fn read(job: &Job) -> Result<Model> {
     let (path, name) = (&job.model.path, job.model.name());
-    files::require(path, "model").map_err(Error::Input)?;
+    files::require(path, "model")?;
     let refusal = if !model::is_automaton(path) {
         Message::error(format!("`prove` reads .plts automata, and `{name}` is not one"))
             .help("a finite model needs no proof: `evaluator MODEL PROPERTY`")

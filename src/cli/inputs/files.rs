@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use evaluator::text::nearest;
 use evaluator::{Message, Result};
 
 /// The extension in lower case, or nothing.
@@ -33,17 +34,11 @@ pub fn require(path: &Path, what: &str) -> Result<(), Box<Message>> {
     }
     let mut message = Message::error(format!("cannot find the {what} `{}`", path.display()));
     let siblings = folder(path).read_dir().into_iter().flatten().flatten();
-    let names = siblings.filter_map(|entry| entry.file_name().into_string().ok());
-    if let Some(name) = nearest(&path.file_name().unwrap_or_default().to_string_lossy(), names) {
+    let names: Vec<_> = siblings.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let missing = path.file_name().unwrap_or_default().to_string_lossy();
+    // A broken link is in its folder, and no cure for itself.
+    if let Some(name) = nearest(&missing, names.iter().map(String::as_str).filter(|&name| name != missing)) {
         message = message.help(format!("did you mean `{}`?", path.with_file_name(name).display()));
     }
     Err(message.into())
-}
-
-/// The candidate that is a slip or two away from `word`.
-pub fn nearest(word: &str, candidates: impl Iterator<Item = String>) -> Option<String> {
-    let distance = |candidate: &str| strsim::osa_distance(&word.to_lowercase(), &candidate.to_lowercase());
-    let ranked =
-        candidates.filter(|candidate| candidate != word).map(|candidate| (distance(&candidate), candidate));
-    ranked.min().filter(|&(distance, _)| distance <= (word.len() / 4).min(2)).map(|(_, candidate)| candidate)
 }

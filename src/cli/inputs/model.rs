@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use evaluator::automaton::{self, Instance, Model};
-use evaluator::{Error, Limits, Lts, ReadOptions, Result, lts};
+use evaluator::{Limits, Lts, ReadOptions, Result, lts};
 
 use super::{Constant, RuleFile, files};
 use crate::cli::process::{Session, Unit, terminal};
@@ -101,13 +101,13 @@ impl ModelSource {
         if !is_automaton(&self.path) {
             return Ok(None);
         }
-        files::require(&self.path, "model").map_err(Error::Input)?;
+        files::require(&self.path, "model")?;
         Model::read(&self.path)?.instantiate(&self.parameters()).map(Some)
     }
 
     pub fn open(&self, session: &Session, limits: Limits) -> Result<Box<dyn Lts>> {
         if !is_standard_input(&self.path) {
-            files::require(&self.path, "model").map_err(Error::Input)?;
+            files::require(&self.path, "model")?;
         }
         limits.poll(0)?;
         let relabelling = self.rules.iter().map(RuleFile::read).collect::<Result<_>>()?;

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use evaluator::Result;
 use evaluator::lts::{Mode, Relabelling};
-use evaluator::{Error, Result};
 
 use super::files;
 
@@ -54,8 +54,7 @@ impl RuleFile {
     }
 
     pub fn read(&self) -> Result<Relabelling> {
-        files::require(&self.path, if self.renames { "rename file" } else { "hide file" })
-            .map_err(Error::Input)?;
+        files::require(&self.path, if self.renames { "rename file" } else { "hide file" })?;
         let read = if self.renames { Relabelling::read_rename } else { Relabelling::read_hide };
         read(&self.path, self.mode)
     }

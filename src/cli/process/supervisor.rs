@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use evaluator::diagnostic::export::printable;
+use evaluator::text::printable;
 use evaluator::{Error, Limits, Message, Result, Stop};
 use indicatif::HumanBytes;
 use rustix::process::{Resource, getrlimit};

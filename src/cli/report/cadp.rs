@@ -1,8 +1,8 @@
 //! The output that scripts written for CADP look for.
 
 use evaluator::Lts;
-use evaluator::diagnostic::export::printable;
 use evaluator::diagnostic::{Ending, Trace};
+use evaluator::text::printable;
 
 use crate::cli::answer::Answer;
 

@@ -1,7 +1,7 @@
 //! The report for programs. Keys may be added within a version; none is removed or changes meaning.
 
-use evaluator::diagnostic::export::is_unprintable;
 use evaluator::diagnostic::{Ending, Measurement, Point, Trace};
+use evaluator::text::is_unprintable;
 use evaluator::{Location, Lts, Message, Severity, Stop};
 use serde::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};

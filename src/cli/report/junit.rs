@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use evaluator::diagnostic::export::printable;
+use evaluator::text::printable;
 use evaluator::{Message, Result};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 

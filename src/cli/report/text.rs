@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use evaluator::diagnostic::export::{counted, decimal, printable};
 use evaluator::diagnostic::{Ending, Trace};
+use evaluator::text::{counted, decimal, printable};
 use evaluator::{BlockStatistics, Lts};
 use indicatif::HumanCount;
 

@@ -3,8 +3,6 @@
 mod scm;
 mod spec;
 
-use std::fs::File;
-use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
@@ -13,11 +11,14 @@ use pest::RuleType;
 use pest::iterators::Pair;
 
 use crate::automaton::{Invariant, Model, StateVariable};
+use crate::data::syntax::Mistake;
 use crate::data::syntax::stuck::Stuck;
-use crate::data::syntax::{Mistake, did_you_mean, pairs};
 use crate::data::{Expr, Function, Type, Value, VariableId};
 use crate::message::{Message, Result};
 use crate::source::Span;
+use crate::support::file::{extension, read_text};
+use crate::support::pairs;
+use crate::text::did_you_mean;
 
 /// The size of the largest file that is imported.
 const MAX_IMPORT_BYTES: usize = 64 << 20;
@@ -43,7 +44,7 @@ pub struct Imported {
 impl Format {
     /// The format that the extension of `path` stands for.
     pub fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        match extension(path).as_str() {
             "spec" => Some(Self::Spec),
             "scm" => Some(Self::Scm),
             _ => None,
@@ -52,11 +53,7 @@ impl Format {
 
     /// Reads and parses a file.
     pub fn read(self, path: &Path) -> Result<Imported> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_IMPORT_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| Message::error(format!("cannot read `{}`: {error}", path.display())))?;
-        self.parse(&path.display().to_string(), &String::from_utf8_lossy(&bytes))
+        self.parse(&path.display().to_string(), &read_text(path, MAX_IMPORT_BYTES)?)
     }
 
     /// Parses `text`, which messages call `name`.

@@ -7,9 +7,9 @@ use pest::Parser as _;
 use super::{Names, add_state_variable, forbid, junction, number, span, syntax_error};
 use crate::automaton::{Action, Model, Statement};
 use crate::data::syntax::Mistake;
-use crate::data::syntax::pairs::{child, children, optional};
 use crate::data::{Constructor, Expr, ExprKind, Function, Pattern, Shape, Type, VariableId};
 use crate::source::Span;
+use crate::support::pairs::{child, children, optional};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/scm.pest"]

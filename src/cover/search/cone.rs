@@ -5,6 +5,8 @@
 
 use foldhash::HashMap;
 
+use num_integer::gcd;
+
 use crate::cover::linear::{Linear, Place};
 use crate::limits::{Limits, Stop};
 
@@ -121,8 +123,4 @@ impl Cone {
         changes.into_iter().for_each(|(variable, row)| self.rows[variable] = row);
         Some(())
     }
-}
-
-fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }

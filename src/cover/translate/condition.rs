@@ -11,7 +11,7 @@ use super::{Flow, Halt};
 use crate::cover::linear::Linear;
 use crate::data::{Binder, Expr, ExprKind, Function, Pattern, Quantifier, Value};
 use crate::source::Span;
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// Whether [`Machine::assume`] takes `function` apart itself.
 pub fn is_test(function: Function) -> bool {

@@ -12,7 +12,7 @@ use crate::cover::linear::{Linear, Place};
 use crate::cover::system::{Exchange, Origin, Rule, places};
 use crate::data::{Expr, ExprKind, VariableId};
 use crate::source::Span;
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// Finite variables that are written without being read are read all the same, as long as that makes at most so
 /// many rules of one. A rule that knows the old value moves a token, which linear bounds can follow.

@@ -6,7 +6,7 @@ use super::symbolic::Symbolic;
 use super::{Flow, Halt};
 use crate::cover::linear::Linear;
 use crate::data::{Expr, ExprKind, FaultKind, Quantifier, Shape, Type, Value};
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// A recursion that goes deeper than this on unknown values is taken to have no end.
 const MAX_DEPTH: usize = 200;

@@ -1,7 +1,7 @@
 //! Which parameters of a model stay open, so that the answer is about all their values.
 
 use super::{Halt, Translation};
-use crate::automaton::{Invariant, Model, Parameter, fix_bounds};
+use crate::automaton::{Invariant, Model, Parameter};
 use crate::data::{Evaluator, FaultKind, Type, Value, VariableId};
 use crate::limits::Limits;
 use crate::message::{Error, Message, Result};
@@ -99,7 +99,7 @@ fn attempt(
     for Parameter { variable, default, span } in &model.parameters {
         let Some(default) = default.as_ref().filter(|_| !open.contains(variable)) else { continue };
         // The bounds that read an open parameter, or a later one, stay as they are.
-        let _ = fix_bounds(&mut sized.definitions, &slots);
+        let _ = sized.definitions.fix_bounds(&slots);
         let definitions = &sized.definitions;
         let value = Evaluator::new(definitions, &slots).value_in(default, definitions.variable(*variable).ty);
         let value = value.map_err(|fault| match fault.kind {
@@ -111,7 +111,7 @@ fn attempt(
         fixed.push((*variable, value));
     }
     // The translation of the initial states evaluates the bounds that are left, and meets their faults.
-    let _ = fix_bounds(&mut sized.definitions, &slots);
+    let _ = sized.definitions.fix_bounds(&slots);
     if open.is_empty() {
         // The instance has the best words for values that do not fit.
         model.instantiate(&[])?;

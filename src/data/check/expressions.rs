@@ -3,9 +3,10 @@
 use super::{Checker, Inferred, Meaning, Result};
 use crate::data::notation::{BinderPhrase, Bracket, Form, Guarded, Phrase};
 use crate::data::overloads::Overloaded;
-use crate::data::syntax::{Mistake, Name, TermKind, alternatives, did_you_mean};
+use crate::data::syntax::{Mistake, Name, TermKind};
 use crate::data::{Among, Comprehension, Expr, ExprKind, Function, Shape, Type, literal};
 use crate::source::Span;
+use crate::text::{alternatives, did_you_mean};
 
 impl Checker<'_> {
     /// Types `phrase`, for a place of the type `expected` if that is known. It may still turn out not to fit.

@@ -3,7 +3,7 @@
 use super::{Pair, Reader, Result, Rule};
 use crate::data::notation::{Declaration, FunctionPhrase, Item, TypeDefinition, TypeForm, TypePhrase};
 use crate::data::syntax::TreeBuilder;
-use crate::data::syntax::pairs::{bytes, child, children, first, optional};
+use crate::support::pairs::{bytes, child, children, first, optional};
 
 impl Reader<'_> {
     /// A `type_item` or a `function`.

@@ -2,7 +2,7 @@
 
 use super::{Pair, Reader, Rule};
 use crate::data::syntax::Name;
-use crate::data::syntax::pairs::children;
+use crate::support::pairs::children;
 
 /// One occurrence of a name, other than that of a type or a field.
 #[derive(Debug)]

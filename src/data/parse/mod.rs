@@ -14,10 +14,10 @@ use std::ops::Range;
 use pest::Parser as _;
 
 use super::notation::{Item, Phrase, TypePhrase};
-use super::syntax::pairs::{bytes, children};
 use super::syntax::{Level, Mistake, Name, Neighbours, Nesting, Precedence, TreeBuilder};
 use crate::source::{Sources, Span};
-use crate::stack::with_room_for;
+use crate::support::pairs::{bytes, children};
+use crate::support::stack::with_room_for;
 pub(crate) use mentions::{Mention, Role};
 
 /// How deep expressions, types and statements may nest.

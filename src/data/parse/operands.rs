@@ -2,8 +2,8 @@
 
 use super::{Pair, Reader, Result, Rule};
 use crate::data::notation::{Bracket, Form, Guarded, Named, PatternPhrase, Phrase, TypeForm, TypePhrase};
-use crate::data::syntax::pairs::{bytes, child, children, first, optional};
 use crate::data::syntax::{Chain, Level, Mistake, Operands, TermKind, TreeBuilder};
+use crate::support::pairs::{bytes, child, children, first, optional};
 
 /// What follows an operand and binds more tightly than any operator.
 const SUFFIXES: &[Rule] = &[Rule::index, Rule::field, Rule::kw_of];

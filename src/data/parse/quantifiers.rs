@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::{Pair, Reader, Result, Rule};
 use crate::data::Quantifier;
 use crate::data::notation::{BinderPhrase, Domain, Form, Phrase};
-use crate::data::syntax::pairs::{bytes, children, first, optional};
 use crate::data::syntax::{Chain, Level, Mistake, TreeBuilder};
+use crate::support::pairs::{bytes, children, first, optional};
 
 impl Reader<'_> {
     pub fn binder(&mut self, pair: &Pair<'_>) -> Result<BinderPhrase> {

@@ -8,11 +8,11 @@ use std::ops::Range;
 use pest::RuleType;
 use pest::iterators::Pair;
 
-use super::pairs::bytes;
 use super::{Level, Mistake, Precedence, Term, TermKind};
 use crate::data::{Function, literal};
 use crate::source::Span;
-use crate::stack::with_room;
+use crate::support::pairs::bytes;
+use crate::support::stack::with_room;
 
 type Result<T> = std::result::Result<T, Mistake>;
 

@@ -2,14 +2,13 @@
 
 mod builder;
 mod mistake;
-pub(crate) mod pairs;
 mod precedence;
 pub(crate) mod stuck;
 
 use super::{Function, Type, Value};
 use crate::source::Span;
 pub(crate) use builder::{Chain, Neighbours, Nesting, Operands, TreeBuilder};
-pub(crate) use mistake::{Mistake, alternatives, did_you_mean, nearest};
+pub(crate) use mistake::Mistake;
 pub(crate) use precedence::{Level, Precedence};
 
 /// An expression, in a host language that adds operands of the kind `Host`.

@@ -5,9 +5,9 @@ use std::ops::Range;
 use pest::RuleType;
 use pest::error::{Error, ErrorVariant, InputLocation};
 
-use super::{Mistake, alternatives};
-use crate::message::abridged;
+use super::Mistake;
 use crate::source::Span;
+use crate::text::{abridged, alternatives};
 
 pub(crate) const NAME: &str = "a name";
 pub(crate) const OPERATOR: &str = "an operator";

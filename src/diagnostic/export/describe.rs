@@ -1,9 +1,8 @@
 //! What the listing and the pictures both say of a trace.
 
-use super::text::{counted, fitted};
 use crate::diagnostic::{Ending, Point, Trace};
 use crate::lts::LabelId;
-use crate::printable::printable;
+use crate::text::{counted, fitted, printable};
 
 /// The most columns that a part of a formula takes.
 const EXCERPT_WIDTH: usize = 100;

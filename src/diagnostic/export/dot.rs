@@ -7,10 +7,10 @@ use bit_set::BitSet;
 use hashbrown::HashMap;
 use itoa::Buffer;
 
-use super::text::fitted;
 use super::write_all;
 use crate::diagnostic::{Diagnostic, Ending, Trace};
 use crate::lts::{LabelId, Lts, StateId};
+use crate::text::fitted;
 
 /// Graphviz refuses strings of more than 16,384 bytes, and a column may take five once escaped.
 const TEXT_WIDTH: usize = 2000;

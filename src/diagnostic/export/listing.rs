@@ -4,9 +4,9 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::describe::Row;
-use super::text::{counted, decimal, fitted};
 use crate::diagnostic::{Ending, Measurement, Point, Trace};
 use crate::lts::Lts;
+use crate::text::{counted, decimal, fitted};
 
 const FAINT: Style = Style::new().dimmed();
 const LABEL: Style = Style::new().bold();

@@ -9,15 +9,11 @@ mod seq;
 mod svg;
 #[cfg(test)]
 mod tests;
-mod text;
 
 use std::io::{self, Write};
 
 use super::Diagnostic;
 use crate::lts::Lts;
-
-pub use crate::printable::{is_unprintable, printable, printable_lines};
-pub use text::{counted, decimal};
 
 /// A kind of file that can hold a diagnostic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

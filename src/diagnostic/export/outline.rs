@@ -9,9 +9,9 @@ use std::collections::VecDeque;
 use bit_set::BitSet;
 
 use super::describe::Row;
-use super::text::counted;
 use crate::diagnostic::{Diagnostic, Ending};
 use crate::lts::{LabelId, StateId};
+use crate::text::counted;
 
 /// The most transitions that a picture shows of a trace, and again of a branching part.
 const LIMIT: usize = 200;

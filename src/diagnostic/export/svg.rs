@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::outline::{Arrow, Kind, Node, Outline};
-use super::text::{counted, fitted};
 use crate::diagnostic::Diagnostic;
 use crate::lts::Lts;
+use crate::text::{counted, fitted};
 
 /// The most columns that a text takes. A label's tooltip has more of it.
 const TEXT_WIDTH: usize = 120;

@@ -7,8 +7,8 @@ mod sort;
 use super::label::doubt_internal;
 use super::relabel::relabel;
 use super::{Internal, LabelId, Labels, Lts, ReadOptions, StateId, Transition};
-use crate::memory::prefetch;
 use crate::message::{Message, Result};
+use crate::support::memory::prefetch;
 use rows::JOB;
 
 pub(super) use rows::{Batch, MAX_STATES, Rows, RowsBuilder, check_count};

@@ -6,8 +6,8 @@ use super::parallel;
 use super::sort::sort_by_source;
 use crate::limits::{Limits, Stop};
 use crate::lts::{LabelId, StateId, Transition};
-use crate::memory::prefer_huge_pages;
 use crate::message::{Message, Result};
+use crate::support::memory::prefer_huge_pages;
 
 /// A file's states are numbered below this.
 pub(in crate::lts) const MAX_STATES: u64 = u32::MAX as u64;

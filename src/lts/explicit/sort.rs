@@ -7,7 +7,7 @@ use super::parallel;
 use super::rows::{JOB, take};
 use crate::limits::{Limits, Stop};
 use crate::lts::{LabelId, StateId, Transition};
-use crate::memory::prefer_huge_pages;
+use crate::support::memory::prefer_huge_pages;
 
 /// A range has at least so many states, and there are at most so many ranges, both as powers of two.
 const RANGE_BITS: u32 = 13;

@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use super::mapped::Mapped;
 use super::text::{MAX_LINE_BYTES, line_end, without_byte_order_mark};
-use super::{extension, unreadable};
 use crate::message::Result;
+use crate::support::file::{extension, unreadable};
 
 /// How much text one thread parses at a time. What it yields stays in the processor's cache.
 pub(super) const CHUNK_BYTES: usize = 256 << 10;

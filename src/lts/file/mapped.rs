@@ -123,7 +123,7 @@ mod bus_error {
             let (end, start) = (slot.end.load(SeqCst), slot.start.load(SeqCst));
             if (start..end).contains(&address) && slot.end.load(SeqCst) == end {
                 slot.hit.store(true, SeqCst);
-                let page = address - address % crate::memory::page_size();
+                let page = address - address % crate::support::memory::page_size();
                 let flags = libc::MAP_PRIVATE | libc::MAP_ANON | libc::MAP_FIXED;
                 // SAFETY: this replaces only pages of the watched mapping, and keeps them readable.
                 let zeros =

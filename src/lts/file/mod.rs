@@ -6,12 +6,11 @@ mod mapped;
 mod seq;
 pub(super) mod text;
 
-use std::ffi::OsStr;
-use std::io;
 use std::path::Path;
 
 use super::{Explicit, ReadOptions};
-use crate::message::{Error, Message, Result};
+use crate::message::{Message, Result};
+use crate::support::file::extension;
 use input::Input;
 
 pub use aut::write_aut;
@@ -66,13 +65,4 @@ impl Format {
         let title = format!("cannot read {} as a model: it is {kind}", path.display());
         Err(Message::error(title).help(advice).into())
     }
-}
-
-pub(super) fn extension(path: &Path) -> String {
-    path.extension().and_then(OsStr::to_str).unwrap_or_default().to_ascii_lowercase()
-}
-
-/// The error for a file that the system cannot deliver.
-pub(super) fn unreadable(name: &str, error: &io::Error) -> Error {
-    Message::error(format!("cannot read {name}: {error}")).into()
 }

@@ -9,7 +9,7 @@ use hashbrown::HashTable;
 
 use super::Label;
 use super::internal::{I, Internal, TAU};
-use crate::index::index_type;
+use crate::support::index::index_type;
 
 index_type! {
     /// A label in a model's [`Labels`].

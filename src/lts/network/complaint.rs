@@ -5,8 +5,8 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::parse::{Grammar, Rule};
 use super::text::{Place, Text};
-use crate::data::syntax::alternatives;
 use crate::message::Message;
+use crate::text::alternatives;
 
 /// Says what the grammar expected where it got stuck.
 pub(super) fn explain(error: &Error<Rule>, text: &Text) -> Message {

@@ -11,7 +11,8 @@ use crate::lts::file::text::check_length;
 use crate::lts::relabel::{self, Kind};
 use crate::lts::{Mode, Relabelling};
 use crate::message::Result;
-use crate::stack::with_room_for;
+use crate::support::pairs::{child, children, optional};
+use crate::support::stack::with_room_for;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/exp.pest"]
@@ -68,21 +69,9 @@ fn place(pair: &Pair<'_>) -> Place {
     start..start + pair.as_str().trim_end().len()
 }
 
-fn children<'a>(pair: &Pair<'a>, rules: &'static [Rule]) -> impl Iterator<Item = Pair<'a>> + use<'a> {
-    pair.clone().into_inner().filter(|child| rules.contains(&child.as_rule()))
-}
-
-fn child<'a>(pair: &Pair<'a>, rule: Rule) -> Option<Pair<'a>> {
-    pair.clone().into_inner().find(|child| child.as_rule() == rule)
-}
-
-fn required<'a>(pair: &Pair<'a>, rule: Rule) -> Pair<'a> {
-    child(pair, rule).expect("the grammar requires it")
-}
-
-const LABELS: &[Rule] = &[Rule::string, Rule::identifier];
-const FILES: &[Rule] = &[Rule::string, Rule::identifier, Rule::bare_file];
-const OPERANDS: &[Rule] = &[
+const LABELS: [Rule; 2] = [Rule::string, Rule::identifier];
+const FILES: [Rule; 3] = [Rule::string, Rule::identifier, Rule::bare_file];
+const OPERANDS: [Rule; 10] = [
     Rule::string,
     Rule::identifier,
     Rule::bare_file,
@@ -105,7 +94,7 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     fn header(&mut self, pair: &Pair<'a>) {
-        self.language = child(pair, Rule::language).map_or("lotos", |language| language.as_str());
+        self.language = optional(pair, Rule::language).map_or("lotos", |language| language.as_str());
         (self.tree.internal, self.termination) = match self.language {
             "ccs" => (Some("t"), None),
             "csp" => (Some("t"), Some("delta")),
@@ -119,15 +108,15 @@ impl<'a> Builder<'a> {
         let mut operands: Vec<NodeId> =
             children(pair, OPERANDS).map(|operand| self.operand(&operand)).collect::<Result<_>>()?;
         let mut right = operands.pop().expect("a behaviour has an operand");
-        let operators: Vec<Pair<'_>> = children(pair, &[Rule::infix]).collect();
+        let operators: Vec<Pair<'_>> = children(pair, [Rule::infix]).collect();
         for (left, operator) in operands.into_iter().zip(operators).rev() {
-            let gates = match child(&operator, Rule::bars) {
+            let gates = match optional(&operator, Rule::bars) {
                 Some(bars) if self.language == "mcrl" => {
                     return Err(complaint::foreign(self.text, &place(&bars)).into());
                 }
                 Some(_) => None,
                 None => {
-                    Some(child(&operator, Rule::labels).map_or(Ok(Vec::new()), |list| self.names(&list))?)
+                    Some(optional(&operator, Rule::labels).map_or(Ok(Vec::new()), |list| self.names(&list))?)
                 }
             };
             let global =
@@ -150,7 +139,7 @@ impl<'a> Builder<'a> {
             Rule::prio => Operator::Priorities(self.priorities(pair)?),
             _ => return self.component(pair),
         };
-        let operand = self.behaviour(&required(pair, Rule::behaviour))?;
+        let operand = self.behaviour(&child(pair, Rule::behaviour))?;
         Ok(self.tree.add(operator, vec![operand]))
     }
 
@@ -169,9 +158,9 @@ impl<'a> Builder<'a> {
 
     fn par(&mut self, pair: &Pair<'_>) -> Result<NodeId> {
         let style = self.style(pair)?;
-        let global = child(pair, Rule::ALL).is_none().then(|| self.elements(pair)).transpose()?;
+        let global = optional(pair, Rule::ALL).is_none().then(|| self.elements(pair)).transpose()?;
         let (mut interfaces, mut operands) = (Vec::new(), Vec::new());
-        for branch in children(pair, &[Rule::branch]) {
+        for branch in children(pair, [Rule::branch]) {
             interfaces.push(self.elements(&branch)?);
             operands.extend(self.branches(&branch)?);
         }
@@ -181,9 +170,9 @@ impl<'a> Builder<'a> {
 
     fn par_using(&mut self, pair: &Pair<'_>) -> Result<NodeId> {
         let (style, count, mut vectors) = (self.style(pair)?, children(pair, OPERANDS).count(), Vec::new());
-        for vector in children(&required(pair, Rule::vectors), &[Rule::vector]) {
+        for vector in children(&child(pair, Rule::vectors), [Rule::vector]) {
             let mut entries: Vec<_> =
-                children(&vector, &[Rule::string, Rule::identifier, Rule::idle]).collect();
+                children(&vector, [Rule::string, Rule::identifier, Rule::idle]).collect();
             let result = self.name(&entries.pop().expect("a vector has a result"))?.text;
             let moving = entries.iter().enumerate().filter(|(_, entry)| entry.as_rule() != Rule::idle);
             let parties: Vec<_> =
@@ -204,8 +193,8 @@ impl<'a> Builder<'a> {
     /// The operands that stand directly in `pair`, where `||` is a separator.
     fn branches(&mut self, pair: &Pair<'_>) -> Result<Vec<NodeId>> {
         let branch = |operand: Pair<'_>| {
-            if operand.as_rule() == Rule::hide && child(&operand, Rule::end_hide).is_none() {
-                return Err(complaint::open_hide(self.text, &place(&required(&operand, Rule::HIDE))).into());
+            if operand.as_rule() == Rule::hide && optional(&operand, Rule::end_hide).is_none() {
+                return Err(complaint::open_hide(self.text, &place(&child(&operand, Rule::HIDE))).into());
             }
             self.operand(&operand)
         };
@@ -222,27 +211,28 @@ impl<'a> Builder<'a> {
     /// The list that stands directly in `pair`, if any.
     fn elements(&self, pair: &Pair<'_>) -> Result<Vec<Element>> {
         let elements =
-            child(pair, Rule::elements).into_iter().flat_map(|list| children(&list, &[Rule::element]));
+            optional(pair, Rule::elements).into_iter().flat_map(|list| children(&list, [Rule::element]));
         let element = |element: Pair<'_>| {
             let degree =
-                child(&element, Rule::number).map(|digits| digits.as_str().parse().unwrap_or(usize::MAX));
+                optional(&element, Rule::number).map(|digits| digits.as_str().parse().unwrap_or(usize::MAX));
             Ok(Element { name: self.names(&element)?.remove(0), degree })
         };
         elements.map(element).collect()
     }
 
     fn hiding(&mut self, pair: &Pair<'_>) -> Result<Relabelling> {
-        let is_plain = child(pair, Rule::mode).is_none()
-            && child(pair, Rule::selection).is_some_and(|selection| child(&selection, Rule::ALL).is_none());
-        if !is_plain && child(pair, Rule::end_hide).is_none() {
-            return Err(complaint::open_hide(self.text, &place(&required(pair, Rule::HIDE))).into());
+        let is_plain = optional(pair, Rule::mode).is_none()
+            && optional(pair, Rule::selection)
+                .is_some_and(|selection| optional(&selection, Rule::ALL).is_none());
+        if !is_plain && optional(pair, Rule::end_hide).is_none() {
+            return Err(complaint::open_hide(self.text, &place(&child(pair, Rule::HIDE))).into());
         }
         self.selection(pair, Relabelling::read_hide)
     }
 
     fn selection(&mut self, pair: &Pair<'_>, read: Reader) -> Result<Relabelling> {
         let mode = self.mode(pair, &SELECTING)?;
-        match child(pair, Rule::selection) {
+        match optional(pair, Rule::selection) {
             Some(selection) => self.patterns(&selection, mode),
             None => self.rule_file(pair, mode, read),
         }
@@ -250,26 +240,26 @@ impl<'a> Builder<'a> {
 
     fn renaming(&mut self, pair: &Pair<'_>) -> Result<Relabelling> {
         let mode = self.mode(pair, &RENAMING)?;
-        let Some(list) = child(pair, Rule::renamings) else {
+        let Some(list) = optional(pair, Rule::renamings) else {
             return self.rule_file(pair, mode, Relabelling::read_rename);
         };
-        let rules = children(&list, &[Rule::renaming]).map(|renaming| self.names(&renaming));
+        let rules = children(&list, [Rule::renaming]).map(|renaming| self.names(&renaming));
         self.relabelling(&list, mode, Kind::Rename, rules.collect::<Result<_>>()?)
     }
 
     fn priorities(&self, pair: &Pair<'_>) -> Result<Priorities> {
         let mode = self.mode(pair, &SELECTING)?;
         let chain = |chain: Pair<'_>| {
-            children(&chain, &[Rule::class]).map(|class| self.patterns(&class, mode)).collect::<Result<_>>()
+            children(&chain, [Rule::class]).map(|class| self.patterns(&class, mode)).collect::<Result<_>>()
         };
-        let chains = children(pair, &[Rule::chain]).map(chain).collect::<Result<_>>()?;
-        Ok(Priorities::new(chains, self.text.locate(&place(&required(pair, Rule::PRIO)))))
+        let chains = children(pair, [Rule::chain]).map(chain).collect::<Result<_>>()?;
+        Ok(Priorities::new(chains, self.text.locate(&place(&child(pair, Rule::PRIO)))))
     }
 
     /// `[all but] L, ...`
     fn patterns(&self, pair: &Pair<'_>, mode: Mode) -> Result<Relabelling> {
-        let kind = if child(pair, Rule::ALL).is_some() { Kind::HideAllBut } else { Kind::Hide };
-        let names = self.names(&required(pair, Rule::labels))?;
+        let kind = if optional(pair, Rule::ALL).is_some() { Kind::HideAllBut } else { Kind::Hide };
+        let names = self.names(&child(pair, Rule::labels))?;
         self.relabelling(pair, mode, kind, names.into_iter().map(|name| vec![name]).collect())
     }
 
@@ -295,7 +285,7 @@ impl<'a> Builder<'a> {
     }
 
     fn rule_file(&mut self, pair: &Pair<'_>, mode: Mode, read: Reader) -> Result<Relabelling> {
-        let token = children(&required(pair, Rule::file), FILES).next().expect("`using` names a file");
+        let token = children(&child(pair, Rule::file), FILES).next().expect("`using` names a file");
         let path = self.text.find(&spelling(&token), &[""], &place(&token))?;
         let rules = read(&path, mode);
         self.tree.rule_files.push(path);
@@ -304,7 +294,7 @@ impl<'a> Builder<'a> {
 
     /// The meaning of the word before an operator. The first of `modes` is the default.
     fn mode<T: Copy>(&self, pair: &Pair<'_>, modes: &[(&str, T)]) -> Result<T> {
-        let Some(word) = child(pair, Rule::mode) else { return Ok(modes[0].1) };
+        let Some(word) = optional(pair, Rule::mode) else { return Ok(modes[0].1) };
         modes.iter().find(|(name, _)| *name == word.as_str()).map(|&(_, mode)| mode).ok_or_else(|| {
             let names: Vec<&str> = modes.iter().map(|(name, _)| *name).collect();
             let error =

@@ -8,9 +8,9 @@ use pest::Parser;
 use super::parse::{Grammar, Rule, spelling};
 use super::{EXTENSION, MAX_INCLUSION_DEPTH, MAX_INCLUSIONS, MAX_NESTING, MAX_TEXT_BYTES};
 use crate::lts::file::text::{decode, lines, without_byte_order_mark};
-use crate::lts::file::{extension, unreadable};
 use crate::message::{Location, Message, Result};
 use crate::source::{SourceId, Sources, Span};
+use crate::support::file::{extension, unreadable};
 
 /// Bytes of [`Text::whole`].
 pub(super) type Place = Range<usize>;

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use super::priority::Priorities;
 use super::synchronisation::Synchronisation;
 use super::text::Place;
-use crate::index::index_type;
 use crate::lts::relabel::relabel;
 use crate::lts::{Internal, Label, Relabelling};
 use crate::message::Result;
+use crate::support::index::index_type;
 
 index_type! {
     /// A node of a [`Tree`]. Operands come before their operator, and the root is last.

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::{Kind, Mode, Relabelling, Rule};
 use crate::lts::file::text::{Fault, decode, lines, unquote, without_byte_order_mark};
-use crate::lts::file::unreadable;
 use crate::message::{Message, Result};
+use crate::support::file::unreadable;
 
 impl Relabelling {
     /// Reads a file that starts with `hide` or `hide all but`, and then has a regexp on each line.

@@ -4,8 +4,8 @@ mod summary;
 
 use super::{Lts, StateId, Transition};
 use crate::limits::Limits;
-use crate::memory::prefer_huge_pages;
 use crate::message::Result;
+use crate::support::memory::prefer_huge_pages;
 
 pub use summary::{Summary, summarise};
 

@@ -6,13 +6,16 @@ use std::rc::Rc;
 use hashbrown::{HashMap, HashSet};
 
 use super::definition::Macro;
-use super::library::{Library, is_private, read_text, standard_names};
+use super::library::{Library, is_private, standard_names};
 use super::origin::{FrameId, Origin};
 use super::token::{Gap, Token, tokenize};
 use super::{Expansion, Place, arguments};
-use crate::data::syntax::{Mistake, alternatives, did_you_mean};
+use crate::data::syntax::Mistake;
 use crate::mcl::bounds::{MAX_BYTES, MAX_EXPANSION_WORK, MAX_MACRO_DEPTH, MAX_TOKENS, too_large};
+use crate::message::Message;
 use crate::source::{SourceId, Sources, Span};
+use crate::support::file::read_text;
+use crate::text::{alternatives, did_you_mean};
 
 type Result<T = ()> = std::result::Result<T, Mistake>;
 
@@ -256,10 +259,9 @@ impl<'a> Expander<'a> {
         match library {
             Library::BuiltIn(text) => self.push(tokenize(text, true, |_, _| place)?),
             Library::File(path) => {
-                let unreadable =
-                    |error| Mistake::new(place.span, format!("cannot read `{}`: {error}", path.display()));
+                let unreadable = |error: Box<Message>| Mistake::new(place.span, error.title);
                 let frame = self.output.frames.enter(place);
-                self.open(&path, &read_text(&path).map_err(unreadable)?, frame)?;
+                self.open(&path, &read_text(&path, MAX_BYTES).map_err(unreadable)?, frame)?;
             }
         }
         Ok(())

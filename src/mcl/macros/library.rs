@@ -1,10 +1,6 @@
 //! Finding and reading the files that `library` names.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-
-use crate::mcl::bounds::MAX_BYTES;
 
 macro_rules! built_in {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../libraries/", $name)))),*] };
@@ -63,11 +59,4 @@ pub(in crate::mcl) fn is_private(name: &str) -> bool {
 /// The names of the libraries that users can include without having a file.
 pub(super) fn standard_names<'a>() -> impl Iterator<Item = &'a str> {
     BUILT_IN.iter().map(|&(name, _)| name).filter(|name| !is_private(name))
-}
-
-/// The text of a file, cut just past the limit. Bytes that are not UTF-8 are harmless in comments.
-pub(in crate::mcl) fn read_text(path: &Path) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -13,11 +13,12 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use super::bounds::Warnings;
-use crate::data::syntax::{Mistake, alternatives, nearest};
+use crate::data::syntax::Mistake;
 use crate::source::{Sources, Span};
+use crate::text::{alternatives, nearest};
 pub(super) use arguments::BLOCKS;
 use expander::Expander;
-pub(super) use library::{is_private, read_text};
+pub(super) use library::is_private;
 use origin::{Frames, Origin};
 pub(super) use token::is_identifier;
 

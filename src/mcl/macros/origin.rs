@@ -1,7 +1,7 @@
 //! Where the user wrote each token of an expansion.
 
-use crate::index::index_type;
 use crate::source::Span;
+use crate::support::index::index_type;
 
 index_type! {
     /// One call of a macro, or one inclusion of a file. The default is the main file.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Builder;
 use crate::data::syntax::{Mistake, TreeBuilder};
 use crate::mcl::Syntax;
-use crate::message::abridged;
+use crate::text::abridged;
 
 impl Builder<'_> {
     /// Notes that in `whole`, CADP would put parentheses around one part and textbooks around another.

@@ -2,9 +2,9 @@
 
 use super::{Builder, Pair, Result, Rule};
 use crate::data::syntax::TreeBuilder;
-use crate::data::syntax::pairs::{bytes, child, children};
 use crate::mcl::bounds::{MAX_BYTES, too_large};
 use crate::mcl::syntax::{Declaration, Definition, Domain, State};
+use crate::support::pairs::{bytes, child, children};
 
 impl Builder<'_> {
     /// The names and the type among the children of `pair`.

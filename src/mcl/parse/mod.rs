@@ -21,12 +21,11 @@ use super::{Logic, Syntax};
 use crate::data::Type;
 use crate::data::notation::Item;
 use crate::data::parse::{Mention, Reader};
-use crate::data::syntax::pairs::bytes;
-use crate::data::syntax::{
-    self, Mistake, Name, Neighbours, Nesting, Precedence, TreeBuilder, alternatives, did_you_mean,
-};
+use crate::data::syntax::{self, Mistake, Name, Neighbours, Nesting, Precedence, TreeBuilder};
 use crate::source::Span;
-use crate::stack::with_room_for;
+use crate::support::pairs::bytes;
+use crate::support::stack::with_room_for;
+use crate::text::{alternatives, did_you_mean};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/expression.pest"]

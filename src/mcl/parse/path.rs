@@ -2,9 +2,9 @@
 
 use super::{Builder, Chain, Pair, Result, Rule};
 use crate::data::Value;
-use crate::data::syntax::pairs::{bytes, child, children, optional};
 use crate::data::syntax::{Operands, TermKind, TreeBuilder};
 use crate::mcl::syntax::{Count, Domain, Path, PathForm, State};
+use crate::support::pairs::{bytes, child, children, optional};
 
 impl Operands<Builder<'_>> for PathForm {
     fn operand(builder: &mut Builder<'_>, first: Pair<'_>, _: &mut Chain<'_>) -> Result<Path> {

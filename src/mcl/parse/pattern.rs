@@ -1,10 +1,10 @@
 //! Action patterns, and the patterns of offers and `case`.
 
 use super::{Builder, Pair, Result, Rule};
-use crate::data::syntax::pairs::{bytes, child, children, first, optional};
 use crate::data::syntax::{Mistake, TermKind, TreeBuilder};
 use crate::data::{Function, Type, Value};
 use crate::mcl::syntax::{ActionPattern, Alternative, Offer, Pattern, State};
+use crate::support::pairs::{bytes, child, children, first, optional};
 
 impl Builder<'_> {
     /// An `action_pattern`, or a bare `gate`.

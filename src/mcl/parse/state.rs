@@ -1,11 +1,11 @@
 //! State formulas and expressions.
 
 use super::{Builder, Chain, Pair, Result, Rule, reader};
-use crate::data::syntax::pairs::{bytes, child, children, optional};
 use crate::data::syntax::{Level, Mistake, Name, Operands, TermKind, TreeBuilder};
 use crate::mcl::formula::{Junction, Relation, Sign};
 use crate::mcl::reach::Reach;
 use crate::mcl::syntax::{Arm, Case, If, Modality, State, StateForm};
+use crate::support::pairs::{bytes, child, children, optional};
 
 /// The rules that can be the body of a branch.
 const BODIES: [Rule; 3] = [Rule::expression, Rule::regular, Rule::sequence];

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{Builder, Chain, Pair, Result, Rule};
-use crate::data::syntax::pairs::{bytes, child, children, optional};
 use crate::data::syntax::{Level, Mistake, Operands, TreeBuilder};
 use crate::mcl::formula::Junction;
 use crate::mcl::syntax::{PathForm, State, StateForm, Temporal, TemporalForm};
+use crate::support::pairs::{bytes, child, children, optional};
 
 impl Operands<Builder<'_>> for TemporalForm {
     fn operand(builder: &mut Builder<'_>, first: Pair<'_>, chain: &mut Chain<'_>) -> Result<Temporal> {

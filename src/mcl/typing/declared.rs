@@ -149,7 +149,7 @@ impl<'a> Checker<'a> {
         let result = work(&mut checker)?;
         scope
             .definitions
-            .fix_bounds(first_new, &scope.constants)
+            .fix_bounds_from(first_new, &scope.constants)
             .map_err(|fault| Mistake::new(fault.span, fault.kind.to_string()))?;
         Ok(result)
     }

@@ -3,10 +3,11 @@
 use super::names::Entity;
 use super::{Checker, Result};
 use crate::data::overloads::Overloaded;
-use crate::data::syntax::{Mistake, Name, TermKind, did_you_mean};
+use crate::data::syntax::{Mistake, Name, TermKind};
 use crate::data::{Expr, Function, Type, Value, VariableId, literal};
 use crate::mcl::syntax::State;
 use crate::source::Span;
+use crate::text::did_you_mean;
 
 impl<'a> Checker<'a> {
     /// The expression with its possible types, or `None` once a mistake is reported.

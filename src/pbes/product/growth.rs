@@ -4,9 +4,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::Product;
 use crate::data::{Value, VariableId};
-use crate::message::{Message, abridged};
+use crate::message::Message;
 use crate::solve::NodeId;
 use crate::source::Sources;
+use crate::text::abridged;
 
 /// The number of recent nodes that are looked at.
 const SAMPLE: usize = 1024;

@@ -3,7 +3,7 @@
 use super::{Encoded, Encoder, Partial, Symbolic};
 use crate::data::{Expr, ExprKind, Function, Pattern, Quantifier};
 use crate::prove::smt::Term;
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// The result of a condition. With a run-time error it neither holds nor fails.
 #[derive(Clone)]

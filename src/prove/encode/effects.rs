@@ -6,7 +6,7 @@ use crate::automaton::Statement;
 use crate::data::{Among, Binder, Expr, ExprKind, Shape, Type, VariableId};
 use crate::prove::smt::{Sort, Term};
 use crate::source::Span;
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// How far a step has come. Its state is in the scope of the encoder.
 #[derive(Clone)]

@@ -2,7 +2,7 @@
 
 use crate::automaton::Model;
 use crate::data::{Definitions, Expr, ExprKind, Function, Pattern, Quantifier, Shape, Value, VariableId};
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// The operands of an associative `function`, however they are grouped.
 pub fn parts(function: Function, whole: &Expr) -> Vec<Expr> {

@@ -2,7 +2,7 @@
 
 use super::{as_variable, constant};
 use crate::data::{Among, Binder, Expr, ExprKind, Pattern, Value, VariableId};
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// Replaces variables, all at once.
 pub fn substitute(expr: &Expr, values: &[(VariableId, Expr)]) -> Expr {

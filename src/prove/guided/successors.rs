@@ -7,7 +7,7 @@ use crate::automaton::{Model, Statement};
 use crate::data::{Among, Binder, Expr, ExprKind, Function, Shape, Type};
 use crate::prove::check::Step;
 use crate::prove::expr::{self, apply, unplaced, variable};
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// The most ways through one effect, and the largest pattern, that are worth showing.
 const MAX_WAYS: usize = 32;

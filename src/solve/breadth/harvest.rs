@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::{EdgeKind, TASK};
 use crate::logic::BlockId;
-use crate::memory::prefer_huge_pages;
 use crate::message::Result;
 use crate::solve::{BooleanGraph, Edge, Expansion, Solver, Vertex, Visitor};
+use crate::support::memory::prefer_huge_pages;
 
 /// Vertices, by the kind of edge that led to them.
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::solve::Edge;
-use crate::table::Table;
+use crate::support::table::Table;
 
 /// Jumps and steps are marked apart, since a vertex queued for the next level may still
 /// turn out to belong to this one.

@@ -17,7 +17,7 @@ use crate::limits::Stop;
 use crate::logic::Relation;
 use crate::lts::StateId;
 use crate::message::{Message, Result};
-use crate::table::Table;
+use crate::support::table::Table;
 use linear::Rows;
 
 pub use odds::Epsilon;

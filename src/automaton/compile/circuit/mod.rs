@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use crate::index::index_type;
+use crate::support::index::index_type;
 
 index_type! {
     /// The result of a gate. A gate reads only earlier wires.

@@ -6,7 +6,7 @@ use super::{Attempt, Compiler};
 use crate::automaton::compile::circuit::{ONE, Operation, Wire, ZERO};
 use crate::automaton::compile::term::{Bag, Entry, Term};
 use crate::data::{Among, Binder, Expr, ExprKind, Function, Pattern, Quantifier, Type, VariableId};
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// A type with at most so many values is listed without a look at the condition.
 const FEW: u64 = 64;

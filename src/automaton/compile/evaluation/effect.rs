@@ -6,7 +6,7 @@ use crate::automaton::Statement;
 use crate::automaton::compile::circuit::{ONE, Wire, ZERO};
 use crate::automaton::compile::term::{Entry, Form, Term, Variant, one_by_one, select_each};
 use crate::data::{Binder, Expr, ExprKind, VariableId};
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// One way in which an action has gone so far.
 #[derive(Clone)]

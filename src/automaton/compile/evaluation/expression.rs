@@ -5,7 +5,7 @@ use super::{Attempt, Compiler};
 use crate::automaton::compile::circuit::{ONE, Operation, Wire, ZERO};
 use crate::automaton::compile::term::{Bag, Entry, List, Term, one_by_one};
 use crate::data::{Binder, Comprehension, Expr, ExprKind, Function, FunctionId, Quantifier, Shape, Type};
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// How deep a recursion is unrolled, and with how much fuel. States that go further are interpreted.
 const RECURSION_DEPTH: usize = 48;

@@ -8,7 +8,7 @@ use crate::automaton::compile::term::{Bag, Entry, Term, Variant};
 use crate::automaton::layout::element_of;
 use crate::automaton::{Action, Model};
 use crate::data::{Shape, Type};
-use crate::stack::with_room;
+use crate::support::stack::with_room;
 
 /// A transition that some states have.
 pub struct Possibility {

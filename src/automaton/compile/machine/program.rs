@@ -1,7 +1,7 @@
 //! Turns a circuit into instructions over few registers.
 
 use crate::automaton::compile::circuit::{Circuit, Gate, Operation, Wire};
-use crate::index::index_type;
+use crate::support::index::index_type;
 
 index_type! {
     /// A place for one number of each state in a batch.

@@ -10,7 +10,7 @@ use foldhash::quality::RandomState;
 use hashbrown::HashTable;
 
 use crate::lts::LabelId;
-use crate::memory::{prefer_huge_pages, prefetch};
+use crate::support::memory::{prefer_huge_pages, prefetch};
 
 /// The longest spelling that is stored in its slot.
 const SHORT_BYTES: usize = 16;

@@ -12,7 +12,7 @@ use wide::u8x16;
 
 use super::spellings::{Key, Keys};
 use crate::lts::StateId;
-use crate::memory::prefetch;
+use crate::support::memory::prefetch;
 
 /// The size of a window: a power of two, and well below the limits on lines and labels.
 const SIZE: usize = 4096;

@@ -10,7 +10,7 @@ use std::thread;
 
 use crate::lts::StateId;
 use crate::lts::generated::{Packed, Width};
-use crate::memory::{prefer_huge_pages, prefetch};
+use crate::support::memory::{prefer_huge_pages, prefetch};
 
 /// Searches start at multiples of this, so that most stay within one cache line.
 const BUCKET: usize = 4;

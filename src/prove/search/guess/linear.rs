@@ -1,5 +1,7 @@
 //! The linear equations that all rows of a table satisfy.
 
+use num_integer::gcd;
+
 /// A basis of the vectors whose product with each row of `width` numbers is zero, less any that overflow.
 pub fn null_space<'a>(width: usize, rows: impl IntoIterator<Item = &'a Vec<i64>>) -> Vec<Vec<i64>> {
     let mut basis: Vec<Vec<i64>> =
@@ -54,10 +56,6 @@ pub fn product(vector: &[i64], row: &[i64]) -> Option<i64> {
 fn reduced(vector: Vec<i64>) -> Vec<i64> {
     let divisor = vector.iter().fold(0, |divisor, number| gcd(divisor, number.unsigned_abs()));
     vector.iter().map(|number| number / i64::try_from(divisor).unwrap_or(1)).collect()
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
 //! What an automaton claims of itself, as a property.
 
-use super::formula::{Formula, FormulaKind, Junction};
-use super::{ParseOptions, Property};
 use crate::automaton::{Instance, Model};
 use crate::data::Value;
+use crate::mcl::formula::{Formula, FormulaKind, Junction};
+use crate::mcl::{ParseOptions, Property};
 
 /// Something that should hold in every reachable state of an automaton.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

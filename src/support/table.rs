@@ -10,7 +10,7 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use crate::memory::prefer_huge_pages;
+use crate::support::memory::prefer_huge_pages;
 
 /// A row becomes an array once this many of its cells share an entry.
 const CELLS_PER_ENTRY: usize = 16;

@@ -2,7 +2,7 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::printable::printable;
+use super::printable;
 
 /// A number of things, such as `1 step` or `12,000 steps`.
 pub fn counted(count: u64, noun: &str) -> String {
@@ -22,7 +22,7 @@ pub fn decimal(number: f64, digits: usize) -> String {
 
 /// [`printable`] text of at most `width` columns. The middle is what goes, since labels often
 /// differ in their last offer alone.
-pub(super) fn fitted(text: &str, width: usize) -> String {
+pub(crate) fn fitted(text: &str, width: usize) -> String {
     fn half(characters: impl Iterator<Item = char>, width: usize) -> usize {
         let mut used = 0;
         let fitting = characters.take_while(|character| {
@@ -37,6 +37,37 @@ pub(super) fn fitted(text: &str, width: usize) -> String {
     }
     let (head, tail) = (half(text.chars(), width), half(text.chars().rev(), width));
     format!("{}…{}", &text[..head], &text[text.len() - tail..])
+}
+
+/// The start of a user's text, for quoting in a message.
+pub(crate) fn abridged(text: &str) -> String {
+    const LENGTH: usize = 100;
+    text.char_indices().nth(LENGTH).map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
+}
+
+/// The candidate that `name` is most likely a slip for.
+pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let (name, tolerance) = (name.to_ascii_lowercase(), (name.len() / 4).min(2));
+    candidates
+        .filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance && candidate.len() <= 100)
+        .map(|candidate| (strsim::osa_distance(&name, &candidate.to_ascii_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= tolerance)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// The advice to write the [nearest] of `candidates`.
+pub(crate) fn did_you_mean<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
+    nearest(name, candidates).map(|known| format!("did you mean `{known}`?"))
+}
+
+/// "a, b or c"
+pub(crate) fn alternatives(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match &items[..] {
+        [first @ .., last] if !first.is_empty() => format!("{} or {last}", first.join(", ")),
+        _ => items.concat(),
+    }
 }
 
 #[cfg(test)]

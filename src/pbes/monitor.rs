@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Pbes;
 use super::actions::{Actions, Subject};
@@ -44,11 +44,12 @@ impl Monitor {
             boxes: vec![Instance::default()],
             numbers: HashMap::default(),
             calls: Vec::new(),
+            included: HashSet::default(),
             faults: 0,
         };
         let states = |duties: Duties| duties.map_or(vec![Self::VIOLATED], Vec::from_iter);
         let mut monitor =
-            Self { initial: states(builder.duties(pbes.system.root)?), moves: vec![Vec::new()] };
+            Self { initial: states(builder.duties_apart(pbes.system.root)?), moves: vec![Vec::new()] };
         let mut actions = Actions::new(&pbes.system, labels);
         while let Some((term, values)) = builder.boxes.get(monitor.moves.len()).cloned() {
             let TermKind::Modality(_, action, body) = pbes.system[term].kind else {
@@ -59,7 +60,7 @@ impl Monitor {
                 builder.environment.load(pbes.live(term), &values);
                 actions.class(label, limits)?;
                 moves.push(match actions.matches(action, Subject::Label(label), &mut builder.environment) {
-                    Ok(true) => states(builder.duties(body)?),
+                    Ok(true) => states(builder.duties_apart(body)?),
                     Ok(false) => Vec::new(),
                     Err(_) => states(None),
                 });
@@ -79,11 +80,22 @@ struct Builder<'a> {
     numbers: HashMap<Instance, usize>,
     /// The equations that are being unfolded. As greatest fixed points, they hold where they recur.
     calls: Vec<Instance>,
+    /// The equations whose duties the conjunction being built already has.
+    included: HashSet<Instance>,
     /// How many operations have failed.
     faults: usize,
 }
 
 impl Builder<'_> {
+    /// All the duties of `term`, which is no part of the conjunction around it.
+    fn duties_apart(&mut self, term: TermId) -> Result<Duties> {
+        let outer = std::mem::take(&mut self.included);
+        let duties = self.duties(term);
+        self.included = outer;
+        duties
+    }
+
+    /// The duties of `term`, but for those that are [included](Self::included).
     fn duties(&mut self, term: TermId) -> Result<Duties> {
         self.limits.poll(0)?;
         let checkpoint = self.environment.checkpoint();
@@ -102,7 +114,7 @@ impl Builder<'_> {
             TermKind::Failure(_) => Ok(self.fail()),
             TermKind::Junction { junction, operands, .. } => {
                 let mut operands = operands.iter();
-                self.join(term, *junction, |this| operands.next().map(|&operand| this.duties(operand)))
+                self.join(term, *junction, |_| operands.next().copied())
             }
             TermKind::Quantifier(junction, variable, high, body) => {
                 let bounds = (self.environment.get(*variable).clone(), self.environment.evaluate(high));
@@ -110,7 +122,7 @@ impl Builder<'_> {
                 let mut values = self.environment.range(*variable, low, high);
                 self.join(term, *junction, |this| {
                     this.environment.set(*variable, Ok(values.next()?));
-                    Some(this.duties(*body))
+                    Some(*body)
                 })
             }
             TermKind::Modality(Junction::And, ..) => {
@@ -127,7 +139,7 @@ impl Builder<'_> {
             }
             TermKind::If(condition, then, otherwise) => {
                 let faults = self.faults;
-                match self.duties(*condition)? {
+                match self.duties_apart(*condition)? {
                     _ if self.faults > faults => Ok(None),
                     None => self.duties(*otherwise),
                     Some(duties) if duties.is_empty() => self.duties(*then),
@@ -140,7 +152,7 @@ impl Builder<'_> {
             TermKind::Call(equation, bindings) => {
                 self.environment.assign(bindings);
                 let instance = self.instance(system[*equation].body);
-                if self.calls.contains(&instance) {
+                if self.calls.contains(&instance) || !self.included.insert(instance.clone()) {
                     return Ok(Some(BTreeSet::new()));
                 }
                 if self.calls.len() == MAX_MONITOR_STATES {
@@ -157,15 +169,17 @@ impl Builder<'_> {
         }
     }
 
-    /// The junction of what `next` yields.
+    /// The junction of the terms that `next` yields.
     fn join(
         &mut self,
         term: TermId,
         junction: Junction,
-        mut next: impl FnMut(&mut Self) -> Option<Result<Duties>>,
+        mut next: impl FnMut(&mut Self) -> Option<TermId>,
     ) -> Result<Duties> {
         let mut open = Vec::new();
-        while let Some(duties) = next(self) {
+        while let Some(operand) = next(self) {
+            let duties =
+                if junction == Junction::And { self.duties(operand) } else { self.duties_apart(operand) };
             match (junction, duties?) {
                 (Junction::And, None) => return Ok(None),
                 (Junction::Or, Some(duties)) if duties.is_empty() => return Ok(Some(duties)),

@@ -36,6 +36,7 @@ const REGULARS: &[&str] = &[
     "(R . R)",
     "(R | R)",
     "(R)*",
+    "((R)* | (R)*)",
     "(R) {2}",
 ];
 
@@ -68,4 +69,19 @@ fn safety_properties_get_the_verdict_of_the_ordinary_checker() {
         }
     }
     assert!((count / 8..count * 7 / 8).contains(&holding), "{holding}");
+}
+
+/// Each choice doubles the ways to reach the last step without a step.
+#[test]
+fn a_row_of_optional_parts_is_unfolded_once() {
+    let model = Model::parse("store.plts", STORE).unwrap();
+    for (last, holds) in [("{ get !0 }", false), ("{ get !2 }", true)] {
+        let text = format!("[ {} {last} ] false", "({ put !0 }* | { put !1 }*) . ".repeat(50));
+        let property = Property::parse("-e", &text, &ParseOptions::default()).unwrap();
+        match cover(&model, Claim::Property(&property), &[], &Limits::default()).unwrap() {
+            Verdict::True(_) => assert!(holds),
+            Verdict::False(_) => assert!(!holds),
+            _ => panic!("no verdict for {last}"),
+        }
+    }
 }

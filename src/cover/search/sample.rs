@@ -20,6 +20,8 @@ pub struct Sample<'a> {
     states: Vec<Element>,
     /// For each 64 states, and by place: which of them have some of it.
     holders: Vec<Vec<u64>>,
+    /// By place: the most that any state has.
+    peaks: Vec<i64>,
     /// The states whose successors have not been taken.
     frontier: VecDeque<usize>,
 }
@@ -27,7 +29,8 @@ pub struct Sample<'a> {
 impl<'a> Sample<'a> {
     /// The initial states with a little more than the least of all that is left open.
     pub fn new(system: &'a System) -> Self {
-        let mut sample = Self { system, states: Vec::new(), holders: Vec::new(), frontier: VecDeque::new() };
+        let (states, holders, frontier) = Default::default();
+        let mut sample = Self { system, states, holders, peaks: vec![0; system.place_count], frontier };
         let counters =
             (0..system.place_count).map(Place::new).filter(|&place| system.channel_of(place).is_none());
         for start in &system.starts {
@@ -101,7 +104,11 @@ impl<'a> Sample<'a> {
     }
 
     fn covers(&self, element: &Element) -> bool {
-        self.holders.iter().zip(self.states.chunks(64)).any(|(holders, states)| {
+        if element.counts.iter().any(|&(place, count)| count > self.peaks[place.index()]) {
+            return false;
+        }
+        // Later states are larger, and so more likely to be above it.
+        self.holders.iter().zip(self.states.chunks(64)).rev().any(|(holders, states)| {
             let all = u64::MAX >> (64 - states.len());
             let common = |common: u64, (place, _): &(Place, i64)| {
                 Some(common & holders[place.index()]).filter(|&bits| bits != 0)
@@ -119,10 +126,10 @@ impl<'a> Sample<'a> {
         }
         let position = self.states.len();
         self.holders.resize_with(position / 64 + 1, || vec![0; self.system.place_count]);
-        state
-            .counts
-            .iter()
-            .for_each(|(place, _)| self.holders[position / 64][place.index()] |= 1 << (position % 64));
+        for &(place, count) in &state.counts {
+            self.holders[position / 64][place.index()] |= 1 << (position % 64);
+            self.peaks[place.index()] = self.peaks[place.index()].max(count);
+        }
         self.states.push(state);
         self.frontier.push_back(position);
     }

@@ -2,11 +2,13 @@
 
 mod claims;
 mod emit;
+mod gates;
 mod outcome;
 mod pass;
 
 pub use claims::Claim;
 pub use emit::{Stage, emit};
+pub(crate) use gates::require_actions;
 pub use outcome::{Outcome, Probability, Verdict};
 use pass::Pass;
 
@@ -93,7 +95,7 @@ fn require_fit(model: &dyn Lts, property: &Property) -> Result<()> {
     if let Some(span) = property.relies_on_internal.filter(|_| model.labels().internal_is_ambiguous()) {
         return Err(ambiguous_internal().at(scope.sources.locate(span)).into());
     }
-    Ok(())
+    model.instance().map_or(Ok(()), |instance| require_actions(property, instance.model()))
 }
 
 /// Adds the warnings about slips, as far as their searches get.

@@ -21,6 +21,7 @@ mod tests;
 mod translate;
 
 use crate::automaton::{Invariant, Model, Run};
+use crate::check::require_actions;
 use crate::diagnostic::Diagnostic;
 use crate::hmlr;
 use crate::limits::Limits;
@@ -74,6 +75,7 @@ pub fn cover(
     let Claim::Property(property) = claim else {
         return decision.decide(&translation.system, &translation.violations, Vec::new());
     };
+    require_actions(property, model)?;
     let losses: Vec<_> = translation.losses().collect();
     let pbes = Pbes::new(hmlr::System::new(&property.formula, &property.scope));
     let monitor = Monitor::new(&pbes, &translation.labels, limits)?;

@@ -11,7 +11,7 @@ mod typing;
 
 use std::path::Path;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use crate::data::Scope;
 use crate::data::parse::MAX_NESTING as NOTATION_LEVELS;
@@ -66,6 +66,8 @@ pub struct Property {
     /// The first `tau` or weak modality, unless the syntax is CADP's: it is an error on a model
     /// whose internal action is ambiguous.
     pub(crate) relies_on_internal: Option<Span>,
+    /// The gates that stand without braces, each with its first place.
+    pub(crate) bare_gates: HashMap<String, Span>,
     pub(crate) warnings: Vec<Message>,
     pub(crate) used_constants: Vec<String>,
 }
@@ -129,6 +131,7 @@ impl Property {
                 formula,
                 scope: findings.scope,
                 relies_on_internal: findings.internal.filter(|_| options.syntax != Syntax::Cadp),
+                bare_gates: findings.bare_gates,
                 warnings: warnings.map(|warning| warning.locate(sources)).collect(),
                 used_constants: findings.used_constants.union(&used_constants).cloned().collect(),
             });

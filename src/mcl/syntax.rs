@@ -144,6 +144,8 @@ pub(super) struct ActionPattern {
     /// The offers after the ellipsis, if there is one.
     pub trailing: Option<Vec<Offer>>,
     pub guard: Option<State>,
+    /// The gate, if it stands without braces.
+    pub word: Option<(String, Span)>,
 }
 
 #[derive(Debug)]

@@ -127,3 +127,73 @@ fn a_search_for_slips_that_is_cut_short_says_so() {
     folder.check("fuse.plts --deny-warnings", "[ tock ] false").refuses("fuse.plts:1:");
     folder.check("fuse.plts --deny-warnings", "< tick > true").exits(0).says_nothing();
 }
+
+#[test]
+fn a_variable_of_the_model_is_not_taken_for_a_gate() {
+    let folder = Folder::new();
+    let model = "automaton Alarm is var error: bool := false function bad (): bool is error
+        action go eff error := true end automaton";
+    folder.write("alarm.plts", model).write("go.ren", "rename\ngo -> error\n");
+    for command in ["alarm.plts", "cover alarm.plts"] {
+        folder.check(command, "[ true* . error ] false").refuses("`error` is a variable").says("-e:1:11");
+        folder.check(command, "[ true* . bad ] false").refuses("`bad` is a function");
+    }
+    folder.write("safe.ltl", "G not error").run("alarm.plts safe.ltl").refuses("`error` is a variable");
+    folder.check("alarm.plts --rename go.ren", "< { error } > true").exits(0);
+    folder.check("cover alarm.plts", "[ true* ] not error").refuses("cannot read the variable `error`");
+}
+
+#[test]
+fn a_reception_that_was_meant_to_compare_is_named() {
+    let folder = Folder::new();
+    for formula in [
+        "[ { coin ?m:nat } . tea ] < { coin ?m:nat } > true",
+        "forall m:nat among { 0 ... 3 } . < { coin ?m:nat } > true",
+    ] {
+        folder.check("machine.aut", formula).exits(0).says("warning[rebound-variable]").says("write `!m`");
+    }
+    for formula in [
+        "[ { coin ?m:nat } . tea ] < { coin !m } > true",
+        "[ { coin ?m:nat where m > 0 } . tea ] < { coin ?m:nat } > (m = 2)",
+        "< { coin ?m:nat } > true and < { coin ?m:nat } > true",
+        "macro Twice (A) = < A . tea . A > true end_macro Twice ({ coin ?m:nat })",
+    ] {
+        folder.check("machine.aut", formula).exits(0).says_nothing();
+    }
+}
+
+#[test]
+fn a_rule_that_nearly_matches_is_named() {
+    let folder = Folder::new();
+    folder.write("coin.hid", "hide\ncoin\nsoup\n").write("tea.hid", "hide\nTEA\n");
+    folder.check("machine.aut --hide coin.hid", "true").says("`coin` at coin.hid:2").says("the mode `gate`");
+    folder.check("machine.aut --hide tea.hid", "true").says("upper and lower case");
+    folder.check("machine.aut --hide gate:coin.hid", "< tau > true").exits(0).says_nothing();
+    folder.write("tea.ren", "rename\ntea -> TEA\n");
+    folder
+        .check("machine.aut --rename tea.ren --hide tea.hid", "< true . tau > true")
+        .exits(0)
+        .says_nothing();
+
+    folder.write("cut.exp", r#"cut "coin !2" in machine.aut end cut"#);
+    folder.check("cut.exp", "true").says("warning[unmatched-rule]").says("the mode `total`");
+    folder.write("par.exp", r#"par "coin !2" in machine.aut || machine.aut end par"#);
+    folder.check("par.exp", "true").says("`label par` takes whole labels");
+}
+
+#[test]
+fn a_probability_is_read_as_it_was_meant_or_refused() {
+    let folder = Folder::new();
+    let link = |ok: &str| format!("des (0, 2, 1)\n(0, \"ok; {ok}\", 0)\n(0, \"lost; prob 0.1\", 0)\n");
+    for ok in ["prob 9/10", "prob 9 / 10", "prob 0.9"] {
+        folder.write("link.aut", &link(ok)).check("link.aut", "prob lost is = 0.1 end prob").exits(0);
+    }
+    folder.write("lost.hid", "hide\nlost\nok\n");
+    for ok in ["prob 0,9", "prob 90%", "prob -0.9", "prob 9/0", "PROB 0.9", "prob=0.9", "prob"] {
+        folder.write("link.aut", &link(ok)).check("link.aut", r#"< ok > true and < "ok" > true"#).exits(0);
+        for model in ["link.aut", "link.aut --hide lost.hid"] {
+            folder.check(model, "prob true is = 1 end prob").refuses("not followed by a probability");
+        }
+    }
+    folder.check("machine.aut", "prob tea is < 5 end prob").exits(0).says("warning[impossible-bound]");
+}

@@ -7,7 +7,7 @@ mod prove;
 use std::time::{Duration, Instant};
 
 use evaluator::diagnostic::Diagnostic;
-use evaluator::{Limits, Lts, Message, Result, Stop};
+use evaluator::{Error, Limits, Lts, Message, Result, Stop};
 
 pub use check::{Task, check_on_one_model};
 
@@ -46,7 +46,8 @@ impl<'a> Context<'a> {
     pub fn decide_for_all_sizes(self, index: usize, Parsed { property, warnings }: Parsed) {
         let answer = self.answer(index, warnings, |assignment, answer| {
             let job = assignment.job;
-            let formula = job.property.source.is_formula().then_some(property).transpose()?;
+            let formula = job.property.source.is_formula().then_some(property).transpose();
+            let formula = formula.map_err(|error| explain_variable(error, job))?;
             assignment.warn([], answer)?;
             match &job.engine {
                 Engine::Check(_) => unreachable!("checks share their model"),
@@ -83,6 +84,22 @@ impl<'a> Context<'a> {
             deadline: own.into_iter().chain(self.session.limits.deadline).min(),
             ..self.session.limits.clone()
         }
+    }
+}
+
+/// A formula for all sizes is read without the names of its model, so a variable of that is undefined in it.
+fn explain_variable(error: Error, job: &Job) -> Error {
+    match &error {
+        Error::Input(message)
+            if let Some(place) = &message.location
+                && job.model.has_variable(place.excerpt()) =>
+        {
+            Message::error(format!("a formula for all sizes cannot read the variable `{}`", place.excerpt()))
+                .at(place.clone())
+                .help("write the claim as `invariant NAME is CONDITION` in the model")
+                .into()
+        }
+        _ => error,
     }
 }
 

@@ -88,10 +88,10 @@ fn leave_open(open: &[Open], answer: &mut Answer) -> Finding {
         .insert("open".to_owned(), json!(messages.iter().map(report::json::message).collect::<Vec<_>>()));
     answer.warnings.extend(messages);
     let title = format!(
-        "{} left open, and small instances have no counterexample",
+        "{} left open, and small instances break no invariant",
         counted(open.len() as u64, "obligation")
     );
-    let advice = "add a `lemma` to the model's `proof` section, or try one with --interactive";
+    let advice = "each is explained above; a `proof` section or --interactive can guide the proof, as docs/prove.md shows";
     Finding::Inconclusive(Box::new(Message::warning("unproved", title).help(advice)))
 }
 

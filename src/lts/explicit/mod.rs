@@ -5,7 +5,7 @@ mod rows;
 mod sort;
 
 use super::label::doubt_internal;
-use super::relabel::relabel;
+use super::relabel::{relabel, review};
 use super::{Internal, LabelId, Labels, Lts, ReadOptions, StateId, Transition};
 use crate::message::{Message, Result};
 use crate::support::memory::prefetch;
@@ -57,7 +57,7 @@ impl Explicit {
         let labels = Labels::with_capacity(internal, texts.len());
         let mut map: Vec<LabelId> = Vec::with_capacity(texts.len());
         let mut intern = labels.interner();
-        for text in texts {
+        for text in texts.clone() {
             if map.len().is_multiple_of(LABELS_PER_POLL) {
                 options.limits.poll(0)?;
             }
@@ -73,9 +73,10 @@ impl Explicit {
                 options.limits.poll(0)
             })?;
         }
+        let mut warnings = review(texts, &options.relabelling, labels.internal())?;
         let texts = labels.iter().map(|(_, label)| label.text());
-        let warning = options.internal.as_deref().and_then(|chosen| doubt_internal(chosen, texts));
-        Ok(Self { rows, labels, warnings: Vec::from_iter(warning) })
+        warnings.extend(options.internal.as_deref().and_then(|chosen| doubt_internal(chosen, texts)));
+        Ok(Self { rows, labels, warnings })
     }
 
     pub(super) fn warn(&mut self, warning: Message) {

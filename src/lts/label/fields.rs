@@ -1,13 +1,12 @@
-//! The structure inside a label's text: `GATE !offer !offer; prob p` or `name(argument, argument)`.
+//! The structure inside a label's text: `GATE !offer !offer` or `name(argument, argument)`.
 
 use std::cell::RefCell;
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
-use super::internal::I;
-use super::literal::{character, offer, real, string};
-use crate::data::{Real, Value};
+use super::literal::{character, offer, string};
+use crate::data::Value;
 
 /// The gate and the offers of `action`.
 pub(super) fn fields(action: &str) -> Box<[Value]> {
@@ -34,19 +33,6 @@ pub(super) fn reformat(action: &str, print: fn(&str, &Value, &mut String)) -> St
         print(text, &value, &mut output);
     }
     output
-}
-
-/// The action in `text`, and the number in its `; prob p` suffix. A bare `prob p` is an internal step.
-pub(in crate::lts) fn split_probability(text: &str) -> (&str, Option<f64>) {
-    let parse = |suffix: &str| {
-        let number = suffix.trim_ascii().strip_prefix("prob")?.strip_prefix([' ', '\t'])?;
-        real(number.trim_ascii_start()).map(Real::get).filter(|&p| p >= 0.0)
-    };
-    let found = match memchr::memrchr(b';', text.as_bytes()) {
-        Some(at) => parse(&text[at + 1..]).map(|p| (text[..at].trim_ascii_end(), p)),
-        None => parse(text).filter(|&p| p <= 1.0).map(|p| (I, p)),
-    };
-    found.map_or((text, None), |(action, p)| (action, Some(p)))
 }
 
 /// The text and the value of each field of `V0 !V1 ... !Vn`.

@@ -1,6 +1,6 @@
 //! Which action is the internal one: CADP's `i`, mCRL2's `tau`, or the user's choice.
 
-use super::fields::split_probability;
+use super::suffix::split_probability;
 use crate::message::Message;
 
 /// CADP's name for the internal action.

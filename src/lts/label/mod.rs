@@ -4,6 +4,7 @@ mod fields;
 mod internal;
 mod literal;
 mod structure;
+mod suffix;
 mod table;
 
 use std::sync::OnceLock;
@@ -14,11 +15,11 @@ use internal::I;
 use literal::{print_canonically, reprint};
 use structure::Typed;
 
-pub(super) use fields::split_probability;
 pub use internal::Internal;
 pub(crate) use internal::ambiguous_internal;
 pub(super) use internal::doubt_internal;
 pub(crate) use structure::Field;
+pub(super) use suffix::split_probability;
 pub use table::{LabelId, Labels};
 
 /// The label of a transition.
@@ -54,7 +55,7 @@ impl Label {
         split_probability(&self.text).0
     }
 
-    /// The number in the `; prob p` suffix.
+    /// The number in the `; prob p` suffix, or NaN if that is no probability.
     pub fn probability(&self) -> Option<f64> {
         split_probability(&self.text).1
     }

@@ -7,10 +7,10 @@ use foldhash::HashSet;
 use super::Component;
 use super::synchronisation::{Rule, Seat, Synchronisation};
 use super::text::{Place, Text};
-use super::tree::{Name, Operator, Tree};
+use super::tree::{Filter, Name, Operator, Tree};
 use crate::limits::Limits;
 use crate::lts::walk::Reachable;
-use crate::lts::{Internal, Label};
+use crate::lts::{Internal, Label, relabel};
 use crate::message::{Message, Result};
 
 /// Later warnings are dropped.
@@ -59,6 +59,9 @@ impl Survey<'_> {
             let labels = match &mut node.operator {
                 Operator::Component => continue,
                 Operator::Filter(filter) => {
+                    if !is_open {
+                        self.review_rules(filter, &operands[0].labels)?;
+                    }
                     let images =
                         operands.remove(0).labels.into_iter().map(|label| filter.apply(label, self.internal));
                     images.filter_map(Result::transpose).collect::<Result<_>>()?
@@ -136,6 +139,17 @@ impl Survey<'_> {
         Err(self.text.error(&name.place, format!("`{}` {title}", name.text)).help(advice).into())
     }
 
+    fn review_rules(
+        &mut self,
+        (Filter::Relabel(rules) | Filter::Cut(rules)): &Filter,
+        labels: &[Label],
+    ) -> Result<()> {
+        let warnings =
+            relabel::review(labels.iter().map(Label::text), std::slice::from_ref(rules), self.internal)?;
+        self.warnings.extend(warnings.into_iter().take(MAX_WARNINGS - self.warnings.len()));
+        Ok(())
+    }
+
     /// Warns of a rule that does not do what it seems to. The `silent` parties never offer their names.
     fn review(&mut self, rule: &Rule, silent: &[usize], parallel: &Synchronisation) {
         let Some((_, Name { text, place })) = rule.parties.first() else { return };
@@ -158,7 +172,12 @@ impl Survey<'_> {
             self.warn("degree-too-high", place, title);
         } else if candidates - silent.len() < degree {
             let (operand, Name { text, place }) = &rule.parties[silent[0]];
-            let title = format!("operand {} never offers `{text}`, so this never synchronises", operand + 1);
+            let title = match parallel.is_mistaken_for_a_gate(text) {
+                true => format!(
+                    "this list names gates, so `{text}` never synchronises; `label par` takes whole labels"
+                ),
+                false => format!("operand {} never offers `{text}`, so this never synchronises", operand + 1),
+            };
             self.warn("never-offered", place, title);
         } else if rule.is_plain_interface && candidates == 1 {
             self.warn("lone-interface", place, format!("no other operand lists `{text}`, so it moves alone"));

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::tree::Name;
+use crate::lts::label::split_gate;
 use crate::lts::{Internal, Label};
 
 /// The position of the rule by which all operands move together, on termination and under `all`.
@@ -103,6 +104,11 @@ impl Synchronisation {
             }
         }
         parallel
+    }
+
+    /// Whether `name` has offers, where the operator reads it as a gate.
+    pub fn is_mistaken_for_a_gate(&self, name: &str) -> bool {
+        self.style.by_gate && !split_gate(name).1.is_empty()
     }
 
     /// `par using`. Each vector has the operands that move, and the result.

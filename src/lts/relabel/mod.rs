@@ -1,5 +1,6 @@
 //! Hiding and renaming, as functions from one label's text to another.
 
+mod doubt;
 mod lazy;
 mod read;
 
@@ -10,6 +11,7 @@ use super::label::{Internal, Label, split_gate, split_probability};
 use crate::message::{Message, Result};
 use crate::regexp::Regexp;
 
+pub(super) use doubt::review;
 pub(super) use lazy::Relabelled;
 
 /// What a rule's regexp must match, and so what renaming replaces.
@@ -78,8 +80,7 @@ impl Relabelling {
 
     /// What the first rule that matches `label` makes of it.
     fn first_match(&self, label: &Label) -> Result<Option<String>> {
-        // Rules that were written for CADP may spell out the probability.
-        let whole = (self.mode == Mode::Total && label.probability().is_some()).then(|| label.text());
+        let whole = spelt_out(label, self.mode);
         for rule in &self.rules {
             for spelling in label.spellings(rule.regexp.pattern()).chain(whole) {
                 let outcome = rule.apply(spelling, self.mode).map_err(|reason| {
@@ -92,6 +93,11 @@ impl Relabelling {
         }
         Ok(None)
     }
+}
+
+/// Rules that were written for CADP may spell out the probability.
+fn spelt_out(label: &Label, mode: Mode) -> Option<&str> {
+    (mode == Mode::Total && label.probability().is_some()).then(|| label.text())
 }
 
 impl Rule {

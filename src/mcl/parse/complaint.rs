@@ -146,4 +146,4 @@ fn ltl_advice(&Stuck { before, found, .. }: &Stuck<'_>) -> Option<String> {
 }
 
 const LTL_OPERATORS: &str = "the operators of LTL are `X`, `F`, `G`, `U`, `R`, `W`, `not`, `and`, `or`, `xor`, \
-    `implies` and `equ`; an action with offers goes in braces, as in `{ PUT !1 }`";
+    `implies` and `equ`; an action with offers goes in braces, as in `{ PUT !1 }`; only MCL reads a model's variables";

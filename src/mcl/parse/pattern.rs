@@ -9,7 +9,9 @@ use crate::support::pairs::{bytes, child, children, first, optional};
 impl Builder<'_> {
     /// An `action_pattern`, or a bare `gate`.
     pub(super) fn action_pattern(&mut self, pair: &Pair<'_>) -> Result<ActionPattern> {
-        let mut pattern = ActionPattern { leading: Vec::new(), trailing: None, guard: self.guard(pair)? };
+        let word = (pair.as_rule() == Rule::gate).then(|| (pair.as_str().to_owned(), self.span(pair)));
+        let mut pattern =
+            ActionPattern { leading: Vec::new(), trailing: None, guard: self.guard(pair)?, word };
         for item in [pair.clone()].into_iter().chain(pair.clone().into_inner()) {
             let offer = match item.as_rule() {
                 Rule::gate => Offer::Emission(State {

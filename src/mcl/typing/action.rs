@@ -61,6 +61,9 @@ impl<'a> Checker<'a> {
     fn action_pattern(&mut self, pattern: &'a ActionPattern) -> Result<Pattern> {
         let all = pattern.leading.iter().chain(pattern.trailing.iter().flatten());
         distinct(all.flat_map(syntax::Offer::bound))?;
+        if let Some((gate, span)) = &pattern.word {
+            self.findings.bare_gates.entry_ref(gate).or_insert(*span);
+        }
         let mut deferred = Deferred::new();
         let mut offers = |offers: &'a Vec<syntax::Offer>| {
             offers.iter().map(|offer| self.offer(offer, false, &mut deferred)).collect()
@@ -79,7 +82,7 @@ impl<'a> Checker<'a> {
             }
             syntax::Offer::Reception(alternatives) => alternatives,
         };
-        let variable = alternatives[0].binding().map(|(name, ty)| self.receive(&name.text, ty, deferred));
+        let variable = alternatives[0].binding().map(|(name, ty)| self.receive(name, ty, deferred));
         let offer = |alternative: &'a Alternative| match alternative {
             Alternative::Any(None, _) => Offer::Any,
             Alternative::Any(Some(ty), _) | Alternative::Bind(_, ty) => Offer::Typed(*ty, variable),
@@ -103,12 +106,14 @@ impl<'a> Checker<'a> {
     }
 
     /// In `{ G ?x:nat !x }`, `!x` is the outer `x` if there is one, and the new one otherwise.
-    fn receive(&mut self, name: &'a str, ty: Type, deferred: &mut Deferred<'a>) -> VariableId {
-        if self.names.find(name, Entity::data).is_none() {
-            return self.declare(name, ty);
-        }
-        let id = self.new_variable(name, ty);
-        deferred.push((name, Entity::Data(id)));
+    fn receive(&mut self, name: &'a Name, ty: Type, deferred: &mut Deferred<'a>) -> VariableId {
+        let outer = self.names.find(&name.text, Entity::data);
+        let id = match outer {
+            None => self.declare(&name.text, ty),
+            Some(_) => self.new_variable(&name.text, ty),
+        };
+        deferred.extend(outer.map(|_| (name.text.as_str(), Entity::Data(id))));
+        self.receptions.add(id, name, outer);
         id
     }
 

@@ -65,8 +65,9 @@ impl<'a> Checker<'a> {
             return self.findings.free.push(name);
         }
         // A fixed point hides no value.
-        let is_data = self.names.find(text, Entity::data).is_some();
-        let what = match self.findings.globals.get(text).filter(|_| is_data) {
+        let Some(variable) = self.names.find(text, Entity::data) else { return };
+        self.receptions.read.insert(variable);
+        let what = match self.findings.globals.get(text) {
             Some(Global::Parameter(_)) => "the model's parameter",
             Some(Global::State) => "the model's variable",
             Some(Global::Function) => "the function",

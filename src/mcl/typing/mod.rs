@@ -8,6 +8,7 @@ mod expressions;
 mod globals;
 mod names;
 mod observations;
+mod receptions;
 mod regular;
 mod repetition;
 mod state;
@@ -31,6 +32,7 @@ use crate::regexp::Regexp;
 use crate::source::Span;
 use globals::Global;
 use names::Names;
+use receptions::Receptions;
 
 /// An error that ends the check. It is an error however far the binders reach.
 type Result<T> = std::result::Result<T, Mistake>;
@@ -49,6 +51,8 @@ pub(super) struct Findings<'a> {
     pub mistake: Option<Mistake>,
     pub warnings: Warnings,
     pub used_constants: BTreeSet<String>,
+    /// The gates that stand without braces, each with its first place.
+    pub bare_gates: HashMap<String, Span>,
     /// The first `tau` or weak modality.
     pub internal: Option<Span>,
 }
@@ -75,7 +79,9 @@ pub(super) fn check<'a>(
     options: &'a ParseOptions,
 ) -> (Result<Formula>, Findings<'a>) {
     let mut checker = Checker::new(scope, expansion, options);
-    (checker.formula(formula), checker.findings)
+    let formula = checker.formula(formula);
+    checker.receptions.slips().for_each(|slip| checker.findings.warnings.add(slip));
+    (formula, checker.findings)
 }
 
 struct Checker<'a> {
@@ -91,6 +97,7 @@ struct Checker<'a> {
     observations: Vec<Binding>,
     /// The names whose two meanings have been warned of.
     hidden: HashSet<&'a str>,
+    receptions: Receptions<'a>,
     findings: Findings<'a>,
 }
 
@@ -137,6 +144,7 @@ impl<'a> Checker<'a> {
             context: Context::default(),
             observations: Vec::new(),
             hidden: HashSet::new(),
+            receptions: Receptions::default(),
             findings: Findings { globals: globals::globals(&scope), scope, ..Findings::default() },
         }
     }

@@ -120,9 +120,22 @@ impl<'a> Checker<'a> {
             &StateForm::Probability { ref paths, relation, printed, ref bound } => {
                 let paths = self.scoped(|this| this.modality(paths))?;
                 let comparison = Comparison { relation, bound: self.expression(bound, Type::Real), printed };
+                self.doubt_bound(&comparison.bound);
                 FormulaKind::Probability(Box::new(paths), Box::new(comparison))
             }
         })
+    }
+
+    /// A bound such as 5, for 5%, decides the comparison whatever the model does.
+    fn doubt_bound(&mut self, bound: &Expr) {
+        if self.findings.mistake.is_none()
+            && let Ok(Value::Real(value)) = self.findings.scope.evaluate(bound)
+            && !(0.0..=1.0).contains(&value.get())
+        {
+            let warning =
+                Mistake::warning("impossible-bound", bound.span, "no probability can reach this bound");
+            self.findings.warnings.add(warning.help("a probability is from 0 to 1: write 5% as 0.05"));
+        }
     }
 
     /// Over a short range, a condition on the state stays one expression, which is tested at one go.

@@ -95,6 +95,10 @@ impl Stochastic for Product<'_> {
             }
         }
         let (title, advice) = match plain {
+            _ if sum.is_nan() => (
+                "include one whose `; prob` is not followed by a probability",
+                "write a decimal with a point, such as `; prob 0.9`, or a fraction, such as `; prob 9/10`",
+            ),
             0 if sum == 0.0 => ("all have probability 0", "give one of them a higher one"),
             0 if sum.is_infinite() => ("have probabilities too large to add", "write numbers from 0 to 1"),
             1.. if 1.0 - sum < NOTHING => (

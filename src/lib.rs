@@ -28,7 +28,8 @@
 //! | decide invariants for every size | [`cover::cover`] and [`prove::prove`], on an [`automaton::Model`] |
 //! | choose the threads | a rayon pool's `install` |
 //!
-//! The library never prints or exits. A model and a property can be shared between threads.
+//! The library never prints or exits. A model and a property can be shared between threads. Limits are polled
+//! between states, so they do not interrupt one expression or the successors of one state.
 
 pub mod automaton;
 pub mod cover;

@@ -1,4 +1,4 @@
-//! Bounds on time and memory, which every long loop polls.
+//! Bounds on time and memory, which every search polls.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};

@@ -21,8 +21,8 @@ fn the_output_of_a_tool_reads_back() {
 #[test]
 fn steps_are_not_lost_as_comments_in_silence() {
     assert_steps(
-        read("t.seq", "\u{feff}\"a\"\n\u{feff}\"b\"\n\u{a0}\"c\"\n"),
-        &[(0, "a", 1), (1, "b", 2), (2, "c", 3)],
+        read("t.seq", "\u{feff}\"a\"\n\u{feff}\"b\"\n\u{a0}\"c\"\n\u{200b}\u{200e}\"d\"\u{2060}\n"),
+        &[(0, "a", 1), (1, "b", 2), (2, "c", 3), (3, "d", 4)],
     );
     for (text, warnings) in
         [("\nput\nget\n", 1), ("“put”\n", 1), ("put\n\"get\"\n", 0), ("\n<deadlock>\n", 0)]

@@ -1,5 +1,7 @@
 //! CADP's `.seq` traces as models: chains that share only the initial state.
 
+use unicode_width::UnicodeWidthChar;
+
 use super::input::Input;
 use super::text::{Fault, check_length, decode, lines};
 use crate::lts::explicit::{Batch, MAX_STATES, RowsBuilder};
@@ -64,7 +66,7 @@ impl Reader {
         }
         // A step must not pass for a comment because of what nobody sees, such as the byte-order mark of a
         // file that was appended.
-        match text.trim_matches(|character: char| character.is_whitespace() || character == '\u{feff}') {
+        match text.trim_matches(|character: char| character.is_whitespace() || character.width() == Some(0)) {
             "[]" => (self.current, self.deadlocked) = (INITIAL, false),
             "<deadlock>" => self.deadlocked = true,
             "<initial state>" | "<goal state>" => {}

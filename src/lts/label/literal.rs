@@ -106,12 +106,16 @@ pub(super) fn reprint(text: &str, value: &Value, output: &mut String) {
 /// Appends a text that all ways to write this field share, and no other field. Unlike [`reprint`], it rounds
 /// nothing, and it is the text that an automaton gives the value.
 pub(super) fn print_canonically(text: &str, value: &Value, output: &mut String) {
-    /// A real tells apart all numbers of so many digits, even hexadecimal ones.
-    const SURE_DIGITS: usize = 13;
-    let digits = || text.trim_end_matches('0').bytes().filter(u8::is_ascii_hexdigit).count();
+    /// From here on, several whole numbers have the same real.
+    const CROWDED: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
     match value {
         Value::Bool(truth) => output.push_str(if *truth { "true" } else { "false" }),
-        Value::Real(_) if digits() > SURE_DIGITS => output.push_str(text),
+        Value::Real(number)
+            if number.get().abs() >= CROWDED
+                && let Some(whole) = whole_number(text) =>
+        {
+            output.push_str(&whole)
+        }
         Value::Real(number) => output.push_str(&format!("{:?}", number.get())),
         Value::Char(byte) => output.push_str(&format!("'{}'", byte.escape_ascii())),
         Value::String(bytes) if **bytes != *text.as_bytes() => {
@@ -119,4 +123,18 @@ pub(super) fn print_canonically(text: &str, value: &Value, output: &mut String) 
         }
         _ => reprint(text, value, output),
     }
+}
+
+/// `text` without a plus sign, leading zeros or capitals, if it is a whole number in decimal or hexadecimal.
+fn whole_number(text: &str) -> Option<String> {
+    let (sign, unsigned) = (
+        if text.starts_with('-') { "-" } else { "" },
+        text.trim_start_matches(['+', '-']).to_ascii_lowercase(),
+    );
+    let (prefix, radix, digits) =
+        unsigned.strip_prefix("0x").map_or(("", 10, &*unsigned), |digits| ("0x", 16, digits));
+    digits
+        .chars()
+        .all(|digit| digit.is_digit(radix))
+        .then(|| format!("{sign}{prefix}{}", digits.trim_start_matches('0')))
 }

@@ -3,14 +3,23 @@
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use evaluator::Message;
 use indicatif::ProgressBar;
 
-/// The bar on display. Whoever prints holds the lock, so the two never mix.
-static PROGRESS_BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+/// After something is printed the bar stays away this long, so that it does not flicker between the parts of a report.
+const PAUSE: Duration = Duration::from_millis(300);
+
+struct Screen {
+    bar: Option<ProgressBar>,
+    last_printed: Option<Instant>,
+}
+
+/// Whoever prints holds the lock, so that text and the bar never mix.
+static SCREEN: Mutex<Screen> = Mutex::new(Screen { bar: None, last_printed: None });
 
 static FAILED: AtomicBool = AtomicBool::new(false);
 
@@ -53,10 +62,12 @@ pub fn plain(text: &str) -> String {
     anstream::adapter::strip_str(text).to_string()
 }
 
-/// Lets `draw` create or update the progress bar, unless someone is printing.
+/// Lets `draw` create or update the progress bar, unless someone is printing or has just done so.
 pub(super) fn with_progress_bar(draw: impl FnOnce(&mut Option<ProgressBar>)) {
-    if let Ok(mut bar) = PROGRESS_BAR.try_lock() {
-        draw(&mut bar);
+    if let Ok(mut screen) = SCREEN.try_lock()
+        && screen.last_printed.is_none_or(|moment| moment.elapsed() >= PAUSE)
+    {
+        draw(&mut screen.bar);
     }
 }
 
@@ -76,8 +87,9 @@ fn for_stream(stream: &impl RawStream, text: &str) -> String {
 }
 
 fn write(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
-    let mut bar = PROGRESS_BAR.lock().unwrap_or_else(PoisonError::into_inner);
-    clear(&mut bar);
+    let mut screen = SCREEN.lock().unwrap_or_else(PoisonError::into_inner);
+    clear(&mut screen.bar);
+    screen.last_printed = Some(Instant::now());
     stream.write_all(bytes)?;
     stream.flush()
 }

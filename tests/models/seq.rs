@@ -25,7 +25,7 @@ fn steps_are_not_lost_as_comments_in_silence() {
         &[(0, "a", 1), (1, "b", 2), (2, "c", 3), (3, "d", 4)],
     );
     for (text, warnings) in
-        [("\nput\nget\n", 1), ("“put”\n", 1), ("put\n\"get\"\n", 0), ("\n<deadlock>\n", 0)]
+        [("", 1), ("\nput\nget\n", 1), ("“put”\n", 1), ("put\n\"get\"\n", 0), ("\n<deadlock>\n", 0)]
     {
         assert_eq!(read("t.seq", text).unwrap().warnings().len(), warnings, "{text}");
     }

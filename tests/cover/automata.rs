@@ -30,16 +30,18 @@ fn starts(instance: &Instance) -> Vec<Vec<Value>> {
     starts
 }
 
+/// Counters in arrays and records count too: one that doubles soon passes what `cover` takes as a constant.
+fn is_small(value: &Value) -> bool {
+    value.elements().len() < 8 && value.number() < Some(40) && value.elements().iter().all(is_small)
+}
+
 /// Some reachable states, and whether the model fails in one.
 fn explore(instance: &Instance) -> (Vec<Vec<Value>>, bool) {
     let mut fails = false;
-    let is_small = |state: &Vec<Value>| {
-        state.iter().all(|value| value.elements().len() < 8 && value.number() < Some(40))
-    };
     let states = reachable(starts(instance), 60, |state| {
         let targets = successors(instance, state);
         fails |= targets.is_none();
-        targets.into_iter().flatten().filter(is_small).collect()
+        targets.into_iter().flatten().filter(|state| state.iter().all(is_small)).collect()
     });
     (states, fails)
 }

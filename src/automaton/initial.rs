@@ -20,8 +20,7 @@ impl Instance {
     /// Shows `visit` each initial state once. It is an error that there is none, for then all would hold.
     pub fn initial_states(&self, limits: &Limits, visit: &mut dyn FnMut(&[Value])) -> Result<()> {
         let model = self.model();
-        let condition =
-            Expr { kind: ExprKind::Apply(Function::And, model.initially.clone()), span: Span::default() };
+        let condition = Expr::apply(Function::And, model.initially.clone(), Span::default());
         let slots = self.constants().to_vec();
         let mut search = Search { instance: self, condition, slots, limits, visit, choices: 0, found: false };
         search.assign(&model.state)?;

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Equation, EquationId, Horizon, System, Term, TermId, TermKind};
-use crate::data::{Binding, Expr, ExprKind, Function, Scope, Type, Value, VariableId};
+use crate::data::{Binding, Expr, ExprKind, Function, Scope, Type, Value};
 use crate::logic::{Junction, Sign};
 use crate::mcl::formula::{FixpointId, Formula, FormulaKind, Range};
 use crate::source::Span;
@@ -187,7 +187,7 @@ impl Lowering {
     }
 
     pub(super) fn constant(&mut self, value: bool, span: Span) -> TermId {
-        self.add(TermKind::Data(Expr { kind: ExprKind::Constant(Value::Bool(value)), span }), span)
+        self.add(TermKind::Data(Expr::constant(Value::Bool(value), span)), span)
     }
 
     pub(super) fn as_constant(&self, term: TermId) -> Option<bool> {
@@ -201,7 +201,7 @@ impl Lowering {
         let (span, mut closed) = (expr.span, true);
         if self.system.scope.state_read_by(&expr).is_some() {
             let variable = self.system.scope.definitions.add_hidden_variable(Type::Bool);
-            let outcome = self.add(TermKind::Data(read(variable, span)), span);
+            let outcome = self.add(TermKind::Data(Expr::variable(variable, span)), span);
             return self.add(TermKind::Observe(Binding { variable, value: expr }, outcome), span);
         }
         expr.for_each_variable(&mut |_| closed = false);
@@ -269,9 +269,5 @@ impl Lowering {
 }
 
 pub(super) fn apply<const N: usize>(function: Function, operands: [Expr; N], span: Span) -> Expr {
-    Expr { kind: ExprKind::Apply(function, operands.into()), span }
-}
-
-pub(super) fn read(variable: VariableId, span: Span) -> Expr {
-    Expr { kind: ExprKind::Variable(variable), span }
+    Expr::apply(function, operands.into(), span)
 }

@@ -3,9 +3,9 @@
 //! Each operator is translated together with the term that follows it. That term is shared and
 //! never copied, so the result is linear in the formula.
 
-use super::lower::{Lowering, apply, read};
+use super::lower::{Lowering, apply};
 use super::{ActionId, EquationId, TermId, TermKind};
-use crate::data::{Binding, Expr, ExprKind, Fault, FaultKind, Function, Type, Value, Variable, VariableId};
+use crate::data::{Binding, Expr, Fault, FaultKind, Function, Type, Value, Variable, VariableId};
 use crate::logic::Junction;
 use crate::mcl::formula::{Count, Range, Regular, RegularKind};
 use crate::source::Span;
@@ -166,7 +166,7 @@ impl Lowering {
         context: Context,
     ) -> TermId {
         let (span, then) = (context.span, self.share(then));
-        let index = read(range.variable, span);
+        let index = Expr::variable(range.variable, span);
         let start = Binding { variable: range.variable, value: range.low.clone() };
         let rounds = self.recursion(None, vec![start], span, |this, equation| {
             // Compared as a distance, since `index + step` may overflow after the last round.
@@ -187,12 +187,12 @@ impl Lowering {
         let variables = &mut self.system.scope.definitions.variables;
         let variable = VariableId::new(variables.len());
         variables.push(Variable { name: format!("{name}_{}", variable.0), ty: Type::Nat, hidden: true });
-        (read(variable, first.span), Binding { variable, value: first.clone() })
+        (Expr::variable(variable, first.span), Binding { variable, value: first.clone() })
     }
 
     fn if_zero(&mut self, number: &Expr, then: TermId, otherwise: TermId) -> TermId {
         let span = number.span;
-        let zero = Expr { kind: ExprKind::Constant(Value::Nat(0)), span };
+        let zero = Expr::constant(Value::Nat(0), span);
         let condition = self.data(apply(Function::Equal, [number.clone(), zero], span));
         self.branch(condition, then, otherwise, span)
     }

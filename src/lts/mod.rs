@@ -124,3 +124,10 @@ pub trait Lts: Send + Sync {
         &[]
     }
 }
+
+/// The text of one of `model`'s labels, inside a model whose internal action is `internal`. The hidden steps
+/// of an automaton stay internal, whatever that is called.
+fn text_within<'a>(model: &'a dyn Lts, label: LabelId, internal: &'a Internal) -> &'a str {
+    let label = model.labels().get(label);
+    if model.instance().is_some() && label.is_internal() { internal.name() } else { label.text() }
+}

@@ -1,7 +1,6 @@
 //! When one text looks like a slip of the fingers for another.
 
 use std::collections::BTreeSet;
-use std::iter::from_fn;
 
 /// How a text differs from the one that was probably meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,14 +52,8 @@ fn compare_tokens(written: &str, label: &str) -> Option<Difference> {
 }
 
 /// Words and single signs.
-pub(super) fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
-    from_fn(move || {
-        text = text.trim_start();
-        let word = text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len());
-        let (token, rest) = text.split_at(word.max(text.chars().next()?.len_utf8()));
-        text = rest;
-        Some(token)
-    })
+pub(super) fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    crate::text::tokens(text).map(|(_, token)| token)
 }
 
 /// Whether two words are one edit apart, and not in the way in which related actions are:

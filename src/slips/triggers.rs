@@ -56,11 +56,11 @@ fn probes(formula: &Formula, budget: &mut usize) -> Vec<Probe> {
         let trigger = trigger.filter(|_| *budget > 0 && is_consequence(body));
         *budget -= usize::from(trigger.is_some());
         let inner = with_room(|| probes(body, budget));
-        let never = |span| Formula {
-            kind: FormulaKind::Data(Expr { kind: ExprKind::Constant(Value::Bool(false)), span }),
-            span,
-        };
-        let own = trigger.map(|trigger| Probe { formula: never(body.span), trigger, inner: inner.len() });
+        let own = trigger.map(|trigger| Probe {
+            formula: Formula::truth(false, body.span),
+            trigger,
+            inner: inner.len(),
+        });
         let wrapped = |probe: Probe| Probe {
             formula: Formula { kind: wrap(probe.formula), span: formula.span },
             ..probe

@@ -1,8 +1,10 @@
 //! Text for people to read. Labels and names come from users' files, so print them through [`printable`].
 
 mod printable;
+mod tokens;
 mod wording;
 
 pub use printable::{is_unprintable, printable, printable_lines};
+pub(crate) use tokens::tokens;
 pub(crate) use wording::{abridged, alternatives, did_you_mean, fitted};
 pub use wording::{counted, decimal, nearest};

@@ -122,7 +122,7 @@ pub struct Reporting {
 }
 
 /// What only a check of one instance takes.
-#[derive(Args, Clone, Copy, Default)]
+#[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Solving")]
 pub struct Solving {
     /// Show the size, the algorithm and the time of each block of equations
@@ -136,9 +136,8 @@ pub struct Solving {
     pub epsilon: Option<Epsilon>,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 pub enum Algorithm {
-    #[default]
     Auto,
     Dfs,
     Bfs,

@@ -18,7 +18,7 @@ use crate::message::{Message, Result};
 use crate::source::Span;
 use crate::support::file::{extension, read_text};
 use crate::support::pairs;
-use crate::text::did_you_mean;
+use crate::text::{did_you_mean, tokens};
 
 /// The size of the largest file that is imported.
 const MAX_IMPORT_BYTES: usize = 64 << 20;
@@ -91,18 +91,6 @@ fn syntax_error<R: RuleType>(
 ) -> Mistake {
     let stuck = Stuck::new(error, tokens(text), describe);
     stuck.mistake(span_of(stuck.bytes.clone()), "the file")
-}
-
-/// The words and the other signs of `text`, with their offsets.
-fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let mut rest = text;
-    std::iter::from_fn(move || {
-        rest = rest.trim_start();
-        let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
-        let (start, length) = (text.len() - rest.len(), word.max(rest.chars().next()?.len_utf8()));
-        rest = &rest[length..];
-        Some((start, &text[start..start + length]))
-    })
 }
 
 fn number<R: RuleType>(pair: &Pair<'_, R>) -> Result<u64, Mistake> {

@@ -19,7 +19,7 @@ pub use internal::Internal;
 pub(crate) use internal::ambiguous_internal;
 pub(super) use internal::doubt_internal;
 pub(crate) use structure::Field;
-pub(super) use suffix::split_probability;
+pub(super) use suffix::{join_probability, split_probability};
 pub use table::{LabelId, Labels};
 
 /// The label of a transition.
@@ -67,11 +67,7 @@ impl Label {
 
     /// A text that all ways to write this label share, and no other label.
     pub(super) fn canonical(&self) -> String {
-        let action = reformat(self.action(), print_canonically);
-        match self.probability() {
-            Some(probability) => format!("{action}; prob {probability}"),
-            None => action,
-        }
+        join_probability(&reformat(self.action(), print_canonically), self.probability())
     }
 
     /// The texts against which a string or regexp is tried: the action as written and, if that differs, as

@@ -20,6 +20,11 @@ pub(in crate::lts) fn split_probability(text: &str) -> (&str, Option<f64>) {
     found.map_or((text, None), |(action, p)| (action, Some(p)))
 }
 
+/// The text that [`split_probability`] takes apart again.
+pub(in crate::lts) fn join_probability(action: &str, probability: Option<f64>) -> String {
+    probability.map_or_else(|| action.to_owned(), |probability| format!("{action}; {KEYWORD} {probability}"))
+}
+
 /// The number in `prob 0.25` or `prob 1/4`.
 fn probability(suffix: &str) -> Option<f64> {
     let text = suffix.trim_ascii().strip_prefix(KEYWORD)?.strip_prefix([' ', '\t'])?;

@@ -89,10 +89,7 @@ impl Field {
 impl Component {
     /// One of its labels, in a network with the given `internal` action.
     fn label(&self, label: LabelId, internal: &Internal) -> Label {
-        let label = self.model.labels().get(label);
-        // The hidden steps of an automaton are internal, whatever the network calls that.
-        let is_hidden = self.model.instance().is_some() && label.is_internal();
-        Label::new(if is_hidden { internal.name() } else { label.text() }, internal)
+        Label::new(super::text_within(&*self.model, label, internal), internal)
     }
 
     #[inline]

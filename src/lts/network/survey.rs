@@ -10,7 +10,7 @@ use super::text::{Place, Text};
 use super::tree::{Filter, Name, Operator, Tree};
 use crate::limits::Limits;
 use crate::lts::walk::Reachable;
-use crate::lts::{Internal, Label, relabel};
+use crate::lts::{Internal, Label};
 use crate::message::{Message, Result};
 
 /// Later warnings are dropped.
@@ -60,7 +60,7 @@ impl Survey<'_> {
                 Operator::Component => continue,
                 Operator::Filter(filter) => {
                     if !is_open {
-                        self.review_rules(filter, &operands[0].labels)?;
+                        self.review_rules(filter, &operands[0].labels);
                     }
                     let images =
                         operands.remove(0).labels.into_iter().map(|label| filter.apply(label, self.internal));
@@ -139,15 +139,10 @@ impl Survey<'_> {
         Err(self.text.error(&name.place, format!("`{}` {title}", name.text)).help(advice).into())
     }
 
-    fn review_rules(
-        &mut self,
-        (Filter::Relabel(rules) | Filter::Cut(rules)): &Filter,
-        labels: &[Label],
-    ) -> Result<()> {
-        let warnings =
-            relabel::review(labels.iter().map(Label::text), std::slice::from_ref(rules), self.internal)?;
-        self.warnings.extend(warnings.into_iter().take(MAX_WARNINGS - self.warnings.len()));
-        Ok(())
+    fn review_rules(&mut self, (Filter::Relabel(rules) | Filter::Cut(rules)): &Filter, labels: &[Label]) {
+        if rules.is_quick_to_review(labels.len()) {
+            self.warnings.extend(rules.idle_rules(labels).take(MAX_WARNINGS - self.warnings.len()));
+        }
     }
 
     /// Warns of a rule that does not do what it seems to. The `silent` parties never offer their names.

@@ -10,43 +10,49 @@ const MAX_PAIRS: usize = 1 << 17;
 
 impl Relabelling {
     /// Whether it is worth looking for [idle rules](Self::idle_rules) among so many labels.
-    fn is_quick_to_review(&self, labels: usize) -> bool {
+    pub(in crate::lts) fn is_quick_to_review(&self, labels: usize) -> bool {
         self.rules.len().saturating_mul(labels) <= MAX_PAIRS
     }
 
     /// A warning for each rule that matches none of `labels`, but would in another mode or letter case.
     /// A rule that is far from all of them may be meant for another model.
-    fn idle_rules(&self, labels: &[Label]) -> Vec<Message> {
-        let doubt = |rule: &Rule| {
-            let first = |mode: Mode, respell: fn(&str) -> String| {
-                let matches = |text: &str| !matches!(rule.apply(&respell(text), mode), Ok(None));
-                let matched = |label: &&Label| {
-                    label.spellings(rule.regexp.pattern()).chain(spelt_out(label, mode)).any(matches)
-                };
-                labels.iter().filter(matched).min_by_key(|label| label.action())
-            };
-            if first(self.mode, str::to_owned).is_some() {
-                return None;
-            }
-            let in_other_mode = match self.mode {
-                Mode::Total => {
-                    first(Mode::Gate, str::to_owned).zip(Some("to match gates, use the mode `gate`"))
-                }
-                Mode::Gate => {
-                    first(Mode::Total, str::to_owned).zip(Some("to match whole labels, use the mode `total`"))
-                }
-                Mode::Partial | Mode::Single | Mode::Multiple => None,
-            };
-            let (label, cause) = in_other_mode.or_else(|| {
-                let label =
-                    first(self.mode, str::to_lowercase).or_else(|| first(self.mode, str::to_uppercase));
-                label.zip(Some("upper and lower case differ"))
-            })?;
+    pub(in crate::lts) fn idle_rules(&self, labels: &[Label]) -> impl Iterator<Item = Message> {
+        let is_idle = |rule: &&Rule| rule.matched(labels, self.mode, str::to_owned).next().is_none();
+        self.rules.iter().filter(is_idle).filter_map(|rule| {
+            let (label, cause) = rule.near_miss(labels, self.mode)?;
             let (pattern, label) = (abridged(rule.regexp.pattern()), abridged(label.action()));
             let title = format!("the rule `{pattern}` at {}:{} matches no label", self.file, rule.line);
             Some(Message::warning("unmatched-rule", title).help(format!("the model has `{label}`: {cause}")))
+        })
+    }
+}
+
+impl Rule {
+    /// Those of `labels` that the rule would match in `mode`, if they were written as `respell` writes them.
+    fn matched<'a>(
+        &self,
+        labels: &'a [Label],
+        mode: Mode,
+        respell: fn(&str) -> String,
+    ) -> impl Iterator<Item = &'a Label> {
+        labels.iter().filter(move |label| {
+            let mut spellings = label.spellings(self.regexp.pattern()).chain(spelt_out(label, mode));
+            spellings.any(|text| !matches!(self.apply(&respell(text), mode), Ok(None)))
+        })
+    }
+
+    /// A label that the rule nearly matches in `mode`, and what keeps it from matching.
+    fn near_miss<'a>(&self, labels: &'a [Label], mode: Mode) -> Option<(&'a Label, &'static str)> {
+        let first = |mode, respell| self.matched(labels, mode, respell).min_by_key(|label| label.action());
+        let other = match mode {
+            Mode::Total => Some((Mode::Gate, "to match gates, use the mode `gate`")),
+            Mode::Gate => Some((Mode::Total, "to match whole labels, use the mode `total`")),
+            Mode::Partial | Mode::Single | Mode::Multiple => None,
         };
-        self.rules.iter().filter_map(doubt).collect()
+        other.and_then(|(other, cause)| Some((first(other, str::to_owned)?, cause))).or_else(|| {
+            let label = first(mode, str::to_lowercase).or_else(|| first(mode, str::to_uppercase))?;
+            Some((label, "upper and lower case differ"))
+        })
     }
 }
 

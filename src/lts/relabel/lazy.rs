@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::{Relabelling, relabel};
 use crate::automaton::Instance;
-use crate::lts::{Internal, LabelId, Labels, Lts, Packed, ReadOptions, StateId, Transition};
+use crate::lts::{Internal, LabelId, Labels, Lts, Packed, ReadOptions, StateId, Transition, text_within};
 use crate::message::{Message, Result};
 
 pub(in crate::lts) struct Relabelled {
@@ -43,10 +43,7 @@ impl Relabelled {
     fn extend_to(&self, last: LabelId) -> &Result<LabelId> {
         let _growing = self.growing.lock().unwrap_or_else(PoisonError::into_inner);
         for label in self.images.count()..=last.index() {
-            let label = self.model.labels().get(LabelId::new(label));
-            // The hidden steps of an automaton are internal, whatever the user calls that.
-            let is_hidden = self.model.instance().is_some() && label.is_internal();
-            let text = if is_hidden { self.labels.internal().name() } else { label.text() };
+            let text = text_within(&*self.model, LabelId::new(label), self.labels.internal());
             let image = relabel(text, &self.rules, self.labels.internal());
             self.images.push(image.map(|text| self.labels.intern(&text)));
         }

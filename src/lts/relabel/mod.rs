@@ -7,7 +7,7 @@ mod read;
 use std::borrow::Cow;
 
 use super::file::text::check_length;
-use super::label::{Internal, Label, split_gate, split_probability};
+use super::label::{Internal, Label, join_probability, split_gate, split_probability};
 use crate::message::{Message, Result};
 use crate::regexp::Regexp;
 
@@ -142,10 +142,7 @@ pub(super) fn relabel<'a>(
         if let Some(changed) = relabelling.apply(&label, internal)? {
             let (action, probability) = split_probability(&changed);
             let action = if internal.is(action) { internal.name() } else { action };
-            text = match probability.or(label.probability()) {
-                Some(probability) => format!("{action}; prob {probability}").into(),
-                None => action.to_owned().into(),
-            };
+            text = join_probability(action, probability.or(label.probability())).into();
         }
     }
     Ok(text)

@@ -7,7 +7,7 @@ use super::spellings::Spellings;
 use crate::lts::LabelId;
 use crate::lts::explicit::Rows;
 use crate::lts::file::text::unquote;
-use crate::lts::label::split_probability;
+use crate::lts::label::{join_probability, split_probability};
 
 /// Starts the spellings that are made here. No line holds it, and it is trimmed like any blank.
 const MARK: char = '\n';
@@ -15,7 +15,7 @@ const MARK: char = '\n';
 /// The spelling for a target that a line with this `spelling` reaches with `probability`.
 pub(super) fn weighted(spelling: &str, probability: f64) -> String {
     let (action, own) = split_probability(unquote(spelling));
-    format!("{MARK}\"{action}; prob {}\"", probability * own.unwrap_or(1.0))
+    format!("{MARK}\"{}\"", join_probability(action, Some(probability * own.unwrap_or(1.0))))
 }
 
 /// Gives a probability of 1 to the plain lines of each state that also has a distribution.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use evaluator::automaton::Run;
+use evaluator::lts::ActionStatistics;
 use evaluator::{BlockStatistics, Error, Message, Result, Stop};
 use serde_json::value::RawValue;
 
@@ -27,6 +28,8 @@ pub struct Answer {
     pub files_are_empty: bool,
     /// If `--stats` asks for them.
     pub statistics: Option<Vec<BlockStatistics>>,
+    /// With `--stats`, what the actions of an automaton have cost up to this answer.
+    pub actions: Vec<ActionStatistics>,
     /// What `prob ... ?` asks for, each after the name of its state.
     pub probabilities: Vec<(String, evaluator::Probability)>,
     /// How far the work had got when a limit ended it.

@@ -1,5 +1,7 @@
 //! Observing the states of a model that has variables, whatever its language.
 
+use std::time::Duration;
+
 use super::StateId;
 use crate::base::message::Message;
 use crate::data::{Definitions, Expr, Scope, Slot, Value, VariableId};
@@ -27,6 +29,23 @@ pub trait Variables: Send + Sync {
     fn slowness(&self) -> Option<Message> {
         None
     }
+
+    /// What each action has cost in all the searches so far.
+    fn action_statistics(&self) -> Vec<ActionStatistics> {
+        Vec::new()
+    }
+}
+
+/// The time that all threads together have spent on the transitions of one action.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ActionStatistics {
+    /// Several actions may share a name.
+    pub name: String,
+    /// In compiled code. It is estimated from a sample of the runs.
+    pub compiled: Duration,
+    /// In the interpreter.
+    pub interpreted: Duration,
 }
 
 impl dyn Variables + '_ {

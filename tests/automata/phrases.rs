@@ -12,6 +12,7 @@ automaton Random (three: nat := 3, sort Pid := 2, some: bag of 0 ... 2 := {0, 2,
   type Mode is idle | wait (ticket: nat) | crit (ticket: nat, flag: bool) | post (letters: lossy seq of Small)
   type Point is record x: Small, y: bool end record
   type Flags is unset | both (array bool of bool) | at (Point, Signed)
+  type Parcel is record to: 0 ... 49, at: Point end record
   type Smalls is set of Small
   type Tree is leaf | node (left: Tree, label: nat, right: Tree)
   var few: Smalls, points: set of Point, sparse: set of nat, seen: set of Mode, family: set of Smalls,
@@ -19,12 +20,16 @@ automaton Random (three: nat := 3, sort Pid := 2, some: bag of 0 ... 2 := {0, 2,
   var b: bool, n: nat, z: int, s: Small, g: Signed, wide: 5 ... 900, pid: Pid, m: Mode, p: Point,
       a: array Small of Signed, grid: array Point of bool, q: seq of nat, channel: lossy seq of Small,
       counted: bag of Small, modes: bag of Mode, numbers: bag of nat, nested: array bool of seq of bag of nat,
-      flags: bag of Flags, chosen: Flags
+      flags: bag of Flags, chosen: Flags, post_box: bag of Parcel, far: set of 0 ... 199, row: array 0 ... 11 of Signed
   function twice (k: nat): 0 ... 20 is k + k + s
   function total (r: seq of nat): nat is if r is [first, ...rest] then first + total (rest) else 0 end if
   function height (t: Tree): nat is if t is node (l, any, r) then 1 + max (height (l), height (r)) else 0 end if
   function naturals (e: set of nat): set of nat is e
   function gcd (u, v: nat): nat is if v = 0 then u else gcd (v, u % v) end if
+  function slope (k: Small, from: int): int is if k = 0 then from else slope (k - 1, from - g) + slope (k - 1, 1) end if
+  function even (k: nat): bool is k = 0 or odd (k - 1)
+  function odd (k: nat): bool is k > 0 and exists j: nat . (j + 1 = k and j < k and even (j))
+  function find (r: seq of nat, i: nat): nat is if r[i] > 1 then i else find (r, i + 1) end if
 ";
 
 /// For each kind of phrase, the templates that end the recursion and the others.
@@ -41,7 +46,9 @@ const GRAMMAR: &[(char, &[&str], &[&str])] = &[
         "(forall #N: Small . (&@B))", "(exists #P: Point . (&@B))", "(exists #M in @W . (&@B))",
         "(forall #N in @C . (&@B))", "(exists #N: nat among { @N ... @N } . (&@B))",
         "(exists #N: nat . (@K))", "(forall #N: nat . ($ isin @Q implies &@B))",
-        "(exists other: Pid . (other <> pid))",
+        "(exists other: Pid . (other <> pid))", "even (@N % 5)", "(Parcel (@N, @P) isin post_box)", "(@N isin far)",
+        "(forall #N: 0 ... 11 . (row[$] > 0 implies &@B))", "(exists #N: 0 ... 299 . ($ isin far and &@B))",
+        "(exists #E: set of 0 ... 3 . (size ($) = s and &@B))", "(forall #N, #N: Small . (a[?] < 0 implies &@B))",
         "(@E = @E)", "(@E <= @E)", "(@E > @E)", "(@N isin @E)", "empty (@E)", "distinct (@E)", "(@P isin @O)",
         "(@O <= @O)", "(@M isin @H)", "(@H <> @H)", "(@E isin @F)", "(@F <= @F)", "weight[@E]", "(@R = @R)",
         "(forall #N in @E . (&@B))", "(exists #M in @H . (&@B))", "(exists #E in subsets (@E) . (&@B))",
@@ -57,10 +64,11 @@ const GRAMMAR: &[(char, &[&str], &[&str])] = &[
         "case @M in idle -> @N | wait (#N) where &@B -> $ + @N end case", "(count #N in @C . (&@B))",
         "(count #N: nat . (@K))", "(sum #N in @Q . (&@N))", "(sum #N in @C . (&@N))",
         "size (@E)", "size (@O)", "size (@F)", "count (@N, @E)", "(sum #N in @E . (&@N))", "height (@R)",
+        "find (@Q, @N)", "(sum #N: nat among { @N ... @N % 400 } . (&@N))", "size (post_box)",
     ]),
     ('Z', &["z", "g", "(-1)"], &[
         "(@Z + @Z)", "(@Z - @N)", "(@Z * @Z)", "(@Z / @Z)", "(@Z % @Z)", "(- @Z)", "(- @N)", "(@Z ^ 2)",
-        "min (@Z, @Z)", "@A[@N]", "(sum #Z in @A . (&@Z))", "if @B then @Z else @Z end if",
+        "slope (@N, @Z)", "row[@N]", "min (@Z, @Z)", "@A[@N]", "(sum #Z in @A . (&@Z))", "if @B then @Z else @Z end if",
     ]),
     ('M', &["m", "idle"], &[
         "wait (@N)", "crit (@N, @B)", "post (channel)", "if @B then @M else @M end if",
@@ -105,6 +113,7 @@ const GRAMMAR: &[(char, &[&str], &[&str])] = &[
         "for #N in @Q do &n := n / 2 + $ end for", "for #M in @W do &m := $; n += 1 end for",
         "for #N in @C do &q := q ++ [$] end for", "choose #N: Small where &@B; @S", "choose #N in @Q; &n := $",
         "choose #M in @W where &@B; m := $", "choose #N: nat where @K; &n := $", "choice @S | @S end choice",
+        "post_box += {Parcel (@N, @P)}", "choose parcel in post_box; post_box -= {parcel}", "far += {@N}",
         "few := @E", "few += {@N % 3}", "sparse := @E", "sparse += {@N, @N}", "sparse -= {@N}", "points := @O",
         "seen := @H", "family := @F", "weight[@E] := @B", "letters += {channel}", "few := any",
         "for #N in @E do &n := n / 2 + $ end for", "choose #N in @E; &n := $", "choose #E in @F; &sparse := $",

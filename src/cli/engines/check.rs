@@ -168,6 +168,8 @@ fn decide(
     let unfired = coverage.record(&outcome, &active.limits);
     let variables = outcome.statistics.iter().map(|block| block.variables).sum();
     answer.statistics = stats.then_some(outcome.statistics);
+    answer.actions =
+        model.variables().filter(|_| stats).map(|own| own.action_statistics()).unwrap_or_default();
     active.warn(model.warnings().iter().cloned().chain(outcome.warnings).chain(unfired), answer)?;
     // This one depends on the clock, so `--deny-warnings` does not apply to it.
     answer

@@ -122,6 +122,14 @@ fn entry<'a>(job: &'a Job, answer: &'a Answer) -> JsonResult<'a> {
         });
         add("blocks", blocks.collect());
     }
+    if !answer.actions.is_empty() {
+        let actions = answer.actions.iter().map(|action| {
+            let [compiled, interpreted] =
+                [action.compiled, action.interpreted].map(|time| time.as_secs_f64());
+            json!({"name": action.name, "compiled": compiled, "interpreted": interpreted})
+        });
+        add("actions", actions.collect());
+    }
     JsonResult {
         name: &job.name,
         verdict: answer.finding.word(),

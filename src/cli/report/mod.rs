@@ -220,7 +220,7 @@ impl Report {
             growing.iter().for_each(|message| state.print_message(message));
         }
         if let Some(blocks) = answer.statistics.as_ref().filter(|_| self.format != ReportFormat::Json) {
-            terminal::eprint(&text::statistics(job, blocks, answer.time));
+            terminal::eprint(&(text::statistics(job, blocks, answer.time) + &text::actions(&answer.actions)));
         }
     }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use evaluator::diagnostic::{Ending, Trace};
+use evaluator::lts::ActionStatistics;
 use evaluator::text::{counted, decimal_range, grouped, printable};
 use evaluator::{BlockStatistics, Lts};
 
@@ -107,6 +108,20 @@ pub fn model_statistics(source: &ModelSource, model: &dyn Lts, time: Duration) -
     let states = model.state_count().map(|count| counted(count as u64, "state") + ", ").unwrap_or_default();
     let labels = counted(model.labels().iter().count() as u64, "label");
     format!("{}: {states}{labels}, read in {time:.1?}", printable(&source.name()))
+}
+
+/// A table of the time that each action has taken, which continues that of the blocks.
+pub fn actions(actions: &[ActionStatistics]) -> String {
+    let Some(width) = actions.iter().map(|action| action.name.len().max("action".len())).max() else {
+        return String::new();
+    };
+    let row = |name: &str, compiled: &str, interpreted: &str| {
+        format!("\n  {name:width$}  {compiled:>8}  {interpreted:>11}")
+    };
+    let time = |time: Duration| if time.is_zero() { "-".to_owned() } else { format!("{time:.1?}") };
+    let rows =
+        actions.iter().map(|action| row(&action.name, &time(action.compiled), &time(action.interpreted)));
+    row("action", "compiled", "interpreted") + &rows.collect::<String>()
 }
 
 /// A table of the blocks of equations.

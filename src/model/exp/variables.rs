@@ -10,7 +10,7 @@ use super::tree::Leaf;
 use crate::base::message::Message;
 use crate::data::{ExprKind, Slot, VariableId};
 use crate::state_space::generated::Generated;
-use crate::state_space::{Condition, Declarations, Predicate, StateId, Variables};
+use crate::state_space::{ActionStatistics, Condition, Declarations, Predicate, StateId, Variables};
 
 pub(super) struct NetworkVariables {
     pub declarations: Declarations,
@@ -68,6 +68,10 @@ impl Variables for Generated<Network> {
 
     fn growing_variable(&self) -> Option<Message> {
         self.generator().variables_of_components().find_map(Variables::growing_variable)
+    }
+
+    fn action_statistics(&self) -> Vec<ActionStatistics> {
+        self.generator().variables_of_components().flat_map(Variables::action_statistics).collect()
     }
 
     fn slowness(&self) -> Option<Message> {

@@ -1,13 +1,15 @@
 //! An instance as a transition system whose states are packed into words.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use hashbrown::HashMap;
 
-use super::compile::{CodeCache, Execution, LANES, Labelling, Runner, Successors};
+use super::compile::{CodeCache, Execution, Fallback, LANES, Labelling, Runner, Successors};
 use super::predicate::CompiledPredicate;
+use super::profile::{Mode, Profile, Stopwatch};
 use super::step::Target;
 use super::{Event, Instance, Model};
 use crate::base::limits::Limits;
@@ -16,8 +18,8 @@ use crate::data::{Slot, Value};
 use crate::model::parsed::Description;
 use crate::state_space::generated::{Generated, Generator, Packed, StepBuffer, Width};
 use crate::state_space::{
-    Alphabet, Change, Condition, Declarations, LabelId, Labels, Lts, NamedValue, Predicate, ReadOptions,
-    StateId, StepOrigin, Variables,
+    ActionStatistics, Alphabet, Change, Condition, Declarations, LabelId, Labels, Lts, NamedValue, Predicate,
+    ReadOptions, StateId, StepOrigin, Variables,
 };
 
 impl Description for Model {
@@ -57,6 +59,7 @@ impl Instance {
         let (width, declarations) = (self.layout().width(), self.declarations());
         let generator = InstanceGenerator {
             warnings: self.model().warnings(),
+            profile: Profile::new(self.model()),
             instance: self,
             declarations,
             width,
@@ -68,7 +71,7 @@ impl Instance {
     }
 }
 
-/// The successor function: compiled code, and the interpreter for the states that this code cannot handle.
+/// The successor function: compiled code, and the interpreter for what this code cannot handle.
 pub(super) struct InstanceGenerator {
     pub instance: Instance,
     declarations: Declarations,
@@ -77,6 +80,7 @@ pub(super) struct InstanceGenerator {
     labels: Labels,
     alphabet: OnceLock<Alphabet>,
     pub code: CodeCache<Successors>,
+    profile: Profile,
 }
 
 #[derive(Default)]
@@ -84,18 +88,65 @@ pub(super) struct Workspace {
     runner: Option<Runner>,
     /// The time that the interpreter took on the previous group of states, if it ran.
     interpreted: Option<Duration>,
+    buffers: InterpreterBuffers,
+}
+
+#[derive(Default)]
+struct InterpreterBuffers {
+    stopwatch: Stopwatch,
+    /// For each lane, the values in its state. They are empty until the interpreter needs them.
+    slots: Vec<Vec<Slot>>,
     target: Vec<u64>,
     /// For each action, the labels that the interpreter has met on this thread.
     labels: Vec<HashMap<Box<[Value]>, LabelId>>,
 }
 
-impl InstanceGenerator {
-    fn label(&self, event: Event<'_>, workspace: &mut Workspace) -> LabelId {
-        let intern = || self.labels.intern(&self.instance.label(event));
-        let Event::Action(action, arguments) = event else { return intern() };
-        workspace.labels.resize_with(self.instance.model().actions.len(), HashMap::new);
-        let known = &mut workspace.labels[action];
-        known.get(arguments).copied().unwrap_or_else(|| *known.entry(arguments.into()).or_insert(intern()))
+/// The interpreter at work on a group of states.
+struct GroupInterpreter<'a> {
+    generator: &'a InstanceGenerator,
+    group: &'a Packed,
+    buffers: &'a mut InterpreterBuffers,
+}
+
+impl GroupInterpreter<'_> {
+    /// Adds to `steps` the transitions of `actions` out of the state in `lane`.
+    fn run(&mut self, actions: RangeInclusive<usize>, lane: usize, steps: &mut StepBuffer) -> Result<()> {
+        let (InstanceGenerator { instance, labels, .. }, buffers) = (self.generator, &mut *self.buffers);
+        buffers.stopwatch.start_interpreter();
+        buffers.labels.resize_with(instance.model().actions.len(), HashMap::new);
+        buffers.slots.resize_with(self.group.len(), Vec::new);
+        let slots = &mut buffers.slots[lane];
+        if slots.is_empty() {
+            *slots = instance.slots(&instance.unpack(self.group.get(lane)));
+        }
+        for action in actions {
+            instance.steps_of(action, slots, &mut |event, target| {
+                let intern = || labels.intern(&instance.label(event));
+                let label = match event {
+                    Event::Action(_, arguments) => {
+                        let known = &mut buffers.labels[action];
+                        let label = known.get(arguments).copied();
+                        label.unwrap_or_else(|| *known.entry(arguments.into()).or_insert(intern()))
+                    }
+                    Event::Loss => intern(),
+                };
+                instance.pack(target, &mut buffers.target);
+                steps.push(label, &buffers.target);
+            })?;
+            buffers.stopwatch.charge(action, Mode::Interpreted);
+        }
+        Ok(())
+    }
+}
+
+impl Fallback for GroupInterpreter<'_> {
+    fn interpret(&mut self, action: usize, lane: usize, row: &mut StepBuffer) -> bool {
+        self.run(action..=action, lane, row).is_ok()
+    }
+
+    #[inline]
+    fn ran(&mut self, action: usize) {
+        self.buffers.stopwatch.charge(action, Mode::Compiled);
     }
 }
 
@@ -126,8 +177,8 @@ impl Generator for InstanceGenerator {
 
     fn successors(&self, state: &[u64], workspace: &mut Workspace, steps: &mut StepBuffer) -> Result<()> {
         self.instance.successors(&self.instance.unpack(state), &mut |event, target| {
-            self.instance.pack(target, &mut workspace.target);
-            steps.push(self.label(event, workspace), &workspace.target);
+            self.instance.pack(target, &mut workspace.buffers.target);
+            steps.push(self.labels.intern(&self.instance.label(event)), &workspace.buffers.target);
         })
     }
 
@@ -137,25 +188,28 @@ impl Generator for InstanceGenerator {
         workspace: &mut Workspace,
         steps: &mut StepBuffer,
     ) -> Result<()> {
-        let compile = |layout: &_, fuel| Successors::compile(&self.instance, layout, fuel);
-        let current = workspace.runner.as_ref().map(Runner::code);
-        if let Some(code) = self.code.newer(current, workspace.interpreted.take(), &self.instance, compile) {
-            workspace.runner = Some(Runner::new(code));
+        let (instance, Workspace { runner, interpreted, buffers }) = (&self.instance, workspace);
+        let compile = |layout: &_, fuel, old: Option<&_>| Successors::compile(instance, layout, fuel, old);
+        let slowness = |code: Option<&Successors>| {
+            self.profile.slowness(instance.model(), |action| code.is_none_or(|code| code.leaves_out(action)))
+        };
+        let current = runner.as_ref().map(Runner::code);
+        if let Some(code) = self.code.newer(current, interpreted.take(), instance, compile, slowness) {
+            *runner = Some(Runner::new(code));
         }
-        let labelling = Labelling { instance: &self.instance, labels: &self.labels };
-        let compiled = workspace.runner.as_mut().map_or(0, |runner| runner.run(group, labelling));
-        let mut interpreting = None;
+        buffers.slots.clear();
+        buffers.stopwatch.start_code();
+        let mut interpreter = GroupInterpreter { generator: self, group, buffers };
+        let labelling = Labelling { instance, labels: &self.labels };
+        let compiled = runner.as_mut().map_or(0, |runner| runner.run(group, labelling, &mut interpreter));
         for lane in 0..group.len() {
-            match &workspace.runner {
+            match runner {
                 Some(runner) if compiled >> lane & 1 == 1 => steps.append(runner.row(lane)),
-                _ => {
-                    interpreting.get_or_insert_with(Instant::now);
-                    self.successors(group.get(lane), workspace, steps)?;
-                }
+                _ => interpreter.run(0..=instance.model().actions.len(), lane, steps)?,
             }
             steps.end_state();
         }
-        workspace.interpreted = interpreting.map(|start| start.elapsed());
+        *interpreted = buffers.stopwatch.stop(&self.profile);
         Ok(())
     }
 
@@ -224,6 +278,10 @@ impl Variables for Generated<InstanceGenerator> {
 
     fn growing_variable(&self) -> Option<Message> {
         self.generator().instance.growing_variable(self.stored(), |number| self.unpack(StateId::new(number)))
+    }
+
+    fn action_statistics(&self) -> Vec<ActionStatistics> {
+        self.generator().profile.statistics(self.generator().instance.model())
     }
 
     fn slowness(&self) -> Option<Message> {

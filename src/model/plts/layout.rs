@@ -1,7 +1,7 @@
 //! Bit packing: where each part of a state lies in its 64-bit words. The growing layout is our own method.
 //!
 //! Every part has bits of its own, so that compiled code reads and writes it with constant shifts. A number without
-//! bounds, a sequence or a bag starts with a few bits. When a value does not fit, its part gets more bits at the end
+//! bounds, a sequence, a bag or a large set starts with a few bits. When a value does not fit, its part gets more bits at the end
 //! of the state. A value of a recursive type is kept in a table, and the state has its number.
 //!
 //! Invariant: a state has the same words before and after the layout grows, so the store never repacks. This holds
@@ -9,6 +9,7 @@
 //!
 //! Packing and unpacking take time linear in the size of the state.
 
+use std::collections::BTreeMap;
 use std::iter::repeat_n;
 
 use super::Model;
@@ -17,11 +18,16 @@ use crate::base::source::Span;
 use crate::data::{Definitions, MAX_ELEMENTS, Shape, Type, Value, ValueId, ValueTable};
 use crate::state_space::generated::Width;
 
-/// A bag over at most so many values is stored as a count for each.
-const COUNTED_VALUES: u64 = 64;
+/// A bag or a set over at most so many values has a count for each from the start.
+const FEW_VALUES: u64 = 128;
 
-/// A set over at most so many values is stored as a bit for each. Over more, most of the bits would be zero.
-const LISTED_MEMBERS: u64 = 1024;
+/// Over at most so many, a value gets a count when it first occurs. Code then folds the fields of messages, which in a
+/// list it must compare one by one. Over more, most of the counts could be zero.
+const COUNTED_NUMBERS: u64 = 1 << 10;
+const COUNTED_STRUCTURES: u64 = 1 << 12;
+
+/// By the ordinal of a value, where its count lies.
+pub(crate) type Counts = BTreeMap<u64, Bits>;
 
 /// The bits with which a number without bounds starts, and those for the length of a sequence.
 const FIRST_BITS: u32 = 4;
@@ -49,7 +55,7 @@ pub(crate) enum ValueLayout {
     /// An array, a sequence, or a bag or a set in sorted order. An array has no length. Unused slots are zero.
     List { length: Option<Bits>, slots: Vec<ValueLayout> },
     /// A bag or a set, as how often each value of its element type occurs.
-    Counts(Vec<Bits>),
+    Counts(Counts),
     /// A value of a recursive type, as its [`ValueId`].
     Interned(Bits),
 }
@@ -66,13 +72,13 @@ impl StateLayout {
                 return Err(declared.span);
             }
             layout.variables.push((ty, ValueLayout::new(definitions, ty, &mut layout.bits)));
-            let is_listed = |&part: &Type| {
+            let is_large = |&part: &Type| {
                 definitions.is_set(part)
                     && definitions
                         .cardinality(element_of(definitions, part))
-                        .is_none_or(|count| count > LISTED_MEMBERS)
+                        .is_none_or(|count| count > FEW_VALUES)
             };
-            layout.grows |= !definitions.is_finite(ty) || definitions.reachable(ty).iter().any(is_listed);
+            layout.grows |= !definitions.is_finite(ty) || definitions.reachable(ty).iter().any(is_large);
         }
         Ok(layout)
     }
@@ -136,11 +142,9 @@ impl ValueLayout {
                 let slots = cells.map(|_| Self::new(definitions, element, end)).collect();
                 Self::List { length: None, slots }
             }
-            Some(&Shape::Bag(element)) if let Some(count @ ..=COUNTED_VALUES) = values(element) => {
-                Self::Counts((0..count).map(|_| Bits::new(1, end)).collect())
-            }
-            Some(&Shape::Set(element)) if let Some(count @ ..=LISTED_MEMBERS) = values(element) => {
-                Self::Counts((0..count).map(|_| Bits::new(1, end)).collect())
+            _ if let Some(count) = counted_values(definitions, ty) => {
+                let ordinals = 0..if count <= FEW_VALUES { count } else { 0 };
+                Self::Counts(ordinals.map(|ordinal| (ordinal, Bits::new(1, end))).collect())
             }
             Some(Shape::Bag(_) | Shape::Seq { .. } | Shape::Set(_)) => {
                 Self::List { length: Some(Bits::new(FIRST_BITS, end)), slots: Vec::new() }
@@ -173,7 +177,7 @@ impl ValueLayout {
                 definitions.collect(ty, elements.collect())
             }
             Self::Counts(counts) => {
-                let counts = (0..).zip(counts.iter().map(|count| count.read(words) as usize));
+                let counts = counts.iter().map(|(&ordinal, count)| (ordinal, count.read(words) as usize));
                 let runs = counts.filter(|&(_, count)| count > 0).flat_map(|(ordinal, count)| {
                     repeat_n(definitions.nth(element_of(definitions, ty), ordinal), count)
                 });
@@ -208,7 +212,8 @@ impl ValueLayout {
                     && length.as_ref().is_none_or(|length| length.write(parts.len() as u64, words))
                     && cells.all(|(slot, part)| slot.write(definitions, terms, element, part, words))
             }
-            Self::Counts(counts) => runs(definitions, ty, parts).all(|(at, n)| counts[at].write(n, words)),
+            Self::Counts(counts) => runs(definitions, ty, parts)
+                .all(|(at, n)| counts.get(&at).is_some_and(|count| count.write(n, words))),
             Self::Interned(bits) => bits.write(terms.intern(value).0.into(), words),
         }
     }
@@ -234,12 +239,22 @@ impl ValueLayout {
                     slot.make_room(definitions, element, part, end);
                 }
             }
-            Self::Counts(counts) => {
-                runs(definitions, ty, parts).for_each(|(at, n)| counts[at].make_room(n, end))
-            }
+            Self::Counts(counts) => runs(definitions, ty, parts)
+                .for_each(|(at, n)| counts.entry(at).or_insert_with(|| Bits::new(1, end)).make_room(n, end)),
             Self::Interned(_) => {}
         }
     }
+}
+
+/// If `ty` is a bag or a set that is stored as counts, how many values its elements can have.
+fn counted_values(definitions: &Definitions, ty: Type) -> Option<u64> {
+    let (&Shape::Bag(element) | &Shape::Set(element)) = definitions.shape(ty)? else { return None };
+    let most = match definitions.bounds(element) {
+        None => COUNTED_STRUCTURES,
+        Some(_) if definitions.is_set(ty) => COUNTED_NUMBERS,
+        Some(_) => FEW_VALUES,
+    };
+    definitions.cardinality(element).filter(|&count| count <= most)
 }
 
 /// How many scalars a value of `ty` may have, if each list in it has one element.
@@ -247,9 +262,7 @@ fn size(definitions: &Definitions, ty: Type) -> u64 {
     let parts = definitions.parts(ty).map(|part| size(definitions, part));
     let length = match definitions.shape(ty) {
         _ if definitions.is_recursive(ty) => return 1,
-        Some(&Shape::Set(element))
-            if let Some(count @ 1..=LISTED_MEMBERS) = definitions.cardinality(element) =>
-        {
+        Some(&Shape::Set(element)) if let Some(count @ 1..=FEW_VALUES) = definitions.cardinality(element) => {
             return count;
         }
         Some(&Shape::Array { index, .. }) => definitions.cardinality(index).unwrap_or(u64::MAX).max(1),
@@ -286,8 +299,8 @@ fn tag_of(value: &Value) -> usize {
 }
 
 /// The ordinal of each value in a bag or a set, and how often it occurs.
-fn runs(definitions: &Definitions, ty: Type, elements: &[Value]) -> impl Iterator<Item = (usize, u64)> {
+fn runs(definitions: &Definitions, ty: Type, elements: &[Value]) -> impl Iterator<Item = (u64, u64)> {
     let element = element_of(definitions, ty);
     let runs = elements.chunk_by(PartialEq::eq);
-    runs.map(move |run| (code(definitions, element, &run[0]) as usize, run.len() as u64))
+    runs.map(move |run| (code(definitions, element, &run[0]), run.len() as u64))
 }

@@ -15,6 +15,7 @@ mod model;
 mod observe;
 mod parse;
 mod predicate;
+mod profile;
 mod read;
 mod run;
 mod step;

@@ -7,6 +7,7 @@ use thread_local::ThreadLocal;
 
 use super::compile::{CodeCache, ConditionCode, LANES, Tester};
 use super::generator::InstanceGenerator;
+use super::profile::{reason, warning};
 use crate::data::Value;
 use crate::state_space::generated::{Generated, Packed};
 use crate::state_space::{Condition, Predicate, StateId};
@@ -34,9 +35,16 @@ impl Predicate for CompiledPredicate<'_> {
         let instance = &self.model.generator().instance;
         let (tester, group, interpreted) = &mut *self.workspaces.get_or_default().borrow_mut();
         for (states, truths) in states.chunks(LANES).zip(truths.chunks_mut(LANES)) {
-            let compile = |layout: &_, fuel| ConditionCode::compile(instance, layout, self.condition, fuel);
+            let compile = |layout: &_, fuel, _: Option<&_>| {
+                ConditionCode::compile(instance, layout, self.condition, fuel)
+            };
+            let Condition { definitions, expr, .. } = self.condition;
+            let slowness = |code: Option<&_>| {
+                let reason = reason(instance.model(), definitions, [expr], code.is_none());
+                warning(instance.model(), "a condition", Some(expr.span), reason)
+            };
             if let Some(code) =
-                self.code.newer(tester.as_ref().map(Tester::code), *interpreted, instance, compile)
+                self.code.newer(tester.as_ref().map(Tester::code), *interpreted, instance, compile, slowness)
             {
                 *tester = Some(Tester::new(code));
             }

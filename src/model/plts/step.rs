@@ -4,7 +4,7 @@
 
 use std::fmt::Write;
 
-use super::{Action, Instance, Statement};
+use super::{Action, Instance, Model, Statement};
 use crate::base::message::{Message, Result};
 use crate::base::stack::with_room;
 use crate::data::{
@@ -24,55 +24,73 @@ pub enum Event<'a> {
 /// The state that a step leads to, or its run-time error.
 pub(super) type Target<'a> = Result<&'a [Value], EvalError>;
 
+type AttemptVisitor<'a> = &'a mut dyn FnMut(Event<'_>, Target<'_>) -> Result<()>;
+
 impl Instance {
     /// Calls `visit` with each transition out of `state`: those of the actions in order, each by increasing
     /// arguments, and then the losses.
     pub fn successors(&self, state: &[Value], visit: &mut dyn FnMut(Event<'_>, &[Value])) -> Result<()> {
-        self.attempts(state, &mut |event, target| {
+        let slots = self.slots(state);
+        (0..=self.model().actions.len()).try_for_each(|position| self.steps_of(position, &slots, visit))
+    }
+
+    /// The transitions of the action at `position`, in the state that `slots` hold. The losses count as an action
+    /// after the last.
+    pub(super) fn steps_of(
+        &self,
+        position: usize,
+        slots: &[Slot],
+        visit: &mut dyn FnMut(Event<'_>, &[Value]),
+    ) -> Result<()> {
+        self.attempts_of(position, slots, &mut |event, target| {
             visit(event, target.map_err(|error| self.explain_in(event, error))?);
             Ok(())
         })
     }
 
-    /// The same, but an error in the precondition or the effect for one list of arguments goes to `visit`.
-    pub(super) fn attempts(
-        &self,
-        state: &[Value],
-        visit: &mut dyn FnMut(Event<'_>, Target<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let (model, slots) = (self.model(), self.slots(state));
+    /// Like [`Self::successors`], but an error in the precondition or the effect for one list of arguments goes to `visit`.
+    pub(super) fn attempts(&self, state: &[Value], visit: AttemptVisitor<'_>) -> Result<()> {
+        let slots = self.slots(state);
+        (0..=self.model().actions.len()).try_for_each(|position| self.attempts_of(position, &slots, visit))
+    }
+
+    fn attempts_of(&self, position: usize, slots: &[Slot], visit: AttemptVisitor<'_>) -> Result<()> {
+        let (model, mut fired, mut target) = (self.model(), Vec::new(), Vec::new());
         let definitions = &model.definitions;
-        let (mut fired, mut target) = (Vec::new(), Vec::new());
-        for (position, action) in model.actions.iter().enumerate() {
-            let mut arguments = vec![None; action.parameters.len()];
-            let mut evaluator = Evaluator::new(definitions, &slots);
-            let outcome = each_enabled(&mut evaluator, action, &mut arguments, &mut |locals, arguments| {
-                let ends = locals.and_then(|locals| {
-                    let mut ends = Vec::new();
-                    let start = EffectPath { definitions, slots: slots.clone(), locals: locals.to_vec() };
-                    start.block(&action.effect, &mut ends).map(|()| ends)
-                });
-                fired.push((arguments, ends));
+        let Some(action) = model.actions.get(position) else { return self.lose(slots, visit) };
+        let mut arguments = vec![None; action.parameters.len()];
+        let mut evaluator = Evaluator::new(definitions, slots);
+        let outcome = each_enabled(&mut evaluator, action, &mut arguments, &mut |locals, arguments| {
+            let ends = locals.and_then(|locals| {
+                let mut ends = Vec::new();
+                let start = EffectPath { definitions, slots: slots.to_vec(), locals: locals.to_vec() };
+                start.block(&action.effect, &mut ends).map(|()| ends)
             });
-            outcome.map_err(|error| {
-                let offers =
-                    arguments.iter().map(|value| value.as_ref().map_or("any".to_owned(), Value::to_string));
-                let offers: String = offers.map(|offer| format!(" !{offer}")).collect();
-                model.explain(error).help(format!("the action is `{}{offers}`", action.name))
-            })?;
-            fired.sort_by(|a, b| a.0.cmp(&b.0));
-            for (arguments, ends) in fired.drain(..) {
-                let event = Event::Action(position, &arguments);
-                for end in ends.or_else(|error| visit(event, Err(error)).map(|()| Vec::new()))? {
-                    target.clear();
-                    target.extend(self.state(&end.slots).cloned());
-                    visit(event, Ok(&target))?;
-                }
+            fired.push((arguments, ends));
+        });
+        outcome.map_err(|error| {
+            let offers =
+                arguments.iter().map(|value| value.as_ref().map_or("any".to_owned(), Value::to_string));
+            let offers: String = offers.map(|offer| format!(" !{offer}")).collect();
+            model.explain(error).help(format!("the action is `{}{offers}`", action.name))
+        })?;
+        fired.sort_by(|a, b| a.0.cmp(&b.0));
+        for (arguments, ends) in fired {
+            let event = Event::Action(position, &arguments);
+            for end in ends.or_else(|error| visit(event, Err(error)).map(|()| Vec::new()))? {
+                target.clear();
+                target.extend(self.state(&end.slots).cloned());
+                visit(event, Ok(&target))?;
             }
         }
-        for (position, (declared, value)) in model.state.iter().zip(state).enumerate() {
+        Ok(())
+    }
+
+    fn lose(&self, slots: &[Slot], visit: AttemptVisitor<'_>) -> Result<()> {
+        let Model { definitions, state, .. } = self.model();
+        for (position, (declared, value)) in state.iter().zip(self.state(slots)).enumerate() {
             for rest in losses(definitions, definitions.variable(declared.variable).ty, value) {
-                state.clone_into(&mut target);
+                let mut target: Vec<Value> = self.state(slots).cloned().collect();
                 target[position] = rest;
                 visit(Event::Loss, Ok(&target))?;
             }

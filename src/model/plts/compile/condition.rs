@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Obstacle;
+use super::cache::Code;
 use super::circuit::ONE;
 use super::evaluation::Compiler;
 use super::machine::{LANES, Lanes, Program, Request, VectorMachine};
@@ -22,6 +22,8 @@ pub struct ConditionCode {
     words: usize,
 }
 
+impl Code for ConditionCode {}
+
 impl ConditionCode {
     /// Takes at most `fuel` steps. Only parameters that are numbers or truth values are read.
     pub fn compile(
@@ -29,14 +31,9 @@ impl ConditionCode {
         layout: &StateLayout,
         condition: Condition<'_>,
         fuel: usize,
-    ) -> Result<Self, Obstacle> {
+    ) -> Option<Self> {
         let variables = instance.model().state_variables();
-        let mut compiler = Compiler::new(condition.definitions, instance.constants(), &variables, fuel);
-        compiler.costliest.0 = condition.expr.span;
-        Self::build(&mut compiler, layout, condition).ok_or_else(|| compiler.obstacle())
-    }
-
-    fn build(compiler: &mut Compiler<'_>, layout: &StateLayout, condition: Condition<'_>) -> Option<Self> {
+        let compiler = &mut Compiler::new(condition.definitions, instance.constants(), &variables, fuel);
         let definitions = condition.definitions;
         compiler.state = compiler.unpack(layout)?;
         for (&parameter, word) in condition.parameters.iter().zip(layout.words()..) {
@@ -73,8 +70,8 @@ impl ConditionCode {
             };
             machine.fill(register, number);
         }
-        let sound = fitting & !machine.run(&self.program.sections[0]);
-        (sound, sound & machine.run(&self.program.sections[1]))
+        let sound = fitting & !machine.run(&self.program, &self.program.sections[0]);
+        (sound, sound & machine.run(&self.program, &self.program.sections[1]))
     }
 }
 

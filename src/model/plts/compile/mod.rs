@@ -8,7 +8,8 @@
 //!
 //! Invariant: on each state, the code gives the interpreter's result or declines the state. It declines one
 //! that has a run-time error, does not fit the layout, or needs more than was unrolled. The interpreter takes
-//! those, so all messages and limits come from the interpreter. A compilation takes at most 2²⁵ steps.
+//! those, so all messages and limits come from the interpreter. Where it can, the code declines one action of
+//! the state and not all.
 
 mod cache;
 mod circuit;
@@ -23,7 +24,6 @@ mod tests;
 
 pub(super) use cache::CodeCache;
 pub use cache::Execution;
-use cache::Obstacle;
 pub(super) use condition::{ConditionCode, Tester};
 pub(super) use machine::LANES;
-pub(super) use successors::{Labelling, Runner, Successors};
+pub(super) use successors::{Fallback, Labelling, Runner, Successors};

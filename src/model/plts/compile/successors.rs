@@ -4,69 +4,128 @@ use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 
-use super::Obstacle;
+use super::cache::Code;
+use super::circuit::ONE;
 use super::evaluation::{Compiler, GuardedStep};
 use super::machine::{LANES, Lanes, Program, Register, Request, VectorMachine, each_lane};
-use super::term::TermDecoder;
+use super::term::{TermDecoder, Wires};
 use crate::model::plts::layout::StateLayout;
-use crate::model::plts::{Event, Instance, Model};
+use crate::model::plts::{Action, Event, Instance};
 use crate::state_space::generated::{Packed, StepBuffer, Width};
 use crate::state_space::{LabelId, Labels};
 
 /// Up to so many states are faster one at a time.
 const FEW_STATES: usize = 4;
 
+/// All actions together may take so many times the fuel of one. After that, each gets [`SMALL_SHARE`].
+const FULL_SHARES: usize = 4;
+
+/// The part of the fuel that any action gets.
+const SMALL_SHARE: usize = 256;
+
 /// The successors of the states that fit one form of a layout.
 ///
-/// The first section of the program finds the states that fail before any effect. Each rule then has one
-/// for its guard, and an optional one for its error, its target and its arguments.
+/// The first section of the program finds the states that do not fit. Each action then has one that finds the states
+/// in which it is declined. Each of its rules has one for its guard, and an optional one for its error, its target
+/// and its arguments.
 pub struct Successors {
     program: Program,
-    rules: Vec<LabelRule>,
+    /// For each action, and then for the losses: its rules, unless they are too large.
+    actions: Vec<Option<Vec<LabelRule>>>,
+    fuel: usize,
     words: usize,
     width: Width,
 }
 
 /// How the label of a [`GuardedStep`] is made.
 struct LabelRule {
-    action: Option<usize>,
     arguments: Vec<TermDecoder>,
     /// Present if the label is the same in every state. It is interned at its first use, so that the table of
     /// labels has only those that occur.
     label: Option<OnceLock<LabelId>>,
 }
 
+impl Code for Successors {
+    fn lacks_fuel(&self) -> bool {
+        self.actions.iter().any(Option::is_none)
+    }
+}
+
 impl Successors {
-    /// Takes at most `fuel` steps.
-    pub fn compile(instance: &Instance, layout: &StateLayout, fuel: usize) -> Result<Self, Obstacle> {
+    /// Leaves out each action that takes more than `fuel` steps, or that did so for the `previous` code.
+    pub fn compile(
+        instance: &Instance,
+        layout: &StateLayout,
+        fuel: usize,
+        previous: Option<&Self>,
+    ) -> Option<Self> {
         let (model, variables) = (instance.model(), instance.model().state_variables());
-        let mut compiler = Compiler::new(&model.definitions, instance.constants(), &variables, fuel);
-        Self::build(&mut compiler, model, layout).ok_or_else(|| compiler.obstacle())
+        let compiler = &mut Compiler::new(&model.definitions, instance.constants(), &variables, fuel);
+        let source = compiler.unpack(layout)?;
+        let (mut actions, mut requests) = (Vec::new(), vec![Request::sure(vec![compiler.error])]);
+        let mut left = FULL_SHARES * fuel;
+        for position in 0..=model.actions.len() {
+            let (wires, first) = (compiler.circuit.wire_count(), requests.len());
+            compiler.circuit.refuel(left.clamp(fuel / SMALL_SHARE, fuel));
+            requests.push(Request::sure(vec![ONE]));
+            let is_hopeless = previous.is_some_and(|code| code.fuel >= fuel && code.leaves_out(position));
+            let rules = compiler.attempt(|compiler| {
+                let action = model.actions.get(position);
+                (!is_hopeless).then(|| rules(compiler, action, layout, &source, &mut requests))
+            });
+            left = left.saturating_sub(compiler.circuit.steps().min(fuel));
+            actions.push(rules.result.filter(|_| compiler.circuit.affords(0)));
+            if actions[position].is_some() {
+                requests[first].wires[0] = rules.error;
+            } else {
+                requests.truncate(first + 1);
+                compiler.forget_all_but(wires);
+            }
+        }
+        let program = Program::new(&compiler.circuit, &requests);
+        Some(Self { program, actions, fuel, words: layout.words(), width: layout.width() })
     }
 
-    fn build(compiler: &mut Compiler<'_>, model: &Model, layout: &StateLayout) -> Option<Self> {
-        let source = compiler.unpack(layout)?;
-        compiler.state.clone_from(&source);
-        let (mut rules, mut requests) = (Vec::new(), Vec::new());
-        for GuardedStep { action, mut arguments, mut path } in compiler.guarded_steps(model) {
-            let target = compiler.during(&mut path, |compiler| {
-                let state = std::mem::take(&mut compiler.state);
-                compiler.pack(layout, &source, &state)
-            })?;
-            if action.is_some_and(|action| model.actions[action].hidden) {
-                arguments.clear();
-            }
-            let mut wires = [vec![path.error], target].concat();
-            let label = arguments.iter().all(|term| term.is_constant(&compiler.circuit)).then(OnceLock::new);
-            let arguments = arguments.iter().map(|term| term.decoder(&mut |wire| wires.push(wire))).collect();
-            rules.push(LabelRule { action, arguments, label });
-            requests.extend([Request::sure(vec![path.enabled]), Request { wires, optional: true }]);
-        }
-        requests.insert(0, Request::sure(vec![compiler.error]));
-        compiler.spend(0)?;
-        let program = Program::new(&compiler.circuit, &requests);
-        Some(Self { program, rules, words: layout.words(), width: layout.width() })
+    /// Whether the action at `position` is too large to have code.
+    pub fn leaves_out(&self, position: usize) -> bool {
+        self.actions[position].is_none()
     }
+}
+
+/// The rules of `action`, or else of the losses. Adds two requests for each.
+fn rules(
+    compiler: &mut Compiler<'_>,
+    action: Option<&Action>,
+    layout: &StateLayout,
+    source: &[Wires],
+    requests: &mut Vec<Request>,
+) -> Vec<LabelRule> {
+    compiler.state = source.to_vec();
+    let steps = compiler.guarded_steps(action);
+    let rule = |GuardedStep { mut arguments, mut path }| {
+        let target = compiler.during(&mut path, |compiler| {
+            let state = std::mem::take(&mut compiler.state);
+            compiler.pack(layout, source, &state)
+        })?;
+        if action.is_some_and(|action| action.hidden) {
+            arguments.clear();
+        }
+        let mut wires = [vec![path.error], target].concat();
+        let label = arguments.iter().all(|term| term.is_constant(&compiler.circuit)).then(OnceLock::new);
+        let arguments = arguments.iter().map(|term| term.decoder(&mut |wire| wires.push(wire))).collect();
+        requests.extend([Request::sure(vec![path.enabled]), Request { wires, optional: true }]);
+        Some(LabelRule { arguments, label })
+    };
+    steps.into_iter().filter_map(rule).collect()
+}
+
+/// What does the work that the code leaves.
+pub trait Fallback {
+    /// Adds to `row` the transitions of one action out of the state in `lane`. Says whether there was no error.
+    fn interpret(&mut self, action: usize, lane: usize, row: &mut StepBuffer) -> bool;
+
+    /// Called when the code for `action` has run.
+    fn ran(&mut self, _action: usize) {}
 }
 
 /// What one thread needs to run [`Successors`].
@@ -96,7 +155,7 @@ impl Runner {
     pub fn new(code: Arc<Successors>) -> Self {
         let (scalar, vector) = (VectorMachine::new(&code.program), VectorMachine::new(&code.program));
         let rows = (0..LANES).map(|_| StepBuffer::default()).collect();
-        let labels = vec![HashMap::new(); code.rules.len()];
+        let labels = vec![HashMap::new(); code.actions.iter().flatten().map(Vec::len).sum()];
         Self { scalar, vector, collector: Collector { code, rows, labels, key: Vec::new() } }
     }
 
@@ -105,13 +164,13 @@ impl Runner {
     }
 
     /// Computes the transitions of at most [`LANES`] states. Gives the lanes for which it could.
-    pub fn run(&mut self, states: &Packed, labelling: Labelling<'_>) -> Lanes {
+    pub fn run(&mut self, states: &Packed, labelling: Labelling<'_>, fallback: &mut impl Fallback) -> Lanes {
         debug_assert!(states.len() <= LANES, "each state has a lane");
         if states.len() > FEW_STATES {
-            return self.collector.run(&mut self.vector, states, 0, labelling);
+            return self.collector.run(&mut self.vector, states, 0, labelling, fallback);
         }
         (0..states.len())
-            .map(|lane| self.collector.run(&mut self.scalar, states, lane, labelling) << lane)
+            .map(|lane| self.collector.run(&mut self.scalar, states, lane, labelling, fallback) << lane)
             .sum()
     }
 
@@ -128,32 +187,45 @@ impl Collector {
         states: &Packed,
         first: usize,
         labelling: Labelling<'_>,
+        fallback: &mut impl Fallback,
     ) -> Lanes {
-        let Successors { program, rules, words, width } = &*self.code;
+        let Successors { program, actions, words, width, .. } = &*self.code;
         let rows = &mut self.rows[first..states.len().min(first + WIDTH)];
         rows.iter_mut().for_each(StepBuffer::clear);
-        let mut sound = machine.load(program, states, first, *words) & !machine.run(&program.sections[0]);
-        let sections = program.sections[1..].as_chunks().0;
-        for ((rule, [guard, effect]), known) in rules.iter().zip(sections).zip(&mut self.labels) {
-            let enabled = machine.run(guard) & sound;
-            if enabled == 0 {
-                continue;
+        let (mut sections, mut labels) = (program.sections.iter(), self.labels.iter_mut());
+        let mut next = || sections.next().expect("each request has a section");
+        let mut sound = machine.load(program, states, first, *words) & !machine.run(program, next());
+        for (action, rules) in actions.iter().enumerate() {
+            if sound == 0 {
+                break;
             }
-            sound &= !(machine.run(effect) & enabled);
-            let (target, arguments) = effect.outputs[1..].split_at(*words);
-            let (lanes, machine) = (enabled & sound, &*machine);
-            let numbers = |lane: usize| arguments.iter().map(move |&register| machine.read(register)[lane]);
-            if let (Some(label), Some(lane)) = (&rule.label, each_lane(lanes).next()) {
-                let label = *label.get_or_init(|| labelling.intern(rule, numbers(lane)));
-                emit(rows, lanes, machine, target, *width, |_| label);
-            } else {
-                emit(rows, lanes, machine, target, *width, |lane| {
-                    self.key.clear();
-                    self.key.extend(numbers(lane));
-                    known.get(&self.key[..]).copied().unwrap_or_else(|| {
-                        *known.entry(self.key[..].into()).or_insert(labelling.intern(rule, numbers(lane)))
-                    })
-                });
+            let declined = machine.run(program, next());
+            for (rule, known) in rules.iter().flatten().zip(&mut labels) {
+                let (enabled, effect) = (machine.run(program, next()) & sound & !declined, next());
+                if enabled == 0 {
+                    continue;
+                }
+                sound &= !(machine.run(program, effect) & enabled);
+                let (target, arguments) = effect.outputs[1..].split_at(*words);
+                let (lanes, machine) = (enabled & sound, &*machine);
+                let numbers =
+                    |lane: usize| arguments.iter().map(move |&register| machine.read(register)[lane]);
+                let intern = |lane| labelling.intern(action, rule, numbers(lane));
+                if let (Some(label), Some(lane)) = (&rule.label, each_lane(lanes).next()) {
+                    let label = *label.get_or_init(|| intern(lane));
+                    emit(rows, lanes, machine, target, *width, |_| label);
+                } else {
+                    emit(rows, lanes, machine, target, *width, |lane| {
+                        self.key.clear();
+                        self.key.extend(numbers(lane));
+                        let label = known.get(&self.key[..]).copied();
+                        label.unwrap_or_else(|| *known.entry(self.key[..].into()).or_insert(intern(lane)))
+                    });
+                }
+            }
+            fallback.ran(action);
+            for lane in each_lane(declined & sound) {
+                sound &= !(Lanes::from(!fallback.interpret(action, first + lane, &mut rows[lane])) << lane);
             }
         }
         sound
@@ -187,9 +259,11 @@ fn emit<const WIDTH: usize>(
 
 impl Labelling<'_> {
     #[cold]
-    fn intern(self, rule: &LabelRule, mut numbers: impl Iterator<Item = i64>) -> LabelId {
+    fn intern(self, action: usize, rule: &LabelRule, mut numbers: impl Iterator<Item = i64>) -> LabelId {
         let model = self.instance.model();
-        let Some(action) = rule.action else { return self.labels.intern(&self.instance.label(Event::Loss)) };
+        if action == model.actions.len() {
+            return self.labels.intern(&self.instance.label(Event::Loss));
+        }
         let mut next = || numbers.next().expect("each wire of a decoder is an output");
         let arguments =
             rule.arguments.iter().zip(&model.actions[action].parameters).map(|(decoder, binder)| {

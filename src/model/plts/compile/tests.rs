@@ -7,11 +7,13 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::cache::{FUELS, Obstacle};
+use super::cache::{Code, FUELS};
 use super::circuit::{Circuit, Gate, Operation, Wire};
+use super::evaluation::UNROLLING_IN_TESTS;
 use super::machine::each_lane;
-use super::{CodeCache, ConditionCode, Execution, LANES, Labelling, Runner, Successors, Tester};
+use super::{CodeCache, ConditionCode, Execution, Fallback, LANES, Labelling, Runner, Successors, Tester};
 
+use crate::base::message::Message;
 use crate::data::{Definitions, Shape, Type, Value};
 use crate::model::plts::{Instance, Model};
 use crate::state_space::Labels;
@@ -83,7 +85,7 @@ pub fn value(rng: &mut Rng, definitions: &Definitions, ty: Type, size: usize) ->
 
 /// Random states, with their words.
 fn states(rng: &mut Rng, instance: &Instance, count: usize, size: usize) -> (Vec<Vec<Value>>, Packed) {
-    let (definitions, mut packed, mut words) = (&instance.model().definitions, Packed::default(), Vec::new());
+    let definitions = &instance.model().definitions;
     let types: Vec<_> = instance
         .model()
         .state_variables()
@@ -92,11 +94,17 @@ fn states(rng: &mut Rng, instance: &Instance, count: usize, size: usize) -> (Vec
         .collect();
     let state = |_| types.iter().map(|&ty| value(rng, definitions, ty, size)).collect();
     let states: Vec<Vec<Value>> = (0..count).map(state).collect();
-    for state in &states {
+    let packed = packed(instance, &states);
+    (states, packed)
+}
+
+fn packed(instance: &Instance, states: &[Vec<Value>]) -> Packed {
+    let (mut packed, mut words) = (Packed::default(), Vec::new());
+    for state in states {
         instance.pack(state, &mut words);
         packed.push(words.iter().copied());
     }
-    (states, packed)
+    packed
 }
 
 fn interpret(Labelling { instance, labels }: Labelling<'_>, state: &[Value]) -> Option<StepBuffer> {
@@ -108,38 +116,73 @@ fn interpret(Labelling { instance, labels }: Labelling<'_>, state: &[Value]) -> 
     outcome.ok().map(|()| steps)
 }
 
+/// Interprets what the code leaves, and notes for which actions and lanes.
+struct Noting<'a> {
+    labelling: Labelling<'a>,
+    states: &'a [Vec<Value>],
+    declined: Vec<(usize, usize)>,
+}
+
+impl Fallback for Noting<'_> {
+    fn interpret(&mut self, action: usize, lane: usize, row: &mut StepBuffer) -> bool {
+        let (Labelling { instance, labels }, mut words) = (self.labelling, Vec::new());
+        self.declined.push((action, lane));
+        let outcome = instance.steps_of(action, &instance.slots(&self.states[lane]), &mut |event, target| {
+            instance.pack(target, &mut words);
+            row.push(labels.intern(&instance.label(event)), &words);
+        });
+        outcome.is_ok()
+    }
+}
+
+/// Runs `states` through `runner`, which must agree with the interpreter. Gives the lanes that it has finished, and
+/// the actions and lanes that it has left to the interpreter on the way.
+fn compare(
+    runner: &mut Runner,
+    labelling: Labelling<'_>,
+    states: &[Vec<Value>],
+) -> (u64, Vec<(usize, usize)>) {
+    let mut noting = Noting { labelling, states, declined: Vec::new() };
+    let finished = runner.run(&packed(labelling.instance, states), labelling, &mut noting);
+    for lane in each_lane(finished) {
+        let expected = interpret(labelling, &states[lane]);
+        assert_eq!(
+            Some(runner.row(lane).records()),
+            expected.as_ref().map(StepBuffer::records),
+            "{:?}\n{:?}",
+            states[lane],
+            labelling.instance.model().sources
+        );
+    }
+    (finished, noting.declined)
+}
+
+fn runner(instance: &Instance, fuel: usize) -> Runner {
+    let code = Successors::compile(instance, &instance.layout(), fuel, None);
+    Runner::new(Arc::new(code.expect("enough fuel to read a state")))
+}
+
 #[test]
 fn successors_agree_with_the_interpreter() {
     let mut coverage = Coverage::default();
     for seed in 0..MODELS {
         let mut rng = Rng::with_seed(seed);
         let text = Writer::new(&mut rng).model();
+        UNROLLING_IN_TESTS.set(if seed % 2 == 0 { 0 } else { 1 << 13 });
         let (instance, labels) = (instance(&text), Labels::default());
         let labelling = Labelling { instance: &instance, labels: &labels };
-        let mut runner: Option<Runner> = None;
+        let mut previous: Option<Runner> = None;
         // Each round first runs the previous code, for which some of the states are too large.
         for (count, size) in [(2, 1), (rng.usize(5..=LANES / 2), 3)] {
-            let (states, packed) = states(&mut rng, &instance, count, size);
-            let expected: Vec<_> = states.iter().map(|state| interpret(labelling, state)).collect();
-            let compare = |runner: &mut Runner| {
-                let compiled = runner.run(&packed, labelling);
-                for lane in each_lane(compiled) {
-                    let records = expected[lane].as_ref().map(StepBuffer::records);
-                    assert_eq!(
-                        Some(runner.row(lane).records()),
-                        records,
-                        "seed {seed}: {:?}\n{text}",
-                        states[lane]
-                    );
-                }
-                compiled
-            };
-            runner.as_mut().map(compare);
-            runner = Successors::compile(&instance, &instance.layout(), FUEL)
-                .ok()
-                .map(|code| Runner::new(Arc::new(code)));
-            let compiled = runner.as_mut().map_or(0, compare);
-            (0..count).for_each(|lane| coverage.note(compiled >> lane & 1 == 1, expected[lane].is_some()));
+            let (states, _) = states(&mut rng, &instance, count, size);
+            let possible: Vec<_> = states.iter().map(|state| interpret(labelling, state).is_some()).collect();
+            previous.as_mut().map(|runner| compare(runner, labelling, &states));
+            let (finished, declined) = compare(previous.insert(runner(&instance, FUEL)), labelling, &states);
+            let compiled = declined.iter().fold(finished, |lanes, (_, lane)| lanes & !(1 << lane));
+            (0..count).for_each(|lane| coverage.note(compiled >> lane & 1 == 1, possible[lane]));
+            // With little fuel, some actions are left out.
+            let scarce = Successors::compile(&instance, &instance.layout(), 1 << rng.u32(12..16), None);
+            scarce.map(|code| compare(&mut Runner::new(Arc::new(code)), labelling, &states));
         }
     }
     coverage.require(95);
@@ -152,6 +195,7 @@ fn conditions_agree_with_the_interpreter() {
     for seed in 0..3 * MODELS {
         let mut rng = Rng::with_seed(seed);
         let text = Writer::new(&mut rng).condition();
+        UNROLLING_IN_TESTS.set(if seed % 3 == 0 { 1 << 13 } else { 0 });
         let observation = instance.observe("condition", &text, &[("v0", Type::Nat)], Some(Type::Bool));
         let observation = observation.unwrap_or_else(|error| panic!("{error}"));
         let (count, arguments) = (if rng.bool() { 1 } else { 16 }, [Value::Nat(rng.u64(..4))]);
@@ -222,6 +266,7 @@ fn simplified_gates_keep_their_values_and_stay_in_their_intervals() {
                 Gate::Apply(operation, [a, b, c]) => {
                     operation.apply(values[a.index()], values[b.index()], values[c.index()])
                 }
+                Gate::Local(..) | Gate::Compound(..) => unreachable!("there are only operations"),
             });
             let interval = circuit.interval(wire);
             assert!(
@@ -243,9 +288,9 @@ fn the_interpreter_takes_what_is_past_the_limits_of_the_code() {
     // Each is compiled for the first number, and not for the second.
     let cases = [
         ("endless (n) or true", [0, 1]),
-        ("sum_to (n) > 50", [20, 200]),
+        ("sum_to (n) > 50", [200, 2000]),
         ("n * n * n > 7", [1000, 2_500_000]),
-        ("exists k: nat . (k < n and k * k = n)", [25, 10_000]),
+        ("exists k: nat . (k < n and k * k = n)", [10_000, 2_000_000]),
     ];
     for (condition, numbers) in cases {
         let (instance, mut packed, mut words) = (instance(text), Packed::default(), Vec::new());
@@ -260,10 +305,14 @@ fn the_interpreter_takes_what_is_past_the_limits_of_the_code() {
     }
 }
 
+impl Code for () {}
+
 #[test]
 fn a_forced_execution_ignores_the_clock() {
     let instance = instance("automaton A is var n: nat := 0 end automaton");
-    let code = |execution, time| CodeCache::new(execution).newer(None, time, &instance, |_, _| Ok(()));
+    let code = |execution, time| {
+        CodeCache::new(execution).newer(None, time, &instance, |_, _, _| Some(()), |_| unreachable!())
+    };
     assert!(code(Execution::Compiled, None).is_some());
     assert!(code(Execution::Interpreted, Some(std::time::Duration::MAX)).is_none());
 }
@@ -274,16 +323,40 @@ fn a_compilation_gets_more_fuel_before_the_user_is_told_that_it_fails() {
     let (cache, mut fuels) = (CodeCache::<()>::new(Execution::Adaptive), Vec::new());
     for _ in 0..=FUELS.len() {
         assert_eq!(instance.slowness.get(), None);
-        cache.newer(None, Some(std::time::Duration::from_secs(3600)), &instance, |_, fuel| {
+        let compile = |_: &_, fuel, _: Option<&_>| {
             fuels.push(fuel);
-            Err(Obstacle::Size(instance.model().actions[0].span))
-        });
+            None
+        };
+        let hour = std::time::Duration::from_secs(3600);
+        cache.newer(None, Some(hour), &instance, compile, |_| Message::warning("interpreted", "slow"));
     }
     assert_eq!(fuels, FUELS);
-    assert_eq!(
-        instance.slowness.get().and_then(|it| it.location.as_ref()).map(|it| it.excerpt()),
-        Some("large")
+    assert!(instance.slowness.get().is_some());
+}
+
+fn initial_states(instance: &Instance) -> Vec<Vec<Value>> {
+    let mut states = Vec::new();
+    instance.initial_states(&Default::default(), &mut |state| states.push(state.to_vec())).unwrap();
+    states
+}
+
+#[test]
+fn only_the_actions_that_cannot_be_compiled_are_interpreted() {
+    let instance = instance(
+        "automaton A is
+           type List is nil | cons (nat, List)
+           var n: 0 ... 2, list: List := nil
+           action first eff n := 1
+           action large (a, b: 0 ... 60) pre a * b = n + 5000
+           action push pre n = 1 eff list := cons (n, list)
+           action last eff n := 2
+         end automaton",
     );
+    let (labels, states) = (Labels::default(), initial_states(&instance));
+    let labelling = Labelling { instance: &instance, labels: &labels };
+    let (finished, mut declined) = compare(&mut runner(&instance, 1000), labelling, &states);
+    declined.sort_unstable();
+    assert_eq!((finished, declined), (0b111, vec![(1, 0), (1, 1), (1, 2), (2, 1)]));
 }
 
 #[test]
@@ -291,15 +364,6 @@ fn paxos_with_sets_is_compiled_whole() {
     let model = Model::parse("paxos.plts", include_str!("../../../../models/paxos.plts")).unwrap();
     let (instance, labels) =
         (model.instantiate(&[("ballots".into(), "3".into())]).unwrap(), Labels::default());
-    let (mut packed, mut words) = (Packed::default(), Vec::new());
-    let mut add = |state: &[Value]| {
-        instance.pack(state, &mut words);
-        packed.push(words.iter().copied());
-    };
-    instance.initial_states(&Default::default(), &mut add).unwrap();
-    let code = Successors::compile(&instance, &instance.layout(), FUEL).unwrap();
-    assert_eq!(
-        Runner::new(Arc::new(code)).run(&packed, Labelling { instance: &instance, labels: &labels }),
-        1
-    );
+    let labelling = Labelling { instance: &instance, labels: &labels };
+    assert_eq!(compare(&mut runner(&instance, FUEL), labelling, &initial_states(&instance)), (1, Vec::new()));
 }

@@ -1,18 +1,23 @@
-//! Straight-line computations on 64-bit integers, simplified as they are built: hash-consing, constant
+//! Computations on 64-bit integers, simplified as they are built: hash-consing, constant
 //! folding, and interval analysis (Cousot and Cousot, POPL 1977).
 //!
 //! Invariants: equal gates are built once, a gate reads only earlier wires, and the interval of a wire holds
 //! for any input. The intervals decide most comparisons, and so remove most range checks. Adding a gate takes
 //! expected constant time.
 
+mod compound;
 mod simplify;
 
 use hashbrown::hash_map::Entry;
 use std::ops::Range;
 
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashMap};
+use indexmap::IndexSet;
 
 use crate::base::index::index_type;
+use compound::{OperandsId, Scopes};
+
+pub use compound::{Compound, Depth, Fold};
 
 index_type! {
     /// The result of a gate. A gate reads only earlier wires.
@@ -116,6 +121,9 @@ pub enum Gate {
     Input(usize),
     /// Operands that the operation does not take are [`ZERO`].
     Apply(Operation, [Wire; 3]),
+    /// The counter of the loop at this depth, or one of the parameters of the routine there.
+    Local(Depth, u32),
+    Compound(Compound, OperandsId),
 }
 
 /// The numbers from `low` to `high`, both included.
@@ -135,7 +143,8 @@ impl Interval {
 }
 
 pub struct Circuit {
-    gates: Vec<(Gate, Interval)>,
+    gates: Vec<(Gate, Interval, Scopes)>,
+    operands: IndexSet<Box<[Wire]>, DefaultHashBuilder>,
     wires: HashMap<Gate, Wire>,
     steps: usize,
     fuel: usize,
@@ -144,7 +153,8 @@ pub struct Circuit {
 impl Circuit {
     /// Building it may take `fuel` steps, which bounds the time.
     pub fn new(fuel: usize) -> Self {
-        let mut circuit = Self { gates: Vec::new(), wires: HashMap::new(), steps: 0, fuel };
+        let mut circuit =
+            Self { gates: Vec::new(), operands: IndexSet::default(), wires: HashMap::new(), steps: 0, fuel };
         assert_eq!([circuit.constant(0), circuit.constant(1)], [ZERO, ONE]);
         circuit
     }
@@ -178,13 +188,32 @@ impl Circuit {
         self.steps
     }
 
-    /// Takes fuel for some work, and says if there was enough. If not, the circuit must be thrown away.
+    /// How much fuel is left.
+    pub fn fuel(&self) -> usize {
+        self.fuel.saturating_sub(self.steps)
+    }
+
+    /// Allows `fuel` more steps from now on, whatever was left.
+    pub fn refuel(&mut self, fuel: usize) {
+        (self.steps, self.fuel) = (0, fuel);
+    }
+
+    /// Forgets all but the first `count` wires.
+    pub fn truncate(&mut self, count: usize) {
+        self.gates.drain(count..).for_each(|(gate, ..)| _ = self.wires.remove(&gate));
+    }
+
+    /// Takes fuel for some work, and says if there was enough. If not, the new wires mean nothing.
     pub fn affords(&mut self, steps: usize) -> bool {
         self.steps = self.steps.saturating_add(steps);
         self.steps <= self.fuel && self.gates.len() <= MAX_GATES
     }
 
     pub fn constant(&mut self, value: i64) -> Wire {
+        // The most usual ones need no look-up.
+        if let (0 | 1, 2..) = (value, self.gates.len()) {
+            return Wire(value as u32);
+        }
         self.add_gate(Gate::Constant(value), Interval { low: value, high: value })
     }
 
@@ -242,6 +271,12 @@ impl Circuit {
         self.less(number, wire)
     }
 
+    /// The number in `low..=high` that is nearest to `wire`.
+    pub fn clamp(&mut self, wire: Wire, low: i64, high: i64) -> Wire {
+        let at_most = self.with_number(Operation::Min, wire, high);
+        self.with_number(Operation::Max, at_most, low)
+    }
+
     /// Whether `wire` is outside `low..=high`.
     pub fn outside(&mut self, wire: Wire, low: i64, high: i64) -> Wire {
         let (below, above) = (self.with_number(Operation::Less, wire, low), self.exceeds(wire, high));
@@ -279,12 +314,12 @@ impl Circuit {
     }
 
     fn add_gate(&mut self, gate: Gate, interval: Interval) -> Wire {
+        let wire = Wire::new(self.gates.len());
         match self.wires.entry(gate) {
-            Entry::Occupied(known) => *known.get(),
-            Entry::Vacant(place) => {
-                self.gates.push((gate, interval));
-                *place.insert(Wire::new(self.gates.len() - 1))
-            }
-        }
+            Entry::Occupied(known) => return *known.get(),
+            Entry::Vacant(place) => place.insert(wire),
+        };
+        self.gates.push((gate, interval, self.scopes_of(gate)));
+        wire
     }
 }

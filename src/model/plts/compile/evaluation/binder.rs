@@ -5,14 +5,14 @@
 use super::{Compiler, Fallible};
 use crate::base::stack::with_room;
 use crate::data::constraint::{Constraint, Limit, LimitKind, Operands, SignedExpr, Template};
-use crate::data::{Among, Binder, Expr, ExprKind, Function, Type, VariableId};
+use crate::data::{Among, Binder, Expr, ExprKind, Function, MAX_ELEMENTS, Type, VariableId};
 use crate::model::plts::compile::circuit::{ONE, Operation, Wire, ZERO};
 use crate::model::plts::compile::term::{BagEntry, BagTerm, Wires};
 
 /// An interval whose ends vary over more numbers than this is counted from its lower end.
-const WIDE: i128 = 256;
+const WIDE: i64 = 256;
 
-/// How many numbers are then listed. States that have more are interpreted.
+/// How many numbers are then listed, where no loop can run through them. States that have more are interpreted.
 const COUNTED: i64 = 32;
 
 /// How the elements of a collection must come. The values of a type always increase.
@@ -26,6 +26,20 @@ pub enum BinderOrder {
     Listed,
     /// Increasing, and each once.
     Distinct,
+}
+
+/// The values that a variable runs through.
+pub enum Members {
+    Listed(Vec<BagEntry>),
+    Run(NumberRun),
+}
+
+/// The numbers from `low` to `high`, in the states where `possible` holds.
+#[derive(Clone, Copy)]
+pub struct NumberRun {
+    pub low: Wire,
+    pub high: Wire,
+    pub possible: Wire,
 }
 
 /// What a condition says of a variable's values.
@@ -53,13 +67,26 @@ impl Compiler<'_> {
         condition: Option<SignedExpr<'_>>,
         order: BinderOrder,
     ) -> Option<Vec<BagEntry>> {
+        match self.domain(binder, condition, order)? {
+            Members::Listed(entries) => Some(entries),
+            Members::Run(run) => Some(self.numbers(run)),
+        }
+    }
+
+    /// The same, but consecutive numbers are not listed.
+    pub fn domain(
+        &mut self,
+        binder: &Binder,
+        condition: Option<SignedExpr<'_>>,
+        order: BinderOrder,
+    ) -> Option<Members> {
         let ty = self.definitions.variable(binder.variable).ty;
-        match (&binder.among, condition) {
+        Some(Members::Listed(match (&binder.among, condition) {
             (Among::Elements(Expr { kind: ExprKind::Apply(Function::Subsets, operands), .. }), _) => {
                 let set = self.term(&operands[0])?.set(&mut self.circuit);
-                Some(self.subsets(&set))
+                self.subsets(&set)
             }
-            (Among::Elements(collection), _) => Some(match (self.term(collection)?, order) {
+            (Among::Elements(collection), _) => match (self.term(collection)?, order) {
                 (all, BinderOrder::Repeated) => all.repeated_entries(&mut self.circuit),
                 (Wires::Set(set), BinderOrder::Listed | BinderOrder::Distinct) => {
                     set.in_order(&mut self.circuit)
@@ -69,26 +96,33 @@ impl Compiler<'_> {
                 }
                 (Wires::Bag(bag), BinderOrder::Listed) => bag.in_order(&mut self.circuit),
                 (all, _) => all.entries(&mut self.circuit),
-            }),
+            },
             (Among::Between(low, high), _) => {
                 let (low, high) = (self.number(low)?, self.number(high)?);
-                self.numbers(ty, Some(low), Some(high))
+                return self.run(ty, Some(low), Some(high), ONE).map(Members::Run);
             }
             (Among::All, Some(condition)) if !self.definitions.has_few_values(ty) => {
-                let found = self.with([], |this| this.candidates(binder.variable, condition));
-                let fitting = found.into_iter().map(|BagEntry { count, element }| {
-                    let misfit = self.misfit(ty, &element);
-                    BagEntry { count: self.circuit.select(misfit, ZERO, count), element }
-                });
-                let (fitting, circuit) = (fitting.collect(), &mut self.circuit);
-                let fitting = BagTerm::of(fitting, circuit);
-                Some(if order == BinderOrder::Repeated {
-                    fitting.entries(circuit)
-                } else {
-                    fitting.distinct_in_order(circuit)
-                })
+                match self.with([], |this| this.bound(binder.variable, condition)) {
+                    BinderBound::Values(found) => self.fitting(ty, found, order),
+                    interval => return Some(self.within_bound(ty, interval)),
+                }
             }
-            (Among::All, _) => self.whole_type(ty),
+            (Among::All, _) => return self.whole_type(ty, ONE),
+        }))
+    }
+
+    /// Those of `found` that are in the type `ty`.
+    fn fitting(&mut self, ty: Type, found: Vec<BagEntry>, order: BinderOrder) -> Vec<BagEntry> {
+        let fitting = found.into_iter().map(|BagEntry { count, element }| {
+            let misfit = self.misfit(ty, &element);
+            BagEntry { count: self.circuit.select(misfit, ZERO, count), element }
+        });
+        let (fitting, circuit) = (fitting.collect(), &mut self.circuit);
+        let fitting = BagTerm::of(fitting, circuit);
+        if order == BinderOrder::Repeated {
+            fitting.entries(circuit)
+        } else {
+            fitting.distinct_in_order(circuit)
         }
     }
 
@@ -105,12 +139,23 @@ impl Compiler<'_> {
         })
     }
 
-    fn whole_type(&mut self, ty: Type) -> Option<Vec<BagEntry>> {
-        Some(self.all_values(ty)?.into_iter().map(BagEntry::once).collect())
+    fn whole_type(&mut self, ty: Type, count: Wire) -> Option<Members> {
+        if self.definitions.bounds(ty).is_some() {
+            return self.run(ty, None, None, count).map(Members::Run);
+        }
+        Some(Members::Listed(
+            self.all_values(ty)?.into_iter().map(|element| BagEntry { count, element }).collect(),
+        ))
     }
 
-    /// The numbers of the type `ty` between the bounds.
-    fn numbers(&mut self, ty: Type, mut low: Option<Wire>, mut high: Option<Wire>) -> Option<Vec<BagEntry>> {
+    /// The numbers of the type `ty` between the bounds. Gives up where they are more than the interpreter allows.
+    fn run(
+        &mut self,
+        ty: Type,
+        mut low: Option<Wire>,
+        mut high: Option<Wire>,
+        possible: Wire,
+    ) -> Option<NumberRun> {
         let own = self.definitions.bounds(ty);
         let least = own.map(|(least, _)| least).or((ty == Type::Nat).then_some(0));
         let [least, greatest] =
@@ -118,30 +163,40 @@ impl Compiler<'_> {
         (low, high) =
             (self.tighter(Operation::Max, low, least), self.tighter(Operation::Min, high, greatest));
         let (low, high) = self.or_give_up(low.zip(high))?;
+        let [low, high] = [low, high].map(|end| self.within(end, i64::MAX as u64 / 4, ONE));
+        let span = self.circuit.binary(Operation::Subtract, high, low);
+        let too_many = self.circuit.exceeds(span, MAX_ELEMENTS as i64 - 1);
+        self.give_up_where(too_many);
+        (too_many != ONE).then_some(NumberRun { low, high, possible })
+    }
+
+    /// Whether the ends of `run` can lie far apart.
+    pub fn is_wide(&self, run: NumberRun) -> bool {
+        self.circuit.interval(run.high).high - self.circuit.interval(run.low).low >= WIDE
+    }
+
+    /// Lists the numbers of `run`.
+    pub fn numbers(&mut self, run @ NumberRun { low, high, possible }: NumberRun) -> Vec<BagEntry> {
         let (first, last) = (self.circuit.interval(low).low, self.circuit.interval(high).high);
-        let span = i128::from(last) - i128::from(first) + 1;
-        let numbers: Vec<Wire> =
-            if span <= WIDE || self.circuit.known(low).and(self.circuit.known(high)).is_some() {
-                self.spend(span.clamp(0, usize::MAX as i128) as usize)?;
-                (first..=last).map(|number| self.circuit.constant(number)).collect()
-            } else {
-                let mut numbers = Vec::new();
-                for offset in 0..=COUNTED {
-                    let offset = self.circuit.constant(offset);
-                    numbers.push(self.add(low, offset));
-                }
-                let all_listed = self.circuit.less(high, numbers.pop()?);
-                let some_left = self.circuit.not(all_listed);
-                self.give_up_where(some_left);
-                numbers
-            };
+        let numbers: Vec<Wire> = if !self.is_wide(run)
+            || self.circuit.known(low).and(self.circuit.known(high)).is_some()
+        {
+            let affordable = self.spend((last - first + 1).max(0) as usize).is_some();
+            (first..=last).take_while(|_| affordable).map(|number| self.circuit.constant(number)).collect()
+        } else {
+            let beyond = self.circuit.with_number(Operation::Add, low, COUNTED);
+            let all_listed = self.circuit.less(high, beyond);
+            let some_left = self.circuit.unless(possible, all_listed);
+            self.give_up_where(some_left);
+            (0..COUNTED).map(|offset| self.circuit.with_number(Operation::Add, low, offset)).collect()
+        };
         let circuit = &mut self.circuit;
         let entry = |number| {
             let (below, above) = (circuit.less(number, low), circuit.less(high, number));
             let outside = circuit.or(below, above);
-            BagEntry { count: circuit.not(outside), element: Wires::Number(number) }
+            BagEntry { count: circuit.unless(possible, outside), element: Wires::Number(number) }
         };
-        Some(numbers.into_iter().map(entry).collect())
+        numbers.into_iter().map(entry).collect()
     }
 
     fn tighter(&mut self, operation: Operation, a: Option<Wire>, b: Option<Wire>) -> Option<Wire> {
@@ -151,14 +206,22 @@ impl Compiler<'_> {
     /// Some values, in any order, among which are all that give the condition its wanted truth value.
     fn candidates(&mut self, variable: VariableId, condition: SignedExpr<'_>) -> Vec<BagEntry> {
         let ty = self.definitions.variable(variable).ty;
-        match with_room(|| self.bound(variable, condition)) {
-            BinderBound::Values(values) => values,
+        let bound = with_room(|| self.bound(variable, condition));
+        match self.within_bound(ty, bound) {
+            Members::Listed(entries) => entries,
+            Members::Run(run) => self.numbers(run),
+        }
+    }
+
+    fn within_bound(&mut self, ty: Type, bound: BinderBound) -> Members {
+        match bound {
+            BinderBound::Values(values) => Members::Listed(values),
             BinderBound::Interval { low, high, possible } => {
-                let values = self.provided(possible, |this| match low.or(high) {
-                    Some(_) => this.numbers(ty, low, high),
-                    None => this.whole_type(ty),
+                let members = self.provided(possible, |this| match low.or(high) {
+                    Some(_) => this.run(ty, low, high, possible).map(Members::Run),
+                    None => this.whole_type(ty, possible),
                 });
-                self.only_where(possible, values.unwrap_or_default())
+                members.unwrap_or(Members::Listed(Vec::new()))
             }
         }
     }
@@ -204,14 +267,19 @@ impl Compiler<'_> {
         BinderBound::Interval { low: least, high: greatest, possible: reached }
     }
 
-    fn bound_by_atom(&mut self, variable: VariableId, (atom, wanted): SignedExpr<'_>) -> BinderBound {
+    /// The states in which `atom` has the wanted truth value, or no value.
+    pub fn may_hold(&mut self, (atom, wanted): SignedExpr<'_>) -> Wire {
         let Fallible { result, error } = self.attempt(|this| this.number(atom));
-        let decided = result.map_or(ONE, |truth| {
+        result.map_or(ONE, |truth| {
             let rejects = if wanted { self.circuit.not(truth) } else { truth };
             let sound = self.circuit.equals(error, 0);
             let rejects = self.circuit.and(sound, rejects);
             self.circuit.not(rejects)
-        });
+        })
+    }
+
+    fn bound_by_atom(&mut self, variable: VariableId, (atom, wanted): SignedExpr<'_>) -> BinderBound {
+        let decided = self.may_hold((atom, wanted));
         let mut limits = Limit::all(self.definitions, variable, (atom, wanted));
         let limit = limits.find(|limit| reads(atom, variable) && !reads(limit.other, variable));
         let Fallible { result: bound, error } = self.attempt(|this| this.limit(limit?));

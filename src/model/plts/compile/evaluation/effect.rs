@@ -27,6 +27,7 @@ impl Compiler<'_> {
         path: &mut GuardedPath,
         work: impl FnOnce(&mut Self) -> Option<T>,
     ) -> Option<T> {
+        self.conditions.push(path.enabled);
         let mut exchange = |this: &mut Self| {
             std::mem::swap(&mut this.state, &mut path.state);
             std::mem::swap(&mut this.locals, &mut path.locals);
@@ -35,6 +36,7 @@ impl Compiler<'_> {
         exchange(self);
         let result = work(self);
         exchange(self);
+        self.conditions.pop();
         if result.is_none() {
             self.settle(path);
         }
@@ -166,8 +168,8 @@ impl Compiler<'_> {
     fn assign(&mut self, target: &Expr, value: Wires) -> Option<()> {
         match &target.kind {
             ExprKind::Variable(variable) => {
-                let position = self.variables.iter().position(|own| own == variable);
-                self.state[position.expect("only the state is assigned")] = value;
+                let position = self.or_give_up(self.position_in_state(*variable))?;
+                self.state[position] = value;
                 Some(())
             }
             ExprKind::Index(ty, parts) => {

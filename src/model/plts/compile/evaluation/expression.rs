@@ -3,21 +3,17 @@
 use super::binder::BinderOrder;
 use super::{Compiler, Fallible};
 use crate::base::stack::with_room;
-use crate::data::{Binder, Comprehension, Expr, ExprKind, Function, FunctionId, Quantifier, Shape, Type};
+use crate::data::{Comprehension, Expr, ExprKind, Function, Shape, Type};
 use crate::model::plts::compile::circuit::{ONE, Operation, Wire, ZERO};
 use crate::model::plts::compile::term::{BagEntry, BagTerm, ListTerm, SetTerm, Wires, one_by_one};
 
-/// How deep a recursion is unrolled, and with how much fuel. States that go further are interpreted.
-const RECURSION_DEPTH: usize = 48;
-const RECURSION_FUEL: usize = 1 << 15;
-
 /// A conjunction or a disjunction, part of the way through its operands.
-struct JunctionState {
+pub struct JunctionState {
     /// The truth value that decides.
     decisive: Wire,
     /// The states in which no operand without an error has had the deciding value yet.
-    open: Wire,
-    error: Wire,
+    pub open: Wire,
+    pub error: Wire,
 }
 
 impl Compiler<'_> {
@@ -133,7 +129,7 @@ impl Compiler<'_> {
     }
 
     /// Adds an operand, which exists where `present` holds.
-    fn extend(
+    pub fn extend(
         &mut self,
         junction: &mut JunctionState,
         present: Wire,
@@ -143,7 +139,7 @@ impl Compiler<'_> {
         if reached == ZERO {
             return;
         }
-        let Fallible { result, error } = self.attempt(operand);
+        let Fallible { result, error } = self.attempt_where(reached, operand);
         let neutral = if junction.decisive == ONE { ZERO } else { ONE };
         if (result, error) == (Some(neutral), ZERO) {
             return;
@@ -159,33 +155,12 @@ impl Compiler<'_> {
         }
     }
 
-    fn conclude(&mut self, junction: &JunctionState) -> Option<Wire> {
+    pub fn conclude(&mut self, junction: &JunctionState) -> Option<Wire> {
         let given_up = self.given_up(junction.error);
         let error = self.circuit.select(junction.open, junction.error, given_up);
         self.fail(error);
         let truth = self.circuit.binary(Operation::Xor, junction.open, junction.decisive);
         (self.circuit.interval(error).low <= 0).then_some(truth)
-    }
-
-    fn call(&mut self, function: FunctionId, arguments: &[Expr]) -> Option<Wires> {
-        let definitions = self.definitions;
-        let definition = definitions.function(function);
-        let mut locals = Vec::new();
-        for (&parameter, argument) in definition.parameters.iter().zip(arguments) {
-            let value = self.term_in(argument, definitions.variable(parameter).ty)?;
-            locals.push((parameter, Fallible::sound(value)));
-        }
-        if let Some(outermost) = self.calls.iter().position(|&(called, _)| called == function) {
-            let fuel = self.circuit.steps() - self.calls[outermost].1;
-            let affordable = self.calls.len() - outermost < RECURSION_DEPTH && fuel < RECURSION_FUEL;
-            self.or_give_up(affordable.then_some(()))?;
-        }
-        let callers = std::mem::replace(&mut self.locals, locals);
-        self.calls.push((function, self.circuit.steps()));
-        let result = self.term_in(&definition.body, definition.result);
-        self.calls.pop();
-        self.locals = callers;
-        result
     }
 
     fn collection(&mut self, ty: Type, entries: Vec<BagEntry>) -> Option<Wires> {
@@ -231,35 +206,7 @@ impl Compiler<'_> {
         Some(entries)
     }
 
-    fn quantify(&mut self, quantifier: Quantifier, binder: &Binder, body: &Expr) -> Option<Wire> {
-        // The truth value of the body that matters, and whether the result is a total.
-        let (wanted, is_total) = match quantifier {
-            Quantifier::Forall => (Some(false), false),
-            Quantifier::Exists => (Some(true), false),
-            Quantifier::Count => (Some(true), true),
-            Quantifier::Sum => (None, true),
-        };
-        let order = if is_total { BinderOrder::Any } else { BinderOrder::Repeated };
-        let members = self.members(binder, wanted.map(|wanted| (body, wanted)), order)?;
-        if is_total {
-            return Some(members.iter().fold(ZERO, |total, member| {
-                let share = self.for_member(binder, member, |this| {
-                    let each = this.number(body)?;
-                    Some(this.times(member.count, each))
-                });
-                self.add(total, share.unwrap_or(ZERO))
-            }));
-        }
-        let mut junction = JunctionState::new(quantifier == Quantifier::Exists);
-        for member in members {
-            let present = member.is_present(&mut self.circuit);
-            let binding = [(binder.variable, Fallible::sound(member.element))];
-            self.extend(&mut junction, present, |this| this.with(binding, |this| this.number(body)));
-        }
-        self.conclude(&junction)
-    }
-
-    fn times(&mut self, count: Wire, number: Wire) -> Wire {
+    pub fn times(&mut self, count: Wire, number: Wire) -> Wire {
         if self.circuit.interval(count).high <= 1 {
             self.circuit.masked(count, number)
         } else {
@@ -269,7 +216,7 @@ impl Compiler<'_> {
 }
 
 impl JunctionState {
-    fn new(decisive: bool) -> Self {
+    pub fn new(decisive: bool) -> Self {
         Self { decisive: if decisive { ONE } else { ZERO }, open: ONE, error: ZERO }
     }
 }

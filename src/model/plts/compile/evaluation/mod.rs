@@ -6,29 +6,33 @@
 //! flag too many states, which only costs time.
 
 mod binder;
+mod calls;
 mod effect;
 mod expression;
 mod operations;
 mod packing;
 mod parts;
+mod quantifier;
 mod sets;
 mod transitions;
 
 use hashbrown::HashMap;
 
-use super::Obstacle;
-use super::circuit::{Circuit, ONE, Operation, Wire, ZERO};
+use super::circuit::{Circuit, Depth, ONE, Operation, Wire, ZERO};
 use super::term::{ListTerm, Wires};
-use crate::base::source::Span;
-use crate::data::{Definitions, FunctionId, Shape, Slot, Type, VariableId};
+use crate::data::{Definitions, Shape, Slot, Type, VariableId};
 use crate::model::plts::layout::element_of;
 
+use calls::ActiveCall;
+
+#[cfg(test)]
+pub use quantifier::UNROLLING_IN_TESTS;
 pub use transitions::GuardedStep;
 
 /// The bit of `error` which says that the compiler gave up. The lowest bit says that the model has a run-time
 /// error. A deciding operand of `and` or `or` hides a run-time error, but never this bit: the interpreter
 /// might meet an endless recursion there.
-const GIVEN_UP: i64 = 2;
+pub const GIVEN_UP: i64 = 2;
 
 /// A result that is valid in the states where `error` is zero.
 #[derive(Clone)]
@@ -45,16 +49,23 @@ pub struct Compiler<'a> {
     /// The variables of the state, and what they hold at this point of an effect.
     pub variables: &'a [VariableId],
     pub state: Vec<Wires>,
+    /// The variables that code cannot read from the words of a state. It leaves their bits alone.
+    unreadable: Vec<VariableId>,
     /// Innermost last.
     pub locals: Vec<(VariableId, Fallible)>,
     /// Not zero where something has failed since the latest [`Compiler::attempt`] began.
     pub error: Wire,
-    /// For each call that is being inlined, the fuel that was used before it.
-    pub calls: Vec<(FunctionId, usize)>,
+    /// What is being evaluated matters only where all these hold. Loops and calls do no work elsewhere.
+    conditions: Vec<Wire>,
+    /// The depth of the next loop or routine.
+    depth: Depth,
+    calls: Vec<ActiveCall>,
+    /// The most steps that a quantifier may take if it is unrolled.
+    unrolling: usize,
+    /// The values of the types that have been listed.
+    values: HashMap<Type, Vec<Wires>>,
     /// The ordinals of the elements that have been stored, most of which every action stores again.
     ordinals: HashMap<(Type, Wires), Wire>,
-    /// The action that has taken the most fuel, and how much.
-    pub costliest: (Span, usize),
 }
 
 impl<'a> Compiler<'a> {
@@ -64,7 +75,7 @@ impl<'a> Compiler<'a> {
         variables: &'a [VariableId],
         fuel: usize,
     ) -> Self {
-        let (state, locals, calls, ordinals, costliest) = Default::default();
+        let (state, locals, calls, ordinals, unreadable, values) = Default::default();
         Self {
             circuit: Circuit::new(fuel),
             definitions,
@@ -73,9 +84,13 @@ impl<'a> Compiler<'a> {
             state,
             locals,
             error: ZERO,
+            conditions: Vec::new(),
+            depth: Depth::default(),
             calls,
+            unrolling: quantifier::unrolling(),
+            values,
             ordinals,
-            costliest,
+            unreadable,
         }
     }
 
@@ -91,9 +106,42 @@ impl<'a> Compiler<'a> {
         if condition == ZERO {
             return None;
         }
-        let Fallible { result, error } = self.attempt(work);
+        let Fallible { result, error } = self.attempt_where(condition, work);
         self.fail_where(condition, error);
         result
+    }
+
+    /// The same as [`Compiler::attempt`], for work that matters only where `condition` holds.
+    fn attempt_where<T>(
+        &mut self,
+        condition: Wire,
+        work: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Fallible<T> {
+        self.conditions.push(condition);
+        let outcome = self.attempt(work);
+        self.conditions.pop();
+        outcome
+    }
+
+    /// The states in which the present work matters.
+    fn live(&mut self) -> Wire {
+        self.conditions.iter().fold(ONE, |all, &condition| self.circuit.and(all, condition))
+    }
+
+    /// Runs `work` on the body of a loop or a routine, whose depth it gets.
+    fn nested<T>(&mut self, work: impl FnOnce(&mut Self, Depth) -> T) -> Option<T> {
+        let depth = self.depth;
+        self.depth = self.or_give_up(depth.deeper())?;
+        let result = work(self, depth);
+        self.depth = depth;
+        Some(result)
+    }
+
+    /// Forgets all but the first `count` wires.
+    pub fn forget_all_but(&mut self, count: usize) {
+        self.circuit.truncate(count);
+        self.ordinals.clear();
+        self.values.clear();
     }
 
     /// Runs `work` with more variables, and then forgets them and all that it bound.
@@ -152,9 +200,12 @@ impl<'a> Compiler<'a> {
         self.or_give_up(affordable.then_some(()))
     }
 
-    /// Why the compilation has failed.
-    pub fn obstacle(&mut self) -> Obstacle {
-        if self.circuit.affords(0) { Obstacle::State } else { Obstacle::Size(self.costliest.0) }
+    /// The position of a variable in the state, unless it is none or code cannot read it.
+    fn position_in_state(&self, variable: VariableId) -> Option<usize> {
+        self.variables
+            .iter()
+            .position(|&own| own == variable)
+            .filter(|_| !self.unreadable.contains(&variable))
     }
 
     pub fn variable(&mut self, variable: VariableId) -> Option<Wires> {
@@ -164,7 +215,7 @@ impl<'a> Compiler<'a> {
             self.fail(error);
             return result;
         }
-        if let Some(position) = self.variables.iter().position(|&own| own == variable) {
+        if let Some(position) = self.position_in_state(variable) {
             return Some(self.state[position].clone());
         }
         let value = self.constants.get(variable.index()).and_then(|slot| slot.as_ref().ok());
@@ -174,10 +225,15 @@ impl<'a> Compiler<'a> {
 
     /// The values of a finite type, in increasing order.
     pub fn all_values(&mut self, ty: Type) -> Option<Vec<Wires>> {
-        let values = self.definitions.values(ty);
-        let terms =
-            values.and_then(|all| all.map(|value| Wires::constant(&value, &mut self.circuit)).collect());
-        self.or_give_up(terms)
+        if !self.values.contains_key(&ty) {
+            let values = self.definitions.values(ty);
+            let terms =
+                values.and_then(|all| all.map(|value| Wires::constant(&value, &mut self.circuit)).collect());
+            let terms = self.or_give_up(terms)?;
+            self.values.insert(ty, terms);
+        }
+        self.spend(self.values[&ty].len())?;
+        Some(self.values[&ty].clone())
     }
 
     /// Where `term` is outside the bounds of `ty`.

@@ -199,7 +199,6 @@ impl Compiler<'_> {
         let outside = self.circuit.outside(number, -limit, limit);
         let outside = self.circuit.and(live, outside);
         self.give_up_where(outside);
-        let number = self.circuit.with_number(Operation::Min, number, limit);
-        self.circuit.with_number(Operation::Max, number, -limit)
+        self.circuit.clamp(number, -limit, limit)
     }
 }

@@ -1,11 +1,11 @@
 //! From the words of a state to terms, and back: what the layout does with values, as gates.
 
-use super::Compiler;
+use super::{Compiler, Fallible};
 use crate::data::{Shape, Type};
 use crate::model::plts::bits::{Bits, STAGES};
-use crate::model::plts::compile::circuit::{ONE, Operation, Wire, ZERO};
+use crate::model::plts::compile::circuit::{Interval, ONE, Operation, Wire, ZERO};
 use crate::model::plts::compile::term::{BagEntry, BagTerm, FormTerm, ListTerm, SetTerm, VariantTerm, Wires};
-use crate::model::plts::layout::{StateLayout, ValueLayout, element_of};
+use crate::model::plts::layout::{Counts, StateLayout, ValueLayout, element_of};
 
 /// The widest number in a state that compiled code handles. A few sums of such fit in an `i64`.
 const WIDEST: u32 = STAGES[STAGES.len() - 1];
@@ -26,7 +26,17 @@ impl Compiler<'_> {
             let fits = self.circuit.equals(beyond, 0);
             self.require(fits);
         }
-        layout.variables.iter().map(|(ty, place)| self.read(place, *ty, ONE)).collect()
+        let mut state = Vec::new();
+        for ((ty, place), &variable) in layout.variables.iter().zip(self.variables) {
+            let Fallible { result, error } = self.attempt(|this| this.read(place, *ty, ONE));
+            if result.is_some() {
+                self.fail(error)
+            } else {
+                self.unreadable.push(variable)
+            }
+            state.push(result.unwrap_or(Wires::Number(ZERO)));
+        }
+        self.spend(0).map(|()| state)
     }
 
     /// The words of `state`, given that the input is `source`. Fails where `state` does not fit.
@@ -101,9 +111,13 @@ impl Compiler<'_> {
                 }
             }
             ValueLayout::Counts(counts) => {
-                let entries = counts.iter().zip(self.all_values(element_of(definitions, ty))?);
-                let entries =
-                    entries.map(|(count, element)| Some(BagEntry { count: self.read_bits(count)?, element }));
+                let entries = counts.iter().map(|(&ordinal, count)| {
+                    let value = definitions.nth(element_of(definitions, ty), ordinal);
+                    Some(BagEntry {
+                        count: self.read_bits(count)?,
+                        element: Wires::constant(&value, &mut self.circuit)?,
+                    })
+                });
                 let entries: Vec<_> = entries.collect::<Option<_>>()?;
                 match definitions.is_set(ty) {
                     true => Wires::Set(SetTerm::of(entries, &mut self.circuit)),
@@ -152,8 +166,9 @@ impl Compiler<'_> {
                 }
             }
             ValueLayout::Counts(places) => {
-                let (old, new) = (self.counts(ty, old)?, self.counts(ty, new)?);
-                for ((bits, _), new) in places.iter().zip(old).zip(new).filter(|((_, old), new)| old != new) {
+                let (old, new) = (self.counts(places, ty, old, ZERO)?, self.counts(places, ty, new, ONE)?);
+                for ((bits, _), new) in places.values().zip(old).zip(new).filter(|((_, old), new)| old != new)
+                {
                     clear_bits(bits, changes);
                     self.write_bits(bits, new, ONE, changes);
                 }
@@ -215,7 +230,7 @@ impl Compiler<'_> {
                 }
             }
             ValueLayout::Counts(places) => {
-                for (bits, count) in places.iter().zip(self.counts(ty, term)?) {
+                for (bits, count) in places.values().zip(self.counts(places, ty, term, live)?) {
                     self.write_bits(bits, count, live, changes);
                 }
             }
@@ -224,10 +239,12 @@ impl Compiler<'_> {
         Some(())
     }
 
-    /// How often each value of the element type occurs in a bag or a set.
-    fn counts(&mut self, ty: Type, collection: &Wires) -> Option<Vec<Wire>> {
-        let element_type = element_of(self.definitions, ty);
-        let mut counts = vec![ZERO; self.definitions.cardinality(element_type)? as usize];
+    /// How often each value that has a place occurs in a bag or a set. Fails where `live` holds and another occurs.
+    fn counts(&mut self, places: &Counts, ty: Type, collection: &Wires, live: Wire) -> Option<Vec<Wire>> {
+        let (element_type, placed) =
+            (element_of(self.definitions, ty), Vec::from_iter(places.keys().map(|&at| at as i64)));
+        let is_whole = self.definitions.cardinality(element_type) == Some(placed.len() as u64);
+        let mut counts = vec![ZERO; placed.len()];
         let operation = if self.definitions.is_set(ty) { Operation::Or } else { Operation::Add };
         for BagEntry { count, element } in collection.repeated_entries(&mut self.circuit) {
             let ordinal = match self.ordinals.get(&(element_type, element.clone())) {
@@ -235,10 +252,21 @@ impl Compiler<'_> {
                 None => self.ordinal(element_type, &element)?,
             };
             self.ordinals.insert((element_type, element), ordinal);
-            for value in self.circuit.positions(ordinal, counts.len()) {
-                let same = self.circuit.equals(ordinal, value as i64);
+            let (Interval { low, high }, mut has_place) = (self.circuit.interval(ordinal), ZERO);
+            for at in placed.partition_point(|&it| it < low)..placed.partition_point(|&it| it <= high) {
+                let same = self.circuit.equals(ordinal, placed[at]);
                 let share = self.circuit.masked(same, count);
-                counts[value] = self.circuit.binary(operation, counts[value], share);
+                counts[at] = if counts[at] == ZERO {
+                    share
+                } else {
+                    self.circuit.binary(operation, counts[at], share)
+                };
+                has_place = if same == ONE { ONE } else { self.circuit.or(has_place, same) };
+            }
+            if !is_whole && has_place != ONE {
+                let present = self.circuit.exceeds(count, 0);
+                let misfit = self.circuit.unless(present, has_place);
+                self.fail_where(live, misfit);
             }
         }
         Some(counts)
@@ -260,12 +288,12 @@ impl Compiler<'_> {
         }
     }
 
-    fn extract(&mut self, number: Wire, shift: u32, mask: u64) -> Wire {
+    pub fn extract(&mut self, number: Wire, shift: u32, mask: u64) -> Wire {
         let operands = [number, self.circuit.constant(shift.into()), self.circuit.constant(mask as i64)];
         self.circuit.apply(Operation::Extract, operands)
     }
 
-    fn deposit(&mut self, number: Wire, shift: u32, rest: Wire) -> Wire {
+    pub fn deposit(&mut self, number: Wire, shift: u32, rest: Wire) -> Wire {
         let shift = self.circuit.constant(shift.into());
         self.circuit.apply(Operation::Deposit, [number, shift, rest])
     }
@@ -282,7 +310,7 @@ fn clear(place: &ValueLayout, changes: &mut [Change]) {
             length.iter().for_each(|length| clear_bits(length, changes));
             slots.iter().for_each(|slot| clear(slot, changes));
         }
-        ValueLayout::Counts(counts) => counts.iter().for_each(|count| clear_bits(count, changes)),
+        ValueLayout::Counts(counts) => counts.values().for_each(|count| clear_bits(count, changes)),
     }
 }
 

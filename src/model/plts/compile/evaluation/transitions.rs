@@ -5,15 +5,13 @@ use super::effect::GuardedPath;
 use super::{Compiler, Fallible};
 use crate::base::stack::with_room;
 use crate::data::{Shape, Type};
+use crate::model::plts::Action;
 use crate::model::plts::compile::circuit::{ONE, Wire, ZERO};
 use crate::model::plts::compile::term::{BagEntry, BagTerm, VariantTerm, Wires};
 use crate::model::plts::layout::element_of;
-use crate::model::plts::{Action, Model};
 
 /// A guarded transition: its label and its target, for the states in which its path is enabled.
 pub struct GuardedStep {
-    /// The position of the action, or none for a loss.
-    pub action: Option<usize>,
     pub arguments: Vec<Wires>,
     pub path: GuardedPath,
 }
@@ -22,34 +20,35 @@ pub struct GuardedStep {
 type Tuple = (Wire, Vec<Option<Wires>>);
 
 impl Compiler<'_> {
-    /// The transitions out of the present state, in the interpreter's order.
-    pub fn guarded_steps(&mut self, model: &Model) -> Vec<GuardedStep> {
+    /// The transitions of `action` out of the present state, or else its losses, in the interpreter's order.
+    pub fn guarded_steps(&mut self, action: Option<&Action>) -> Vec<GuardedStep> {
         let start = GuardedPath { enabled: ONE, error: ZERO, state: self.state.clone(), locals: Vec::new() };
+        let Some(action) = action else { return self.lossy_steps(&start) };
         let mut found = Vec::new();
-        for (position, action) in model.actions.iter().enumerate() {
-            let before = self.circuit.steps();
-            for BagEntry { count, element } in self.arguments(action) {
-                let arguments = element.variant().fields(0);
-                let bindings =
-                    action.parameters.iter().map(|binder| binder.variable).zip(arguments.iter().cloned());
-                let Some(path) = self.choice(&start, bindings.collect(), count, &action.precondition) else {
-                    continue;
-                };
-                let step = |path| GuardedStep { action: Some(position), arguments: arguments.to_vec(), path };
+        for BagEntry { count, element } in self.arguments(action) {
+            let arguments = element.variant().fields(0);
+            let bindings =
+                action.parameters.iter().map(|binder| binder.variable).zip(arguments.iter().cloned());
+            if let Some(path) = self.choice(&start, bindings.collect(), count, &action.precondition) {
+                let step = |path| GuardedStep { arguments: arguments.to_vec(), path };
                 found.extend(self.block(&action.effect, path).into_iter().map(step));
             }
-            self.costliest =
-                std::cmp::max_by_key(self.costliest, (action.span, self.circuit.steps() - before), |cost| {
-                    cost.1
-                });
         }
+        found
+    }
+
+    fn lossy_steps(&mut self, start: &GuardedPath) -> Vec<GuardedStep> {
+        let mut found = Vec::new();
         for (position, &variable) in self.variables.iter().enumerate() {
-            for BagEntry { count, element } in
-                self.losses(self.definitions.variable(variable).ty, &start.state[position])
+            let ty = self.definitions.variable(variable).ty;
+            if self.definitions.is_lossy(ty)
+                && let Some(term) = self.variable(variable)
             {
-                let mut path = GuardedPath { enabled: count, ..start.clone() };
-                path.state[position] = element;
-                found.push(GuardedStep { action: None, arguments: Vec::new(), path });
+                for BagEntry { count, element } in self.losses(ty, &term) {
+                    let mut path = GuardedPath { enabled: count, ..start.clone() };
+                    path.state[position] = element;
+                    found.push(GuardedStep { arguments: Vec::new(), path });
+                }
             }
         }
         found

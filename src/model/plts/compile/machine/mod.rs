@@ -4,12 +4,14 @@
 //! Invariant: lane `i` of each register depends only on state `i`. An instruction costs one short loop of
 //! vector operations.
 
+mod control;
 mod program;
 
 use std::cell::Cell;
 
 use super::circuit::Operation;
 use crate::state_space::generated::Packed;
+use control::CallStack;
 use program::{Instruction, Section};
 
 pub use program::{Program, Register, Request};
@@ -28,13 +30,14 @@ pub struct VectorMachine<const WIDTH: usize> {
     numbers: Vec<i64>,
     /// Where the first register starts: on a cache line.
     start: usize,
+    stack: CallStack<WIDTH>,
 }
 
 impl<const WIDTH: usize> VectorMachine<WIDTH> {
     pub fn new(program: &Program) -> Self {
         let numbers = vec![0; program.registers * WIDTH + VECTOR];
         let start = numbers.as_ptr().align_offset(size_of::<[i64; VECTOR]>()).min(VECTOR);
-        let mut machine = Self { numbers, start };
+        let mut machine = Self { numbers, start, stack: CallStack::default() };
         program.constants.iter().for_each(|&(register, value)| machine.fill(register, value));
         machine
     }
@@ -51,6 +54,7 @@ impl<const WIDTH: usize> VectorMachine<WIDTH> {
         states().rev().fold(0, |lanes, state| lanes << 1 | Lanes::from(state.len() <= words))
     }
 
+    #[inline(always)]
     pub fn fill(&mut self, register: Register, number: i64) {
         self.registers()[register.index()].fill(number);
     }
@@ -62,47 +66,59 @@ impl<const WIDTH: usize> VectorMachine<WIDTH> {
 
     /// Runs `section`, and gives the lanes in which its first output is not zero.
     #[inline(always)]
-    pub fn run(&mut self, section: &Section) -> Lanes {
+    pub fn run(&mut self, program: &Program, section: &Section) -> Lanes {
         #[cfg(target_arch = "x86_64")]
         if WIDTH > 1 && is_x86_feature_detected!("avx512dq") {
             // SAFETY: the processor has the instructions.
-            return unsafe { self.run_with_avx512(section) };
+            return unsafe { self.run_with_avx512(program, section) };
         } else if WIDTH > 1 && is_x86_feature_detected!("avx2") {
             // SAFETY: the processor has the instructions.
-            return unsafe { self.run_with_avx2(section) };
+            return unsafe { self.run_with_avx2(program, section) };
         }
-        self.run_inline(section)
+        self.run_inline(program, section)
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx512dq")]
-    fn run_with_avx512(&mut self, section: &Section) -> Lanes {
-        self.run_inline(section)
+    fn run_with_avx512(&mut self, program: &Program, section: &Section) -> Lanes {
+        self.run_inline(program, section)
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2")]
-    fn run_with_avx2(&mut self, section: &Section) -> Lanes {
-        self.run_inline(section)
+    fn run_with_avx2(&mut self, program: &Program, section: &Section) -> Lanes {
+        self.run_inline(program, section)
     }
 
     #[inline(always)]
-    fn run_inline(&mut self, section: &Section) -> Lanes {
-        let registers = Cell::from_mut(self.registers()).as_slice_of_cells();
+    fn run_inline(&mut self, program: &Program, section: &Section) -> Lanes {
+        let mut registers = Cell::from_mut(self.registers()).as_slice_of_cells();
         for instruction in &section.code {
             // Each arm is a copy of the loop, with its operation as a constant.
             macro_rules! dispatch {
                 ($($operation:ident)*) => {
-                    match instruction.operation {
-                        $(Operation::$operation => execute(Operation::$operation, instruction, registers),)*
+                    match *instruction {
+                        $(Instruction::Apply(Operation::$operation, operands, result) => {
+                            execute(Operation::$operation, operands, result, registers)
+                        })*
+                        Instruction::Control(ref control, result) => {
+                            self.control(program, control, result);
+                            registers = Cell::from_mut(self.registers()).as_slice_of_cells();
+                        }
                     }
                 };
             }
             dispatch!(Add Subtract Multiply Divide Modulo And Or Xor Equal Less Min Max Select Extract Deposit);
         }
+        self.lanes(section.outputs[0])
+    }
+
+    /// The lanes in which `register` is not zero.
+    #[inline(always)]
+    fn lanes(&self, register: Register) -> Lanes {
         let mut lanes = 0;
-        for (lane, flag) in registers[section.outputs[0].index()].as_array_of_cells().iter().enumerate() {
-            lanes |= Lanes::from(flag.get() != 0) << lane;
+        for (lane, &number) in self.read(register).iter().enumerate() {
+            lanes |= Lanes::from(number != 0) << lane;
         }
         lanes
     }
@@ -116,12 +132,12 @@ impl<const WIDTH: usize> VectorMachine<WIDTH> {
 #[inline(always)]
 fn execute<const WIDTH: usize>(
     operation: Operation,
-    instruction: &Instruction,
+    [a, b, c]: [Register; 3],
+    result: Register,
     registers: &[Cell<[i64; WIDTH]>],
 ) {
     let lanes = |register: Register| registers[register.index()].as_array_of_cells();
-    let [a, b, c] = instruction.operands;
-    let (a, b, c, result) = (lanes(a), lanes(b), lanes(c), lanes(instruction.result));
+    let (a, b, c, result) = (lanes(a), lanes(b), lanes(c), lanes(result));
     // The result may replace an operand. Reading a whole vector before writing it tells the compiler that
     // this does no harm.
     let step = VECTOR.min(WIDTH);

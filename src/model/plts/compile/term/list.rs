@@ -52,11 +52,13 @@ impl ListTerm {
 
     /// The slot at `position`, unless that is surely past them all.
     pub fn get(&self, position: Wire, circuit: &mut Circuit) -> Option<Wires> {
-        let mut reachable = circuit.positions(position, self.slots.len());
-        let first = self.slots[reachable.next()?].clone();
-        Some(reachable.fold(first, |found, at| {
-            self.slots[at].select(circuit.equals(position, at as i64), &found, circuit)
-        }))
+        let reachable = circuit.positions(position, self.slots.len());
+        let slots: Vec<&Wires> = self.slots.get(reachable.clone())?.iter().collect();
+        if slots.len() <= 1 {
+            return slots.first().copied().cloned();
+        }
+        let offset = circuit.with_number(Operation::Subtract, position, reachable.start as i64);
+        Some(Wires::gather(&slots, offset, circuit))
     }
 
     pub fn set(&self, position: Wire, element: &Wires, circuit: &mut Circuit) -> Self {

@@ -5,6 +5,7 @@ mod decoder;
 mod list;
 mod set;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::circuit::{Circuit, ONE, Operation, Wire, ZERO};
@@ -142,6 +143,46 @@ impl Wires {
             (Self::Bag(then), Self::Bag(other)) => Self::Bag(then.select(condition, other, circuit)),
             (Self::Set(then), Self::Set(other)) => Self::Set(then.select(condition, other, circuit)),
             _ => Self::List(self.list().select(condition, otherwise.list(), circuit)),
+        }
+    }
+
+    /// The one of `terms` at `position`, or else any.
+    pub fn gather(terms: &[&Self], position: Wire, circuit: &mut Circuit) -> Self {
+        /// So few selections cost less than a look-up in each lane.
+        const FEW: usize = 8;
+        let numbers = |part: &dyn Fn(&Self) -> Wire, circuit: &mut Circuit| {
+            circuit.gather(position, &terms.iter().map(|term| part(term)).collect::<Vec<_>>())
+        };
+        // Where a term lacks a part, any other's will do.
+        let parts = |of: &dyn Fn(&Self) -> &[Self], circuit: &mut Circuit| -> Vec<Self> {
+            let longest =
+                terms.iter().map(|term| of(term)).max_by_key(|parts| parts.len()).unwrap_or_default();
+            let column = |(at, filler)| terms.iter().map(|term| of(term).get(at).unwrap_or(filler)).collect();
+            let columns = longest.iter().enumerate().map(column);
+            columns.map(|column: Vec<_>| Self::gather(&column, position, circuit)).collect()
+        };
+        let is_plain = |term: &&Self| matches!(term, Self::Set(set) if set.has_only_constants());
+        match terms[0] {
+            _ if !circuit.affords(terms.len()) => terms[0].clone(),
+            Self::Number(_) if terms.len() > FEW => Self::Number(numbers(&Self::number, circuit)),
+            Self::Variant(_) if terms.len() > FEW => {
+                let forms = terms.iter().flat_map(|term| term.variant().forms.iter());
+                let tags: BTreeSet<u32> = forms.map(|form| form.tag).collect();
+                let form = |tag| FormTerm { tag, fields: parts(&|term| term.variant().fields(tag), circuit) };
+                let forms = tags.into_iter().map(form).collect();
+                Self::Variant(VariantTerm { tag: numbers(&|term| term.variant().tag, circuit), forms })
+            }
+            Self::List(_) if terms.len() > FEW => {
+                let slots = parts(&|term| &term.list().slots, circuit).into();
+                Self::List(ListTerm { length: numbers(&|term| term.list().length, circuit), slots })
+            }
+            Self::Set(_) if terms.len() > FEW && terms.iter().all(is_plain) => {
+                let sets: Vec<SetTerm> = terms.iter().map(|term| term.set(circuit)).collect();
+                Self::Set(SetTerm::gather(&sets, position, circuit))
+            }
+            first => terms.iter().zip(0..).skip(1).fold(first.clone(), |found, (term, at)| {
+                term.select(circuit.equals(position, at), &found, circuit)
+            }),
         }
     }
 

@@ -178,6 +178,15 @@ impl SetTerm {
         Self { constants: constants.into(), sorted, loose }
     }
 
+    /// The one of `sets` at `position`. They have only constants.
+    pub fn gather(sets: &[Self], position: Wire, circuit: &mut Circuit) -> Self {
+        let all = sets.iter().flat_map(Self::unlisted).map(|entry| BagEntry::once(entry.element.clone()));
+        Self::of(all, circuit).filtered(circuit, |element, circuit| {
+            let counts: Vec<Wire> = sets.iter().map(|set| set.contains(element, circuit)).collect();
+            circuit.gather(position, &counts)
+        })
+    }
+
     pub fn is_within(&self, other: &Self, circuit: &mut Circuit) -> Wire {
         self.repeated_entries(circuit).iter().fold(ONE, |holds, entry| {
             let found = other.contains(&entry.element, circuit);

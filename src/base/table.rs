@@ -11,7 +11,7 @@
 //! otherwise in the row's [`Rest`].
 //!
 //! Cost: expected amortised constant time for each access. Beyond the first [`SMALL`] bytes, an array grows by at
-//! most [`CELLS_PER_ENTRY`] cells for each entry that moves into it.
+//! most [`CELLS_PER_ENTRY`] cells for each entry that moves into it, or doubles if a sample shows that it is well used.
 
 use hashbrown::hash_map::Entry;
 
@@ -24,6 +24,9 @@ const CELLS_PER_ENTRY: usize = 16;
 
 /// The same while the table is small, so that the few rows of most formulas are arrays early.
 const CELLS_PER_ENTRY_AT_FIRST: usize = 1024;
+
+/// How many cells of an array are looked at to see whether it is well used.
+const SAMPLE: usize = 64;
 
 /// The size in bytes up to which a table is small.
 const SMALL: usize = 64 << 20;
@@ -94,14 +97,20 @@ impl<T: Default> Table<T> {
     /// The cell, which is allocated if necessary.
     #[inline]
     pub fn entry(&mut self, row: usize, column: u32) -> &mut T {
+        self.entry_among(row, column, |_| false)
+    }
+
+    /// The same, where `is_used` tells an entry from an empty cell. A row that keeps growing then never needs hashing.
+    #[inline]
+    pub fn entry_among(&mut self, row: usize, column: u32, is_used: fn(&T) -> bool) -> &mut T {
         if self.rows.get(row).is_some_and(|row| (column as usize) < row.array.len()) {
             return &mut self.rows[row].array[column as usize];
         }
-        self.entry_beyond_array(row, column)
+        self.entry_beyond_array(row, column, is_used)
     }
 
     #[inline(never)]
-    fn entry_beyond_array(&mut self, number: usize, column: u32) -> &mut T {
+    fn entry_beyond_array(&mut self, number: usize, column: u32, is_used: fn(&T) -> bool) -> &mut T {
         debug_assert!(self.width.is_none_or(|width| (column as usize) < width));
         if number >= self.rows.len() {
             self.rows.resize_with(number + 1, Row::default);
@@ -116,7 +125,13 @@ impl<T: Default> Table<T> {
         let (length, width) = (row.array.len(), self.width.unwrap_or(usize::MAX));
         // At least doubling keeps the copying linear.
         let needed = (2 * length).min(width).max(last_column as usize + 1);
-        if needed - length > affordable {
+        let is_well_used = || {
+            let sample = row.array[length / 2..].iter().step_by(length / (2 * SAMPLE));
+            sample.filter(|cell| is_used(cell)).count() * CELLS_PER_ENTRY >= SAMPLE
+        };
+        // Each sample waits for twice as many entries as the last.
+        let may_double = length >= 2 * SAMPLE && needed <= 2 * length && entries.is_power_of_two();
+        if needed - length > affordable && !(may_double && is_well_used()) {
             return row.rest.entry(number, column, &mut self.stripes);
         }
         let new_length = if width - length <= affordable { width } else { needed };

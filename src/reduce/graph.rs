@@ -11,8 +11,9 @@ use super::GraphSize;
 use crate::base::csr::Csr;
 use crate::base::limits::{Limits, Stop};
 use crate::base::message::{Message, Result};
+use crate::base::parallel;
 use crate::base::tarjan::Edge;
-use crate::state_space::explicit::{MAX_STATES, check_count, parallel};
+use crate::state_space::explicit::{MAX_STATES, check_count};
 use crate::state_space::walk::{BATCH, Poller, Reachable};
 use crate::state_space::{
     Explicit, Internal, Label, LabelId, Labels, Lts, StateId, Transition, ambiguous_internal,

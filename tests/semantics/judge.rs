@@ -16,10 +16,11 @@ use crate::naive::{self, Truth};
 use crate::print::CONSTANT;
 use crate::syntax::Formula;
 
-pub const STRATEGIES: [Strategy; 6] = [
+pub const STRATEGIES: [Strategy; 7] = [
     Strategy::Auto,
     Strategy::DepthFirst,
     Strategy::BreadthFirst,
+    Strategy::Bulk,
     Strategy::A1,
     Strategy::A2,
     Strategy::Acyclic,

@@ -3,11 +3,12 @@
 
 use super::acyclic::AcyclicSearch;
 use super::breadth::BreadthSearch;
+use super::bulk::{Bulk, BulkSearch};
 use super::fair::FairSearch;
 use super::general::{GeneralSearch, SearchOrder};
 use super::path::PathSearch;
 use super::probability::ProbSolver;
-use crate::base::logic::{BlockId, BlockKind};
+use crate::base::logic::{BlockId, BlockKind, Junction};
 
 /// Which algorithms solve the blocks of equations. The verdict is the same with each. Blocks with probabilities or
 /// fairness assumptions have one algorithm, whatever the strategy.
@@ -27,19 +28,33 @@ pub enum Strategy {
     A2,
     /// A3 for every block. A cycle among the boolean variables is an error.
     Acyclic,
+    /// In bulk and in parallel from the start, for every block that may have a cycle. `Auto` does so for large blocks.
+    Bulk,
 }
 
 /// An algorithm, with what it keeps between calls.
 pub(super) enum BlockSolver {
     Acyclic(AcyclicSearch),
-    Path(PathSearch),
+    Path(BulkSearch<PathSearch>),
     Breadth(BreadthSearch),
-    General(GeneralSearch),
+    General(BulkSearch<GeneralSearch>),
     Fair(FairSearch),
     Markov(Box<ProbSolver>),
 }
 
 impl BlockSolver {
+    pub fn path(block: BlockId, junction: Junction, bulk: Bulk) -> Self {
+        Self::Path(BulkSearch::new(block, PathSearch::new(block, junction), bulk))
+    }
+
+    pub fn pays_in_bulk(&self) -> bool {
+        match self {
+            Self::Path(search) => search.pays(),
+            Self::General(search) => search.pays(),
+            _ => false,
+        }
+    }
+
     /// The algorithm for a block, and its name in the statistics.
     pub fn choose(
         block: BlockId,
@@ -54,12 +69,18 @@ impl BlockSolver {
             return ("Streett", Self::Fair(FairSearch::new(block, junction)));
         }
         let acyclic = || ("A3", Self::Acyclic(AcyclicSearch::new(block)));
-        let a1 = || ("A1", Self::General(GeneralSearch::new(block, SearchOrder::DepthFirst)));
-        let a2 = || ("A2", Self::General(GeneralSearch::new(block, SearchOrder::BreadthFirst)));
+        let bulk = match strategy {
+            Strategy::Auto => Bulk::IfLarge,
+            Strategy::Bulk => Bulk::AtOnce,
+            _ => Bulk::Never,
+        };
+        let general = |order| Self::General(BulkSearch::new(block, GeneralSearch::new(block, order), bulk));
+        let (a1, a2) =
+            (|| ("A1", general(SearchOrder::DepthFirst)), || ("A2", general(SearchOrder::BreadthFirst)));
         let breadth_first = match strategy {
             Strategy::Auto => kind.outermost,
             Strategy::BreadthFirst => true,
-            Strategy::DepthFirst => false,
+            Strategy::DepthFirst | Strategy::Bulk => false,
             Strategy::A1 => return a1(),
             Strategy::A2 => return a2(),
             Strategy::Acyclic => return acyclic(),
@@ -69,8 +90,11 @@ impl BlockSolver {
                 ("BFS", Self::Breadth(BreadthSearch::new(block, junction)))
             }
             _ if kind.priorities.is_none() => acyclic(),
-            (Some(junction), _) => ("A4", Self::Path(PathSearch::new(block, junction))),
-            (None, Some(junction)) => ("A4cyc", Self::Path(PathSearch::new(block, junction))),
+            (Some(junction), _) => (
+                "A4",
+                Self::path(block, junction, if std::env::var("NOA4").is_ok() { Bulk::Never } else { bulk }),
+            ),
+            (None, Some(junction)) => ("A4cyc", Self::path(block, junction, bulk)),
             // Depth first, an alternating block falls into components that are solved one by one.
             _ if breadth_first && !kind.alternates() => a2(),
             _ => a1(),

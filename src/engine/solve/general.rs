@@ -15,12 +15,14 @@
 
 use std::ops::Range;
 
-use super::parity::Game;
+use super::bulk::LocalSearch;
+use super::parity::{Arena, FIRST_VERTEX, Game};
 use super::successors::{Inspection, SuccessorBuffer};
 use super::{BesSolver, BooleanGraph, Settled, Vertex, VertexStatus};
+use crate::base::csr::Csr;
 use crate::base::index::index_type;
 use crate::base::limits::Stop;
-use crate::base::logic::BlockId;
+use crate::base::logic::{BlockId, Priority};
 use crate::base::message::Result;
 
 /// A2 prefetches this many vertices of its queue at a time, so that their cache misses overlap.
@@ -100,32 +102,50 @@ impl GeneralSearch {
     pub fn new(block: BlockId, order: SearchOrder) -> Self {
         Self { block, order, incoming: vec![ReverseEdge::default()], ..Self::default() }
     }
+}
 
-    pub fn solve<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>, root: Vertex) -> Result<bool> {
+impl LocalSearch for GeneralSearch {
+    fn solve<G: BooleanGraph>(
+        &mut self,
+        solver: &mut BesSolver<G>,
+        root: Vertex,
+        limit: u64,
+    ) -> Result<Option<bool>> {
         let record = self.record(solver, root)?;
         match self.order {
-            SearchOrder::DepthFirst => self.depth_first(solver, record)?,
-            SearchOrder::BreadthFirst => self.breadth_first(solver, record)?,
+            SearchOrder::DepthFirst => self.depth_first(solver, record, limit)?,
+            SearchOrder::BreadthFirst => self.breadth_first(solver, record, limit)?,
         }
+        // It keeps its records while an expanded vertex is open, unless the limit has left a search half done.
         let queue_is_empty = self.order == SearchOrder::DepthFirst || self.next == self.records.len();
-        if self.component.is_empty() && queue_is_empty {
-            self.forget(solver);
+        if (self.component.is_empty() && queue_is_empty) || !self.frames.is_empty() {
+            self.abandon(solver);
         }
-        debug_assert!(solver.known(root).is_some() && self.worklist.is_empty());
-        Ok(solver.known(root) == Some(true))
+        debug_assert!(self.worklist.is_empty());
+        Ok(solver.known(root))
     }
 
-    /// Drops the records and the edges, once no expanded vertex is open.
-    fn forget<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>) {
-        for record in self.records.drain(..).filter(|record| record.phase == Phase::Discovered) {
+    fn abandon<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>) {
+        for record in self.records.drain(..).filter(|record| record.phase != Phase::Settled) {
             solver.statuses.reset(record.vertex);
         }
         self.incoming.truncate(1);
+        self.frames.clear();
+        self.pending.clear();
+        self.component.clear();
         self.next = 0;
     }
+}
 
-    fn breadth_first<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>, root: RecordId) -> Result<()> {
-        while self.records[root.index()].phase != Phase::Settled {
+impl GeneralSearch {
+    fn breadth_first<G: BooleanGraph>(
+        &mut self,
+        solver: &mut BesSolver<G>,
+        root: RecordId,
+        limit: u64,
+    ) -> Result<()> {
+        while self.records[root.index()].phase != Phase::Settled && solver.meter.variables(self.block) < limit
+        {
             if self.next == self.records.len() {
                 return self.close(solver, 0);
             }
@@ -140,9 +160,16 @@ impl GeneralSearch {
     }
 
     /// A1. It explores only what `root` depends on, and settles every vertex that it expands.
-    fn depth_first<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>, root: RecordId) -> Result<()> {
+    fn depth_first<G: BooleanGraph>(
+        &mut self,
+        solver: &mut BesSolver<G>,
+        root: RecordId,
+        limit: u64,
+    ) -> Result<()> {
         self.descend(solver, root)?;
-        while let Some(frame) = self.frames.last_mut() {
+        while solver.meter.variables(self.block) < limit
+            && let Some(frame) = self.frames.last_mut()
+        {
             let record = &self.records[frame.record.index()];
             if record.phase != Phase::Settled && self.pending.len() > frame.base {
                 let next = self.pending.pop().expect("a successor is pending");
@@ -267,7 +294,11 @@ impl GeneralSearch {
                 (start..end).for_each(|at| self.settle(solver, self.component[at], Settled::plain(value)));
             }
             Some(_) => {
-                let solution = self.game(solver, start..end).solve(&solver.meter.limits)?;
+                let arena = self.arena(solver, start..end);
+                let mut game = Game::new(&arena, &solver.meter.limits, u64::MAX);
+                game.solve(end - start)?;
+                let solution: Vec<Settled> =
+                    (0..end - start).map(|member| arena.settled(&game, member)).collect();
                 (start..end)
                     .zip(solution)
                     .for_each(|(at, settled)| self.settle(solver, self.component[at], settled));
@@ -282,22 +313,56 @@ impl GeneralSearch {
         Ok(())
     }
 
-    /// The parity game on a range of `component`.
-    fn game<G: BooleanGraph>(&self, solver: &BesSolver<G>, members: Range<usize>) -> Game {
-        let mut game = Game::default();
-        for id in &self.component[members.clone()] {
+    /// The arena of the parity game on a range of `component`.
+    fn arena<G: BooleanGraph>(&self, solver: &BesSolver<G>, members: Range<usize>) -> ComponentArena {
+        let (mut vertices, mut edges) = (Vec::new(), Vec::new());
+        for (id, target) in self.component[members.clone()].iter().zip(FIRST_VERTEX..) {
             let record = &self.records[id.index()];
-            let incoming =
-                std::iter::successors(Some(record.incoming), |link| Some(self.incoming[link.index()].next));
-            let edges = incoming.take_while(|&link| link != ReverseEdgeId::default()).filter_map(|link| {
-                let ReverseEdge { source, position, .. } = self.incoming[link.index()];
+            vertices.push((record.decisive, solver.graph.priority(record.vertex.node)));
+            let mut link = record.incoming;
+            while link != ReverseEdgeId::default() {
+                let ReverseEdge { source, position, next } = self.incoming[link.index()];
                 let source = &self.records[source.index()];
-                let is_member =
-                    source.phase == Phase::Expanded && members.contains(&(source.number as usize));
-                is_member.then(|| (source.number - members.start as u32, position))
-            });
-            game.add_vertex(record.decisive, solver.graph.priority(record.vertex.node), edges);
+                if source.phase == Phase::Expanded && members.contains(&(source.number as usize)) {
+                    edges.push((source.number - members.start as u32, target, position));
+                }
+                link = next;
+            }
         }
-        game
+        let targets =
+            Csr::from_pairs(members.len(), edges.iter().map(|&(source, target, _)| (source, target)));
+        let positions =
+            Csr::from_pairs(members.len(), edges.iter().map(|&(source, _, position)| (source, position)));
+        ComponentArena { vertices, targets, positions }
+    }
+}
+
+/// The open vertices of a component, and the edges among them.
+struct ComponentArena {
+    /// The owner and the priority of each.
+    vertices: Vec<(bool, Priority)>,
+    targets: Csr<u32>,
+    /// The position of each edge among all those of its source.
+    positions: Csr<u32>,
+}
+
+impl ComponentArena {
+    fn settled(&self, game: &Game<'_, Self>, member: usize) -> Settled {
+        let Settled { value, witness } = game.result(member).expect("the game is solved");
+        Settled { value, witness: witness.map(|edge| self.positions.row(member)[edge as usize]) }
+    }
+}
+
+impl Arena for ComponentArena {
+    fn size(&self) -> usize {
+        self.vertices.len()
+    }
+
+    fn moves(&self, row: usize) -> (bool, &[u32]) {
+        (self.vertices[row].0, self.targets.row(row))
+    }
+
+    fn priority(&self, row: usize) -> Priority {
+        self.vertices[row].1
     }
 }

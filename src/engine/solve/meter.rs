@@ -81,6 +81,12 @@ impl Meter {
         self.limits.poll(std::mem::take(&mut self.unreported))
     }
 
+    /// How many vertices `block` has expanded.
+    #[inline]
+    pub fn variables(&self, block: BlockId) -> u64 {
+        self.statistics[block.index()].variables
+    }
+
     fn is_timed(&self, block: BlockId) -> bool {
         self.calls[block.index()] <= TIMED_CALLS
     }

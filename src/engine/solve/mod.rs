@@ -12,6 +12,7 @@
 mod acyclic;
 mod algorithm;
 mod breadth;
+mod bulk;
 pub(crate) mod fair;
 mod general;
 mod graph;
@@ -19,6 +20,7 @@ mod meter;
 mod parity;
 mod path;
 pub(crate) mod probability;
+mod region;
 mod shorten;
 mod status;
 mod successors;
@@ -30,12 +32,13 @@ use hashbrown::{HashMap, HashSet};
 use crate::base::limits::Limits;
 use crate::base::logic::{BlockId, Junction};
 use crate::base::message::Result;
+use crate::base::parallel;
 use crate::base::stack::with_room;
 use crate::state_space::StateId;
 use algorithm::BlockSolver;
 use breadth::VisitedSet;
+use bulk::Bulk;
 use meter::Meter;
-use path::PathSearch;
 use probability::ProbReport;
 use status::{Settled, StatusTable, VertexStatus};
 
@@ -109,6 +112,25 @@ impl<G: BooleanGraph> BesSolver<G> {
         })
     }
 
+    /// Solves those of `vertices` for which that is quicker than solving them one by one.
+    fn solve_together(&mut self, vertices: &[Vertex]) -> Result<()> {
+        let first = self.meter.running.map_or(0, |caller| caller.index() + 1);
+        for block in (first..self.algorithms.len()).map(BlockId::new) {
+            if !self.algorithms[block.index()].as_deref().is_some_and(BlockSolver::pays_in_bulk) {
+                continue;
+            }
+            let own = parallel::filter(vertices, |vertex| {
+                self.graph.block(vertex.node) == block && self.known(vertex).is_none()
+            });
+            self.run(block, |solver, algorithm| match algorithm {
+                BlockSolver::Path(search) if own.len() >= parallel::JOB => search.take_turn(solver, &own),
+                BlockSolver::General(search) if own.len() >= parallel::JOB => search.take_turn(solver, &own),
+                _ => Ok(()),
+            })?;
+        }
+        Ok(())
+    }
+
     /// One of `states` in which `node` is false. If one breadth-first search covers them all, it is the state
     /// with the shortest counterexample. Call this before anything else is solved.
     pub fn first_failure(&mut self, node: NodeId, states: &[StateId]) -> Result<Option<StateId>> {
@@ -161,7 +183,7 @@ impl<G: BooleanGraph> BesSolver<G> {
         };
         let found = search.search(self, roots)?;
         if let Some(root) = found {
-            *algorithm = BlockSolver::Path(PathSearch::new(self.graph.block(root.node), search.junction()));
+            *algorithm = BlockSolver::path(self.graph.block(root.node), search.junction(), Bulk::Never);
             self.shortest.insert(root);
         }
         Ok(found)

@@ -10,6 +10,7 @@
 //!
 //! Cost: time linear in the vertices and edges that are explored. It stores only the edges that leave the path.
 
+use super::bulk::LocalSearch;
 use super::successors::{Inspection, Successor, SuccessorBuffer};
 use super::{BesSolver, BooleanGraph, Settled, Vertex, VertexStatus};
 use crate::base::logic::{BlockId, Junction};
@@ -51,14 +52,24 @@ impl PathSearch {
     pub fn new(block: BlockId, junction: Junction) -> Self {
         Self { block, goal: junction.decisive(), ..Self::default() }
     }
+}
 
-    pub fn solve<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>, root: Vertex) -> Result<bool> {
+impl LocalSearch for PathSearch {
+    fn solve<G: BooleanGraph>(
+        &mut self,
+        solver: &mut BesSolver<G>,
+        root: Vertex,
+        limit: u64,
+    ) -> Result<Option<bool>> {
         let looks_for_cycles = solver.graph.blocks()[self.block.index()].cycles_can_be(self.goal);
         let mut found = self.enter(solver, root, looks_for_cycles)?;
         while !found && let Some(frame) = self.frames.last_mut() {
             if frame.pending == 0 {
                 self.leave(solver);
                 continue;
+            }
+            if solver.meter.variables(self.block) >= limit {
+                return Ok(None);
             }
             frame.pending -= 1;
             let next = self.pending.pop().expect("a frame's successors are pending");
@@ -73,12 +84,19 @@ impl PathSearch {
         for StackEntry { vertex, witness } in self.open.drain(..) {
             solver.statuses.settle(vertex, Settled::by(self.goal, witness));
         }
+        self.abandon(solver);
+        Ok(Some(found == self.goal))
+    }
+
+    fn abandon<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>) {
+        self.open.drain(..).for_each(|entry| solver.statuses.reset(entry.vertex));
         self.frames.clear();
         self.accepting.clear();
         self.pending.clear();
-        Ok(found == self.goal)
     }
+}
 
+impl PathSearch {
     /// Visits a new vertex, and says whether that completes the search.
     #[inline]
     fn enter<G: BooleanGraph>(

@@ -2,6 +2,8 @@
 //!
 //! Invariant: once a vertex is settled, its value never changes. Its witness may.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use super::{BesEdge, Vertex, Visitor};
 use crate::base::limits::Stop;
 use crate::base::memory::prefetch;
@@ -9,6 +11,13 @@ use crate::base::table::Table;
 
 /// The largest number that a cell can hold. As a witness, it stands for none.
 const MAX: u32 = u32::MAX >> 2;
+
+/// The tags. A new vertex has none.
+const OPEN: u32 = 1 << 30;
+const SETTLED: u32 = 2 << 30;
+
+/// The cells of the open vertices, from the one with the number 0 to the end of them.
+pub(super) const OPEN_CELLS: (u32, u32) = (OPEN, OPEN | MAX);
 
 /// The final value of a vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +48,32 @@ pub(crate) enum VertexStatus {
     Settled(Settled),
 }
 
-pub(crate) struct StatusTable(Table<u32>);
+impl VertexStatus {
+    #[inline]
+    pub fn of(cell: &AtomicU32) -> Self {
+        let cell = cell.load(Relaxed);
+        let number = cell & MAX;
+        match cell >> 30 {
+            0 => Self::New,
+            1 => Self::Open(number),
+            tag => Self::Settled(Settled { value: tag == 3, witness: (number != MAX).then_some(number) }),
+        }
+    }
+
+    #[inline]
+    pub fn write_to(self, cell: &AtomicU32) {
+        let packed = match self {
+            Self::New => 0,
+            Self::Open(number) => OPEN | number,
+            Self::Settled(Settled { value, witness }) => {
+                SETTLED | u32::from(value) << 30 | witness.unwrap_or(MAX)
+            }
+        };
+        cell.store(packed, Relaxed);
+    }
+}
+
+pub(crate) struct StatusTable(Table<AtomicU32>);
 
 impl StatusTable {
     pub fn new(state_count: Option<usize>) -> Self {
@@ -48,15 +82,18 @@ impl StatusTable {
 
     #[inline]
     pub fn status(&self, vertex: Vertex) -> VertexStatus {
-        let cell = self.0.value(vertex.node.index(), vertex.state.0);
-        let number = cell >> 2;
-        match cell & 3 {
-            0 => VertexStatus::New,
-            1 => VertexStatus::Open(number),
-            tag => {
-                VertexStatus::Settled(Settled { value: tag == 3, witness: (number != MAX).then_some(number) })
-            }
-        }
+        self.cell(vertex).map_or(VertexStatus::New, VertexStatus::of)
+    }
+
+    /// The cell of a vertex, for threads to share, if it is allocated.
+    #[inline]
+    pub fn cell(&self, vertex: Vertex) -> Option<&AtomicU32> {
+        self.0.get(vertex.node.index(), vertex.state.0)
+    }
+
+    #[inline]
+    pub fn allocate(&mut self, vertex: Vertex) -> &AtomicU32 {
+        self.0.entry_among(vertex.node.index(), vertex.state.0, |cell| cell.load(Relaxed) != 0)
     }
 
     /// Fails when a billion vertices are open at once.
@@ -64,7 +101,7 @@ impl StatusTable {
     pub fn open(&mut self, vertex: Vertex, number: usize) -> Result<u32, Stop> {
         debug_assert_eq!(self.status(vertex), VertexStatus::New, "a vertex is opened once");
         let number = u32::try_from(number).ok().filter(|&number| number < MAX).ok_or(Stop::Memory)?;
-        self.write(vertex, number << 2 | 1);
+        VertexStatus::Open(number).write_to(self.allocate(vertex));
         Ok(number)
     }
 
@@ -74,19 +111,14 @@ impl StatusTable {
         debug_assert!(
             !matches!(self.status(vertex), VertexStatus::Settled(old) if old.value != settled.value)
         );
-        self.write(vertex, settled.witness.unwrap_or(MAX) << 2 | 2 | u32::from(settled.value));
+        VertexStatus::Settled(settled).write_to(self.allocate(vertex));
     }
 
     /// Makes an open vertex new again.
     #[inline]
     pub fn reset(&mut self, vertex: Vertex) {
         debug_assert!(matches!(self.status(vertex), VertexStatus::Open(_)));
-        self.write(vertex, 0);
-    }
-
-    #[inline]
-    fn write(&mut self, vertex: Vertex, cell: u32) {
-        *self.0.entry(vertex.node.index(), vertex.state.0) = cell;
+        VertexStatus::New.write_to(self.allocate(vertex));
     }
 }
 
@@ -96,7 +128,7 @@ pub(crate) struct Prefetcher<'a>(pub &'a StatusTable);
 impl Visitor for Prefetcher<'_> {
     #[inline]
     fn edge(&mut self, BesEdge { to, .. }: BesEdge) {
-        if let Some(cell) = self.0.0.get(to.node.index(), to.state.0) {
+        if let Some(cell) = self.0.cell(to) {
             prefetch(std::slice::from_ref(cell), 0);
         }
     }

@@ -41,26 +41,26 @@ impl<G: BooleanGraph> BesSolver<G> {
 
     /// Expands many vertices without changing anything, so that several threads can call it at once.
     ///
-    /// After each vertex's edges it calls `done`. The flag is false if the expansion is incomplete, because a
+    /// After each vertex's edges it calls `done`. The junction is missing if the expansion is incomplete, because a
     /// condition would have to be solved or the graph would have to grow.
     #[inline(always)]
     pub(super) fn try_expand<V: Visitor>(
         &self,
         vertices: &[Vertex],
         visitor: &mut V,
-        mut done: impl FnMut(&mut V, Vertex, bool),
+        mut done: impl FnMut(&mut V, Vertex, Option<Junction>),
     ) {
         self.graph.try_expand(
             vertices,
             visitor,
             #[inline(always)]
             |visitor, vertex, form| {
-                let is_complete = match form {
-                    Some(VertexForm::Junction(_)) => true,
+                let junction = match form {
+                    Some(VertexForm::Junction(junction)) => Some(junction),
                     Some(VertexForm::Branch(branch)) => self.try_follow(branch, vertex, visitor),
-                    None => false,
+                    None => None,
                 };
-                done(visitor, vertex, is_complete);
+                done(visitor, vertex, junction);
             },
         );
     }
@@ -75,9 +75,14 @@ impl<G: BooleanGraph> BesSolver<G> {
 
     /// Completes the expansion of a branching vertex, if its condition is known.
     #[inline(never)]
-    pub(super) fn try_follow(&self, branch: IfThenElse, vertex: Vertex, visitor: &mut impl Visitor) -> bool {
+    pub(super) fn try_follow(
+        &self,
+        branch: IfThenElse,
+        vertex: Vertex,
+        visitor: &mut impl Visitor,
+    ) -> Option<Junction> {
         let condition = self.known(Vertex { node: branch.condition, ..vertex });
-        condition.map(|value| branch.follow(vertex.state, value, visitor)).is_some()
+        condition.map(|value| branch.follow(vertex.state, value, visitor))
     }
 
     /// Expands a vertex of `block`, and looks at its successors, the cheapest first: those that are

@@ -150,11 +150,13 @@ impl Stochastic for RawGraph {
 
 #[test]
 fn values_and_witnesses_agree_with_nested_fixed_points() {
-    use Strategy::*;
+    use Strategy::{A1, A2, Auto, BreadthFirst, Bulk, DepthFirst};
     let mut algorithms = std::collections::BTreeSet::new();
     for seed in 0..3000 {
-        let (mut rng, strategy) =
-            (fastrand::Rng::with_seed(seed), [Auto, DepthFirst, BreadthFirst, A1, A2][seed as usize % 5]);
+        let (mut rng, strategy) = (
+            fastrand::Rng::with_seed(seed),
+            [Auto, DepthFirst, BreadthFirst, A1, A2, Bulk][seed as usize % 6],
+        );
         let mut solver = BesSolver::new(RawGraph::random(&mut rng), strategy, &Limits::default());
         let expected = solver.graph.naive(LEVELS, &[]);
         let mut nodes = Vec::from_iter(0..expected.len());
@@ -173,5 +175,5 @@ fn values_and_witnesses_agree_with_nested_fixed_points() {
         assert_eq!(solver.graph.naive(LEVELS, &[]), expected, "the witnesses, seed {seed}");
         algorithms.extend(solver.statistics().iter().map(|block| block.algorithm));
     }
-    assert_eq!(Vec::from_iter(algorithms), ["A1", "A2", "A3", "A4", "A4cyc", "BFS"]);
+    assert_eq!(Vec::from_iter(algorithms), ["A1", "A2", "A3", "A4", "A4cyc", "BFS", "bulk"]);
 }

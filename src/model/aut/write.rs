@@ -9,12 +9,12 @@ use super::ChoiceLines;
 use crate::base::limits::Limits;
 use crate::base::message::{Error, Message, Result};
 use crate::state_space::walk::{BATCH, Poller, Reachable};
-use crate::state_space::{Lts, StateId, initial_distribution};
+use crate::state_space::{Labels, Lts, StateId, Transition, initial_distribution};
 
 /// About how many bytes of text make a job for one thread.
 const JOB_BYTES: usize = 1 << 18;
 
-/// How many jobs are formatted while the text of those before them is written.
+/// How many jobs each thread formats while the text of those before them is written.
 const JOBS_AT_ONCE: usize = 8;
 
 /// About how many bytes a line has besides its label.
@@ -31,27 +31,22 @@ const BYTES_PER_LINE: usize = 24;
 pub fn write_aut(model: &dyn Lts, output: &mut dyn Write, limits: &Limits) -> Result<()> {
     let labels = model.labels();
     let mut lines = labels.has_choices().then(|| ChoiceLines::new(labels));
-    let (mut lengths, mut line_count, mut shows_choices) = (Vec::new(), 0, false);
+    let (reachable, tallies) = Reachable::explore::<Tally<'_>>(
+        model,
+        usize::MAX,
+        limits,
+        |tally, position, steps| tally.add(labels, position, steps),
+        |_| {},
+    )?;
+    let (visited, line_count) =
+        (reachable.states.len(), tallies.iter().map(|tally| tally.lines).sum::<usize>());
+    let shows_choices = tallies.iter().any(|tally| tally.shows_choices);
     // The first state of each job, and the end of the last.
-    let (mut bounds, mut visited, mut bytes) = (vec![0], 0, 0);
-    let reachable = Reachable::explore(model, usize::MAX, limits, |steps| {
-        for step in steps {
-            if step.label.index() >= lengths.len() {
-                lengths.resize(step.label.index() + 1, None);
-            }
-            let length = || BYTES_PER_LINE + labels.get(step.label).text().len();
-            bytes += *lengths[step.label.index()].get_or_insert_with(length);
-        }
-        visited += 1;
-        if bytes >= JOB_BYTES {
-            bytes = 0;
-            bounds.push(visited);
-        }
-        let count = lines.as_mut().map_or(steps.len(), |lines| lines.of(steps).len());
-        (line_count, shows_choices) = (line_count + count, shows_choices || count < steps.len());
-    })?;
-    bounds.push(visited);
-    let used: BitSet = (0..lengths.len()).filter(|&label| lengths[label].is_some()).collect();
+    let mut bounds: Vec<usize> =
+        tallies.iter().flat_map(|tally| &tally.bounds).copied().chain([0, visited]).collect();
+    bounds.sort_unstable();
+    let lengths = tallies.iter().flat_map(|tally| tally.lengths.iter().enumerate());
+    let used: BitSet = lengths.filter_map(|(label, length)| length.and(Some(label))).collect();
     let distribution = initial_distribution(model);
     let roots = usize::from(reachable.initial != 1 && distribution.is_none());
     let root_steps = roots * reachable.initial;
@@ -73,7 +68,7 @@ pub fn write_aut(model: &dyn Lts, output: &mut dyn Write, limits: &Limits) -> Re
     let failed = |error| Error::from(Message::error(format!("cannot write the model: {error}")));
     let mut write = |text: &[u8]| output.write_all(text).map_err(failed);
     let jobs: Vec<Range<usize>> = bounds.windows(2).map(|bounds| bounds[0]..bounds[1]).collect();
-    if jobs.len() > 1 && lines.is_none() && model.as_explicit().is_some() {
+    if jobs.len() > 1 && lines.is_none() {
         write(&std::mem::take(&mut text))?;
         body.write_in_parallel(&jobs, &mut write)?;
     } else {
@@ -88,6 +83,40 @@ pub fn write_aut(model: &dyn Lts, output: &mut dyn Write, limits: &Limits) -> Re
     }
     write(&text)?;
     output.flush().map_err(failed)
+}
+
+/// What must be known of the lines before the first is written.
+#[derive(Default)]
+struct Tally<'a> {
+    /// By label, about how many bytes its line has, if it occurs.
+    lengths: Vec<Option<usize>>,
+    lines: usize,
+    choices: Option<ChoiceLines<'a>>,
+    shows_choices: bool,
+    /// The positions of the states that start a job, and the bytes since the last of them.
+    bounds: Vec<usize>,
+    bytes: usize,
+}
+
+impl<'a> Tally<'a> {
+    fn add(&mut self, labels: &'a Labels, position: usize, steps: &[Transition]) {
+        for step in steps {
+            if step.label.index() >= self.lengths.len() {
+                self.lengths.resize(step.label.index() + 1, None);
+            }
+            let length = || BYTES_PER_LINE + labels.get(step.label).text().len();
+            self.bytes += *self.lengths[step.label.index()].get_or_insert_with(length);
+        }
+        if self.bytes >= JOB_BYTES {
+            self.bytes = 0;
+            self.bounds.push(position + 1);
+        }
+        let count = match labels.has_choices() {
+            true => self.choices.get_or_insert_with(|| ChoiceLines::new(labels)).of(steps).len(),
+            false => steps.len(),
+        };
+        (self.lines, self.shows_choices) = (self.lines + count, self.shows_choices || count < steps.len());
+    }
 }
 
 /// The lines for the transitions of a model.
@@ -113,8 +142,9 @@ impl<'a> AutBody<'a> {
         jobs: &[Range<usize>],
         mut write: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        let [mut ready, mut next] = [(); 2].map(|()| [(); JOBS_AT_ONCE].map(|()| (Vec::new(), Ok(()))));
-        for jobs in jobs.chunks(JOBS_AT_ONCE).chain([&[][..]]) {
+        let at_once = JOBS_AT_ONCE * rayon::current_num_threads();
+        let [mut ready, mut next] = [(); 2].map(|()| vec![(Vec::new(), Ok(())); at_once]);
+        for jobs in jobs.chunks(at_once).chain([&[][..]]) {
             rayon::in_place_scope(|scope| {
                 for (states, (text, outcome)) in jobs.iter().zip(&mut next) {
                     scope.spawn(move |_| *outcome = self.format(states.clone(), None, text));

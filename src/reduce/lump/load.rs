@@ -38,8 +38,9 @@ pub(super) struct WeightedGraph {
 
 impl WeightedGraph {
     pub fn load(model: &dyn Lts, limits: &Limits) -> Result<Self> {
-        let mut count = 0;
-        let reachable = Reachable::explore(model, usize::MAX, limits, |steps| count += steps.len())?;
+        let visit = |count: &mut usize, _, steps: &[_]| *count += steps.len();
+        let (reachable, counts) = Reachable::explore(model, usize::MAX, limits, visit, |_| {})?;
+        let count = counts.into_iter().sum();
         let (states, has_choices) = (reachable.states.len(), model.labels().has_choices());
         check_size(states + if has_choices { count } else { 0 }, count)?;
         let mut reader = DistributionReader {

@@ -15,8 +15,8 @@ use super::NONE;
 use crate::base::csr::Csr;
 use crate::base::limits::{Limits, Stop};
 use crate::base::memory::prefer_huge_pages;
+use crate::base::parallel;
 use crate::reduce::graph::INTERNAL;
-use crate::state_space::explicit::parallel;
 use crate::state_space::{LabelId, Transition};
 
 /// How many states make a job for one thread.

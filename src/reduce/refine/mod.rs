@@ -31,7 +31,7 @@ use super::lump::OutcomeTable;
 use crate::base::csr::Csr;
 use crate::base::limits::{Limits, Stop};
 use crate::base::memory::prefetch;
-use crate::state_space::explicit::parallel;
+use crate::base::parallel;
 use crate::state_space::{StateId, Transition};
 use colours::colours;
 use split::{Splits, Splitter};

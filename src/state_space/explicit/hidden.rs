@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::parallel;
 use super::rows::JOB;
+use crate::base::parallel;
 use crate::state_space::Transition;
 
 /// For each transition of a model, the action behind it if it was hidden. With at most 255 hidden labels, that

@@ -2,7 +2,6 @@
 
 mod builder;
 mod hidden;
-pub(crate) mod parallel;
 mod rows;
 mod sort;
 
@@ -16,6 +15,7 @@ use crate::base::csr::Csr;
 use crate::base::limits::Limits;
 use crate::base::memory::prefetch;
 use crate::base::message::{Message, Result};
+use crate::base::parallel;
 use hidden::HiddenActions;
 use rows::JOB;
 

@@ -8,11 +8,11 @@
 
 use std::mem::MaybeUninit;
 
-use super::parallel;
 use super::sort::sort_by_source;
 use crate::base::limits::{Limits, Stop};
 use crate::base::memory::prefer_huge_pages;
 use crate::base::message::{Message, Result};
+use crate::base::parallel;
 use crate::state_space::{LabelId, StateId, Transition};
 
 /// A file's states are numbered below this.

@@ -7,10 +7,10 @@
 //!
 //! It takes time linear in the states and transitions, and 12 more bytes for each transition.
 
-use super::parallel;
 use super::rows::{JOB, take};
 use crate::base::limits::{Limits, Stop};
 use crate::base::memory::prefer_huge_pages;
+use crate::base::parallel;
 use crate::state_space::{LabelId, StateId, Transition};
 
 /// The base-2 logarithms of the fewest states in a range, and of the most ranges.

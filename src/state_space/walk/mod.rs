@@ -1,18 +1,23 @@
-//! Breadth-first search of the reachable part of a model, in linear time and with 8 bytes for each state.
+//! Parallel breadth-first search of the reachable part of a model, in linear time and with 8 bytes for each state.
 //!
 //! The order depends only on the order of the model's transitions. So it gives states numbers that are the same in every
 //! run, which those of a generated model are not.
 
+mod livelocks;
 mod summary;
 mod unfired;
 
 use std::mem::replace;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::{Lts, StateId, Transition};
+use crate::base::csr::Csr;
 use crate::base::limits::{Limits, Stop};
-use crate::base::memory::prefer_huge_pages;
+use crate::base::memory::{prefer_huge_pages, prefetch};
 use crate::base::message::Result;
+use crate::base::numbering::{FIRST_NUMBER, number_new_keys};
+use crate::base::parallel;
+use crate::base::sync::zeroed_cells;
 
 pub use summary::{Summary, summarise};
 pub use unfired::unfired_actions;
@@ -23,10 +28,14 @@ const STEPS_PER_POLL: usize = 1 << 10;
 /// How many states a model is asked about at once.
 pub(crate) const BATCH: usize = 256;
 
+/// The most states that each thread expands in one round. What it finds is still in its cache when it is numbered.
+const ROUND: usize = 1 << 14;
+
 /// Explores `model` if it has at most `most_states` reachable states, and says whether it has. If so, all
 /// the labels of their transitions are now among [`Lts::labels`].
 pub fn explore_within(model: &dyn Lts, most_states: usize, limits: &Limits) -> Result<bool> {
-    Ok(Reachable::explore(model, most_states, limits, |_| {})?.states.len() <= most_states)
+    Ok(Reachable::explore::<()>(model, most_states, limits, |_, _, _| {}, |_| {})?.0.states.len()
+        <= most_states)
 }
 
 /// The reachable states, numbered in the order in which a breadth-first search meets them, or in that of their file.
@@ -34,35 +43,92 @@ pub(crate) struct Reachable {
     pub states: Vec<StateId>,
     /// How many of `states`, at the front, are initial.
     pub initial: usize,
-    /// For each state of the model, one more than its position in `states`, or 0.
-    positions: Vec<u32>,
+    /// For each state of the model, [`FIRST_NUMBER`] more than its position in `states`, or 0.
+    positions: Vec<AtomicU32>,
+}
+
+/// What one job of each round has found. The alignment keeps jobs off each other's cache lines.
+#[derive(Default)]
+#[repr(align(128))]
+struct WalkJob<T> {
+    tally: T,
+    targets: Vec<StateId>,
+    greatest: StateId,
+    outcome: Option<Result<()>>,
 }
 
 impl Reachable {
-    /// Explores `model` until it has met more than `most_states`, and calls `visit` with the transitions of each state.
-    pub fn explore(
+    /// Explores `model` until it has met more than `most_states`.
+    ///
+    /// Each job of a round has a tally, and calls `visit` with that, and with the position and the transitions of each of
+    /// its states. `flush` then gets the tallies in the order of those states. They are used again, and finally returned.
+    pub fn explore<T: Default + Send>(
         model: &dyn Lts,
         most_states: usize,
         limits: &Limits,
-        mut visit: impl FnMut(&[Transition]),
-    ) -> Result<Self> {
-        let mut found = Self::with_room(model.state_count().unwrap_or(0));
-        model.initial_states_within(limits)?.into_iter().for_each(|state| found.discover(state));
+        visit: impl Fn(&mut T, usize, &[Transition]) + Sync,
+        mut flush: impl FnMut(&mut T) + Send,
+    ) -> Result<(Self, Vec<T>)> {
+        let (mut found, mut jobs) =
+            (Self::with_room(model.state_count().unwrap_or(0)), Vec::<WalkJob<T>>::new());
+        found.discover(&model.initial_states_within(limits)?)?;
         found.initial = found.states.len();
-
-        let (mut next, mut batch, mut poller) = (0, Vec::new(), Poller::new(limits));
-        while next < found.states.len() && found.states.len() <= most_states {
-            batch.clear();
-            batch.extend(found.states[next..].iter().take(BATCH));
-            next += batch.len();
-            limits.progress.fetch_add(batch.len() as u64, Relaxed);
-            poller.for_each_successors(model, &batch, |transitions| {
-                transitions.iter().for_each(|transition| found.discover(transition.target));
-                visit(transitions);
-                Ok(())
-            })?;
+        let (mut next, mut poller) = (0, Poller::new(limits));
+        // It says whether it has ended, which it does early if there are at least `wide` states to expand.
+        let mut search = |wide: usize| -> Result<bool> {
+            while next < found.states.len() && found.states.len() <= most_states {
+                let most = match found.states.len() - next {
+                    count if count >= wide => return Ok(false),
+                    count if count <= ROUND => count,
+                    count => count.min(ROUND * rayon::current_num_threads()),
+                };
+                let round = next..next + most.min((most_states / 16).max(BATCH));
+                let parts = parallel::jobs(round.clone());
+                jobs.resize_with(jobs.len().max(parts.len()), WalkJob::default);
+                let jobs = &mut jobs[..parts.len()];
+                parallel::for_each(jobs.iter_mut().zip(parts), |(job, part)| {
+                    found.expand(model, part, limits, &visit, job)
+                });
+                for job in &mut *jobs {
+                    job.outcome.take().transpose()?;
+                    flush(&mut job.tally);
+                    poller.advance_by(1 + job.targets.len())?;
+                }
+                found.make_room(jobs.iter().fold(StateId(0), |greatest, job| job.greatest.max(greatest)));
+                found.number(jobs.iter().map(|job| &job.targets[..]))?;
+                limits.progress.fetch_add(round.len() as u64, Relaxed);
+                next = round.end;
+            }
+            Ok(true)
+        };
+        if !search(2 * parallel::JOB)? {
+            parallel::in_pool(|| search(usize::MAX))?;
         }
-        Ok(found)
+        Ok((found, jobs.into_iter().map(|job| job.tally).collect()))
+    }
+
+    fn expand<T>(
+        &self,
+        model: &dyn Lts,
+        part: std::ops::Range<usize>,
+        limits: &Limits,
+        visit: &impl Fn(&mut T, usize, &[Transition]),
+        WalkJob { tally, targets, greatest, outcome }: &mut WalkJob<T>,
+    ) {
+        let (mut position, mut poller) = (part.start, Poller::new(limits));
+        targets.clear();
+        *outcome = Some(self.states[part].chunks(BATCH).try_for_each(|batch| {
+            poller.for_each_successors(model, batch, |transitions| {
+                visit(tally, position, transitions);
+                position += 1;
+                for &Transition { target, .. } in transitions {
+                    prefetch(&self.positions, target.index());
+                    *greatest = target.max(*greatest);
+                    targets.push(target);
+                }
+                Ok(())
+            })
+        }));
     }
 
     /// All reachable states, with `visit` called on their transitions in order. Those of a file keep its order, in which
@@ -70,10 +136,15 @@ impl Reachable {
     pub fn in_stable_order(
         model: &dyn Lts,
         limits: &Limits,
-        mut visit: impl FnMut(&[Transition]),
+        mut visit: impl FnMut(&[Transition]) + Send,
     ) -> Result<Self> {
         let (Some(file), Some(size)) = (model.as_explicit(), model.state_count()) else {
-            return Self::explore(model, usize::MAX, limits, visit);
+            let keep = |rows: &mut Csr<Transition>, _, row: &[Transition]| rows.push_row(row.iter().copied());
+            let flush = |rows: &mut Csr<Transition>| {
+                (0..rows.len()).for_each(|row| visit(rows.row(row)));
+                rows.clear();
+            };
+            return Ok(Self::explore(model, usize::MAX, limits, keep, flush)?.0);
         };
         let (mut seen, mut poller) = (vec![false; size], Poller::new(limits));
         model.initial_states_within(limits)?.iter().for_each(|state| seen[state.index()] = true);
@@ -97,7 +168,7 @@ impl Reachable {
         }
         let mut found = Self::with_room(size);
         for state in (0..size).filter(|&state| seen[state]).map(StateId::new) {
-            found.discover(state);
+            found.discover(&[state])?;
             visit(file.row(state));
             poller.advance(file.row(state))?;
         }
@@ -106,28 +177,37 @@ impl Reachable {
     }
 
     fn with_room(size: usize) -> Self {
-        let found = Self { states: Vec::with_capacity(size), initial: 0, positions: vec![0; size] };
+        let found = Self { states: Vec::with_capacity(size), initial: 0, positions: zeroed_cells(size) };
         prefer_huge_pages(&found.states);
-        prefer_huge_pages(&found.positions);
         found
     }
 
     /// The position in `states` of a reachable state.
     #[inline]
     pub fn position(&self, state: StateId) -> usize {
-        debug_assert_eq!(self.states[self.positions[state.index()] as usize - 1], state);
-        self.positions[state.index()] as usize - 1
+        let position = (self.positions[state.index()].load(Relaxed) - FIRST_NUMBER) as usize;
+        debug_assert_eq!(self.states[position], state);
+        position
     }
 
     #[inline]
-    fn discover(&mut self, state: StateId) {
-        if state.index() >= self.positions.len() {
-            self.positions.resize(state.index() + 1, 0);
+    fn discover(&mut self, states: &[StateId]) -> Result<(), Stop> {
+        states.iter().for_each(|&state| self.make_room(state));
+        self.number(std::iter::once(states))
+    }
+
+    #[inline]
+    fn make_room(&mut self, state: StateId) {
+        if let missing @ 1.. = (state.index() + 1).saturating_sub(self.positions.len()) {
+            let parts = parallel::jobs(0..missing).map(|part| part.map(|_| AtomicU32::new(0)));
+            parallel::extend(&mut self.positions, parts);
         }
-        if self.positions[state.index()] == 0 {
-            self.states.push(state);
-            self.positions[state.index()] = self.states.len() as u32;
-        }
+    }
+
+    #[inline]
+    fn number<'a>(&'a mut self, lists: impl ExactSizeIterator<Item = &'a [StateId]>) -> Result<(), Stop> {
+        let cell = |state: StateId| self.positions.get(state.index());
+        number_new_keys(lists, cell, &mut self.states, (FIRST_NUMBER, u32::MAX))
     }
 }
 

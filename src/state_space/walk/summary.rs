@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Poller, Reachable};
+use super::Reachable;
+use super::livelocks::{InternalSteps, count_livelocks};
 use crate::base::limits::Limits;
 use crate::base::message::Result;
-use crate::state_space::{Lts, Transition, ambiguous_internal};
+use crate::state_space::{LabelId, Lts, Transition, ambiguous_internal};
 
 /// Figures about the reachable part of a model.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,77 +30,50 @@ pub fn summarise(model: &dyn Lts, limits: &Limits) -> Result<Summary> {
     if model.labels().internal_is_ambiguous() {
         return Err(ambiguous_internal().into());
     }
-    let (mut uses, mut deadlocks) = (Vec::<u64>::new(), 0);
-    let reachable = Reachable::explore(model, usize::MAX, limits, |transitions| {
-        deadlocks += u64::from(transitions.is_empty());
-        for Transition { label, .. } in transitions {
-            if label.index() >= uses.len() {
-                uses.resize(label.index() + 1, 0);
+    let visit = |tally: &mut Tally, position: usize, transitions: &[Transition]| {
+        tally.deadlocks += u64::from(transitions.is_empty());
+        for &Transition { label, target } in transitions {
+            let known = tally.labels.len();
+            if label.index() >= known {
+                let new = (known..=label.index()).map(|label| model.labels().get(LabelId::new(label)));
+                tally.labels.extend(new.map(|label| (0, label.is_internal())));
             }
-            uses[label.index()] += 1;
+            let (uses, is_internal) = &mut tally.labels[label.index()];
+            *uses += 1;
+            if *is_internal {
+                tally.internal.push((position as u32, target.0));
+            }
         }
-    })?;
+    };
+    let mut internal = InternalSteps::default();
+    let (reachable, tallies) =
+        Reachable::explore(model, usize::MAX, limits, visit, |tally| internal.take(&mut tally.internal))?;
+    let mut uses = vec![0; model.labels().count()];
+    for tally in &tallies {
+        uses.iter_mut().zip(&tally.labels).for_each(|(total, (count, _))| *total += count);
+    }
 
     let transitions = uses.iter().sum();
-    let (mut gates, mut labels, mut has_internal) = (BTreeMap::<&str, u64>::new(), 0, false);
+    let (mut gates, mut labels) = (BTreeMap::<&str, u64>::new(), 0);
     for ((_, label), count) in model.labels().iter().zip(uses).filter(|&(_, count)| count > 0) {
         let own: BTreeSet<&str> = label.gates().collect();
         own.into_iter().for_each(|gate| *gates.entry(gate).or_default() += count);
         labels += 1;
-        has_internal |= label.is_internal();
     }
     Ok(Summary {
         states: reachable.states.len() as u64,
         transitions,
         labels,
         gates: gates.into_iter().map(|(gate, count)| (gate.to_owned(), count)).collect(),
-        deadlocks,
-        livelocks: if has_internal { count_livelocks(model, &reachable, limits)? } else { 0 },
+        deadlocks: tallies.iter().map(|tally| tally.deadlocks).sum(),
+        livelocks: count_livelocks(internal, &reachable, limits)?,
     })
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Divergence {
-    Unseen,
-    OnPath,
-    Ends,
-    Diverges,
-}
-
-/// Counts the states that *diverge*: those from which an infinite path of internal steps starts.
-///
-/// This is cycle detection by depth-first search along internal steps, in linear time. If a step leads back into the
-/// current path, or to a state that diverges, then every state on the path diverges.
-fn count_livelocks(model: &dyn Lts, reachable: &Reachable, limits: &Limits) -> Result<u64> {
-    let internal: Vec<bool> = model.labels().iter().map(|(_, label)| label.is_internal()).collect();
-    let mut marks = vec![Divergence::Unseen; reachable.states.len()];
-    let (mut buffer, mut poller, mut count) = (Vec::new(), Poller::new(limits), 0);
-    // `pending` is the stack of states to visit. Each state on `path` comes with the height of that stack below its
-    // own successors, and is finished when the stack is back at that height.
-    let (mut pending, mut path) = (Vec::<usize>::new(), Vec::<(usize, usize)>::new());
-    for root in 0..marks.len() {
-        pending.push(root);
-        while let Some(state) = pending.pop() {
-            match marks[state] {
-                Divergence::Unseen => {
-                    marks[state] = Divergence::OnPath;
-                    path.push((state, pending.len()));
-                    let transitions = model.successors(reachable.states[state], &mut buffer)?;
-                    let steps = transitions.iter().filter(|step| internal[step.label.index()]);
-                    pending.extend(steps.map(|step| reachable.position(step.target)));
-                    poller.advance(transitions)?;
-                }
-                Divergence::OnPath | Divergence::Diverges => {
-                    count += path.len() as u64;
-                    path.drain(..).for_each(|(state, _)| marks[state] = Divergence::Diverges);
-                    pending.clear();
-                }
-                Divergence::Ends => {}
-            }
-            while let Some((state, _)) = path.pop_if(|(_, height)| *height == pending.len()) {
-                marks[state] = Divergence::Ends;
-            }
-        }
-    }
-    Ok(count)
+#[derive(Default)]
+struct Tally {
+    deadlocks: u64,
+    /// By label, the number of its transitions, and whether it is internal.
+    labels: Vec<(u64, bool)>,
+    internal: Vec<(u32, u32)>,
 }

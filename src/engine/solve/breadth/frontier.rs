@@ -10,6 +10,7 @@ use super::{EdgeKind, TASK};
 use crate::base::logic::BlockId;
 use crate::base::memory::prefer_huge_pages;
 use crate::base::message::Result;
+use crate::base::parallel;
 use crate::engine::solve::{BesEdge, BesSolver, BooleanGraph, Vertex, VertexExpansion, Visitor};
 
 /// Vertices, by the kind of edge that led to them.
@@ -124,8 +125,8 @@ impl Frontier {
         let run_task = |solver: &BesSolver<G>, output: &mut TaskOutput, vertices: &[Vertex]| {
             let TaskOutput { new, exits, unmarked, deferred } = output;
             let mut sorter = EdgeSorter { solver, block, goal, new, exits, unmarked };
-            solver.try_expand(vertices, &mut sorter, |_, vertex, is_complete| {
-                if !is_complete {
+            solver.try_expand(vertices, &mut sorter, |_, vertex, junction| {
+                if junction.is_none() {
                     deferred.push(vertex);
                 }
             });
@@ -200,7 +201,13 @@ impl Frontier {
         if let Some(&free) = exits.iter().filter(|&&exit| solver.known(exit) == Some(self.goal)).min() {
             return Ok(Some(free));
         }
-        exits.sort_unstable();
+        if exits.len() < 2 * TASK {
+            exits.sort_unstable();
+        } else {
+            exits.par_sort_unstable();
+            solver.solve_together(exits)?;
+            *exits = parallel::filter(exits, |exit| solver.known(exit) != Some(!self.goal));
+        }
         for exit in exits.drain(..) {
             if solver.solve(exit)? == self.goal {
                 return Ok(Some(exit));

@@ -31,7 +31,7 @@ impl VisitedSet {
     /// Marks the target and says whether it was new.
     pub fn insert(&mut self, edge: BesEdge) -> bool {
         let (row, column, bit) = Self::address(edge);
-        let word = self.0.entry(row, column).get_mut();
+        let word = self.0.entry_among(row, column, |word| word.load(Relaxed) != 0).get_mut();
         std::mem::replace(word, *word | bit) & bit == 0
     }
 }

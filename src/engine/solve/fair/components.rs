@@ -16,6 +16,7 @@ use crate::base::csr::Csr;
 use crate::base::logic::Strength;
 use crate::base::message::{Error, Result};
 use crate::base::tarjan::{Members, for_each_component};
+use crate::engine::solve::parity::FIRST_VERTEX;
 use crate::engine::solve::{BesSolver, BooleanGraph};
 
 /// A strongly connected part of a region, or what is left of one.
@@ -41,7 +42,7 @@ pub(super) fn fair_components<G: BooleanGraph>(
         pending: Vec::new(),
         tally: Tally::default(),
     };
-    search.decompose(region.vertices.len(), |row| region.row(row), |row| row)?;
+    search.decompose(region.stored.vertices.len(), |row| region.row(row), |row| row)?;
     while let Some(FairComponent { rows, edges }) = search.pending.pop() {
         search.solver.meter.limits.poll(0)?;
         search.decompose(rows.len(), |member| edges.row(member as usize), |member| rows[member as usize])?;
@@ -68,7 +69,7 @@ impl<G: BooleanGraph> Decomposition<'_, G> {
     ) -> Result<()> {
         let limits = self.solver.meter.limits.clone();
         for_each_component::<_, Error>(
-            1,
+            FIRST_VERTEX as usize,
             count,
             |at| edges(at as u32),
             &limits,
@@ -78,7 +79,7 @@ impl<G: BooleanGraph> Decomposition<'_, G> {
                     return Ok(());
                 }
                 let (graph, node) =
-                    (&mut self.solver.graph, |at| self.region.vertices[row_of(at) as usize].node);
+                    (&mut self.solver.graph, |at| self.region.stored.vertices[row_of(at) as usize].node);
                 if members.rows.iter().all(|&at| graph.priority(node(at)).value() != self.goal) {
                     return Ok(());
                 }
@@ -113,7 +114,7 @@ impl<G: BooleanGraph> Decomposition<'_, G> {
 /// The member that `edge` leads to.
 #[inline]
 fn member(members: &Members<'_>, edge: &FairEdge) -> Option<u32> {
-    members.position(edge.row()? + 1)
+    members.position(edge.row()? + FIRST_VERTEX)
 }
 
 /// What one component does with each assumption.

@@ -34,7 +34,7 @@ pub(super) fn short_cycles<G: BooleanGraph>(
     goal: bool,
     budget: &mut usize,
 ) -> Result<Vec<Vec<RowStep>>> {
-    let nodes = || component.rows.iter().map(|&row| region.vertices[row as usize].node);
+    let nodes = || component.rows.iter().map(|&row| region.stored.vertices[row as usize].node);
     let accepting: Vec<bool> = nodes().map(|node| solver.graph.priority(node).value() == goal).collect();
     // The search for the component has examined its labels.
     let acceptance = solver.graph.acceptance(nodes().next().expect("it has a member"), std::iter::empty())?;

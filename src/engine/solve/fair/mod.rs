@@ -23,6 +23,7 @@ use super::{BesSolver, BooleanGraph, Settled, Vertex};
 use crate::base::csr::Csr;
 use crate::base::logic::{BlockId, Junction};
 use crate::base::message::Result;
+use crate::base::parallel;
 use components::{FairComponent, fair_components};
 use cycle::{RowStep, short_cycles};
 use region::ExploredRegion;
@@ -57,29 +58,32 @@ impl FairSearch {
 
     pub fn solve<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>, root: Vertex) -> Result<bool> {
         self.region.start(solver, root)?;
-        let mut size = self.abandoned.max(FIRST_SIZE);
+        let (mut size, mut is_large) = (self.abandoned.max(FIRST_SIZE), false);
         let components = loop {
-            self.region.grow(solver, self.abandoned..size)?;
-            let components = fair_components(solver, &self.region, self.goal)?;
-            if !components.is_empty() || !self.region.exits.is_empty() || self.region.is_complete() {
+            let mut stage = || {
+                self.region.grow(solver, self.abandoned..size)?;
+                fair_components(solver, &self.region, self.goal)
+            };
+            let components = if is_large { parallel::in_pool(stage) } else { stage() }?;
+            if !components.is_empty() || self.region.has_exit || self.region.stored.is_complete() {
                 break components;
             }
-            size *= GROWTH;
+            (size, is_large) = (size * GROWTH, true);
         };
-        let found = !components.is_empty() || !self.region.exits.is_empty();
+        let found = !components.is_empty() || self.region.has_exit;
         if found {
             self.settle_paths(solver, components)?;
         }
-        for &vertex in &self.region.vertices {
-            if found && solver.settled(vertex).is_some() {
-                continue;
-            }
-            if self.region.is_complete() {
-                solver.statuses.settle(vertex, Settled::plain(!self.goal));
-            } else {
-                solver.statuses.reset(vertex);
-                self.abandoned += 1;
-            }
+        let is_complete = self.region.stored.is_complete();
+        self.region.stored.close(solver, |_| is_complete.then_some(Settled::plain(!self.goal)));
+        if !is_complete {
+            self.abandoned += self
+                .region
+                .stored
+                .vertices
+                .iter()
+                .filter(|&&vertex| solver.settled(vertex).is_none())
+                .count();
         }
         debug_assert_eq!(solver.known(root), Some(found == self.goal), "the root reaches all of its region");
         Ok(found == self.goal)
@@ -101,19 +105,19 @@ impl FairSearch {
         }
         let length =
             |(row, position): RowStep| usize::from(region.row(row)[position as usize].label().is_some());
-        let exits = region.exits.iter().map(|&exit| Reverse((length(exit), exit, None)));
+        let exits = region.exits().map(|exit| Reverse((length(exit), exit, None)));
         let lassos = (cycles.iter().enumerate())
             .map(|(at, cycle)| Reverse((cycle.iter().copied().map(length).sum(), cycle[0], Some(at))));
         let mut queue: BinaryHeap<Reverse<(usize, RowStep, Option<usize>)>> = exits.chain(lassos).collect();
-        let edges = (0..region.vertices.len() as u32).flat_map(|row| {
+        let edges = (0..region.stored.vertices.len() as u32).flat_map(|row| {
             region
                 .row(row)
                 .iter()
                 .zip(0..)
                 .filter_map(move |(edge, position)| Some((edge.row()?, (row, position))))
         });
-        let incoming: Csr<_> = Csr::from_pairs(region.vertices.len(), edges);
-        let mut is_reached = vec![false; region.vertices.len()];
+        let incoming: Csr<_> = Csr::from_pairs(region.stored.vertices.len(), edges);
+        let mut is_reached = vec![false; region.stored.vertices.len()];
         while let Some(Reverse((distance, (row, position), cycle))) = queue.pop() {
             if std::mem::replace(&mut is_reached[row as usize], true) {
                 continue;
@@ -121,11 +125,12 @@ impl FairSearch {
             if row as usize % PERIOD == PERIOD - 1 {
                 solver.meter.limits.poll(0)?;
             }
-            let vertex = region.vertices[row as usize];
+            let vertex = region.stored.vertices[row as usize];
             solver.statuses.settle(vertex, Settled::by(self.goal, position));
             if let Some(at) = cycle {
-                let steps =
-                    cycles[at].iter().map(|&(row, position)| (region.vertices[row as usize], position));
+                let steps = cycles[at]
+                    .iter()
+                    .map(|&(row, position)| (region.stored.vertices[row as usize], position));
                 solver.fair_cycles.insert(vertex, steps.collect());
             }
             let sources = incoming.row(row as usize).iter().filter(|step| !is_reached[step.0 as usize]);

@@ -3,8 +3,7 @@
 //! One lookup has two or three cache misses in a row: the index slot, and then the state. Here each pass does one of
 //! these steps for the whole batch, and prefetches what the next pass needs. So the misses of all lookups overlap.
 
-use super::tables::{StoreSize, Tables, hash};
-use crate::base::message::{Message, Result};
+use super::tables::{Probe, StoreSize, Tables, hash};
 use crate::state_space::Transition;
 use crate::state_space::generated::{StepBuffer, Width};
 
@@ -16,9 +15,11 @@ pub(in crate::state_space::generated) struct LookupBatch {
     pub transitions: Vec<Transition>,
     keys: Vec<HashedTarget>,
     hashed_words: usize,
-    /// The lookups that have reached a full slot, and those that have reached an empty one.
+    /// The lookups that have reached a full slot, and those that have reached an empty or a reserved one.
     likely: Vec<Lookup>,
-    pub(super) missing: Vec<Lookup>,
+    missing: Vec<Lookup>,
+    /// Those that have reserved their slot.
+    reserved: Vec<Lookup>,
 }
 
 /// The lookup of the target of the transition at `index`. It has reached the slot at `position`.
@@ -61,17 +62,17 @@ impl LookupBatch {
         *hashed_words = offset;
     }
 
-    /// Numbers the targets that are stored, lists the others, and returns how many words those have.
+    /// Numbers the targets that are stored, lists the others, and returns their size.
     ///
     /// The processor cannot predict whether a state is new. So the first pass has no branch: it writes each lookup to
     /// both lists, and advances only in the right one.
     #[inline(never)]
-    pub(super) fn look_up(&mut self, tables: &Tables, width: Width) -> usize {
+    pub(super) fn look_up(&mut self, tables: &Tables, width: Width) -> StoreSize {
         specialised!(width, self.look_up_inline(tables, width))
     }
 
     #[inline(always)]
-    fn look_up_inline(&mut self, tables: &Tables, width: Width) -> usize {
+    fn look_up_inline(&mut self, tables: &Tables, width: Width) -> StoreSize {
         let Self { steps, transitions, keys, likely, missing, .. } = self;
         debug_assert_eq!(keys.len(), steps.count, "every step is hashed first");
         likely.resize(keys.len(), Lookup::default());
@@ -93,43 +94,68 @@ impl LookupBatch {
         for &Lookup { index, position } in &likely[..keys.len() - new] {
             let HashedTarget { offset, hash } = keys[index];
             match tables.find(steps.record(offset, width).1, hash, position, width) {
-                Ok(state) => transitions[index].target = state,
-                Err(position) => missing.push(Lookup { index, position }),
+                Probe::Found(state) => transitions[index].target = state,
+                Probe::Empty(position) | Probe::Reserved(position) => {
+                    missing.push(Lookup { index, position })
+                }
             }
         }
-        match width {
-            Width::Fixed(length) => missing.len() * length,
-            Width::Variable => {
-                missing.iter().map(|search| steps.record(keys[search.index].offset, width).1.len()).sum()
-            }
-        }
+        self.size_of(&self.missing, width)
     }
 
-    /// Numbers the targets that [`Self::look_up`] missed, and stores the new ones.
     #[inline(always)]
-    pub(super) fn add_missing(
-        &mut self,
-        tables: &Tables,
-        used: &mut StoreSize,
-        max_states: usize,
-        width: Width,
-    ) -> Result<()> {
-        for &Lookup { index, position } in &self.missing {
-            let HashedTarget { offset, hash } = self.keys[index];
-            let (_, target) = self.steps.record(offset, width);
-            // This batch or another thread may have added the state since the first search.
-            self.transitions[index].target = match tables.find(target, hash, position, width) {
-                Ok(state) => state,
-                Err(_) if used.states == max_states => return Err(too_many_states(max_states).into()),
-                Err(position) => tables.add(target, hash, position, used, width),
-            };
-        }
-        Ok(())
+    fn size_of(&self, lookups: &[Lookup], width: Width) -> StoreSize {
+        let words = match width {
+            Width::Fixed(length) => lookups.len() * length,
+            Width::Variable => lookups
+                .iter()
+                .map(|lookup| self.steps.record(self.keys[lookup.index].offset, width).1.len())
+                .sum(),
+        };
+        StoreSize { states: lookups.len(), words }
     }
-}
 
-#[cold]
-fn too_many_states(limit: usize) -> Message {
-    Message::error(format!("the model has more states than the limit of {limit}"))
-        .help("check a smaller instance")
+    pub(super) fn has_missing(&self) -> bool {
+        !self.missing.is_empty()
+    }
+
+    /// Goes on with the missing targets. Each is found, or reserves a slot, or stays missing. Returns the size of those
+    /// that have reserved one.
+    #[inline(always)]
+    pub(super) fn reserve_slots(&mut self, tables: &Tables, width: Width) -> StoreSize {
+        let Self { steps, transitions, keys, missing, reserved, .. } = self;
+        missing.retain_mut(|lookup| {
+            let HashedTarget { offset, hash } = keys[lookup.index];
+            loop {
+                match tables.find(steps.record(offset, width).1, hash, lookup.position, width) {
+                    Probe::Found(state) => transitions[lookup.index].target = state,
+                    Probe::Empty(position) if tables.try_reserve(position, hash) => {
+                        reserved.push(Lookup { position, ..*lookup })
+                    }
+                    Probe::Empty(_) => continue,
+                    Probe::Reserved(position) => {
+                        lookup.position = position;
+                        return true;
+                    }
+                }
+                return false;
+            }
+        });
+        self.size_of(&self.reserved, width)
+    }
+
+    /// Stores the targets that have reserved a slot, from `next` on. Without a place for them, it gives their slots up.
+    #[inline(always)]
+    pub(super) fn fill_slots(&mut self, tables: &Tables, mut next: Option<StoreSize>, width: Width) {
+        for Lookup { index, position } in self.reserved.drain(..) {
+            let HashedTarget { offset, hash } = self.keys[index];
+            match &mut next {
+                Some(next) => {
+                    self.transitions[index].target =
+                        tables.add(self.steps.record(offset, width).1, hash, position, next, width)
+                }
+                None => tables.abandon(position, hash),
+            }
+        }
+    }
 }

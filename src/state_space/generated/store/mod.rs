@@ -3,35 +3,45 @@
 //! Invariant: the numbers are 0, 1, 2 and so on without gaps, and two states have the same number exactly if they have
 //! the same words. States are stored whole, so a hash collision cannot merge two.
 //!
-//! Threads look up their batches in parallel, under a shared lock. Each then adds the states that it did not find, under
-//! a mutex. That is brief, because the slots are in its cache by then, and it costs far less than an atomic operation
-//! for each state. A lookup takes expected time linear in the words of the state, and so does an addition, amortised.
+//! Threads look up and add their batches in parallel, under a shared lock that only growth takes for itself. A thread
+//! reserves the slots for the states that it did not find, takes as many numbers, and then fills the slots. Only the
+//! counters of the numbers are under a mutex. A lookup takes expected time linear in the words of the state, and so does
+//! an addition, amortised.
 
 mod batch;
 mod tables;
 
-use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::PoisonError;
 
 use super::steps::Width;
-use crate::base::message::Result;
+use crate::base::message::{Message, Result};
+use crate::base::sync::{Mutex, RwLock, RwLockReadGuard, yield_now};
 use tables::{StoreSize, Tables};
 
 pub(super) use batch::LookupBatch;
 
-/// The index is at most half full, and has at most 2³² slots.
+/// The index has at most 2³² slots, and keeps some of them empty.
 pub(super) const MAX_GENERATED_STATES: usize = 1 << 31;
 
 pub(super) struct Store {
     /// Locked for writing only to grow.
     tables: RwLock<Tables>,
-    /// Whoever holds this lock may add states.
-    used: Mutex<StoreSize>,
+    counters: Mutex<Counters>,
     max_states: usize,
+}
+
+#[derive(Default)]
+struct Counters {
+    /// The states that have a number.
+    used: StoreSize,
+    /// Those, and all that threads may be about to add. The tables have room for them.
+    promised: StoreSize,
+    has_refused: bool,
 }
 
 impl Store {
     pub fn new(max_states: usize) -> Self {
-        Self { tables: RwLock::new(Tables::new()), used: Mutex::default(), max_states }
+        Self { tables: RwLock::new(Tables::new()), counters: Mutex::default(), max_states }
     }
 
     /// Access to the states. The store cannot grow while this is held.
@@ -39,13 +49,19 @@ impl Store {
         self.tables.read().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// The number of states. It waits until those that are being added can be read.
     pub fn count(&self) -> usize {
-        self.used.lock().unwrap_or_else(PoisonError::into_inner).states
+        let _tables = self.tables.write().unwrap_or_else(PoisonError::into_inner);
+        self.counters(|counters| counters.used.states)
     }
 
-    /// Whether it has as many states as its limit allows.
+    /// Whether it has refused a state because of its limit.
     pub fn is_full(&self) -> bool {
-        self.count() == self.max_states
+        self.counters(|counters| counters.has_refused)
+    }
+
+    fn counters<T>(&self, work: impl FnOnce(&mut Counters) -> T) -> T {
+        work(&mut self.counters.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Gives each hashed transition of `batch` its target's number, and stores the targets that are new.
@@ -57,27 +73,69 @@ impl Store {
         width: Width,
     ) -> Result<()> {
         loop {
-            let more_words = batch.look_up(&tables, width);
-            if batch.missing.is_empty() {
+            let wanted = batch.look_up(&tables, width);
+            if wanted.states == 0 {
                 return Ok(());
             }
-            let mut used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
-            let states = (used.states + batch.missing.len()).min(self.max_states);
-            let needed = StoreSize { states, words: used.words + more_words };
-            if tables.can_hold(needed, width) {
-                return batch.add_missing(&tables, &mut used, self.max_states, width);
-            }
-            drop((used, tables));
+            let room = self.counters(|counters| {
+                let needed = counters.promised + wanted;
+                tables.can_hold(needed, width).then(|| counters.promised = needed).ok_or(needed)
+            });
+            let Err(needed) = room else { return self.add_missing(&tables, batch, wanted, width) };
+            drop(tables);
             self.grow(needed, width);
             tables = self.read();
         }
     }
 
+    /// Adds the targets that `batch` has missed, for which there is the `promised` room.
+    #[inline(always)]
+    fn add_missing(
+        &self,
+        tables: &Tables,
+        batch: &mut LookupBatch,
+        mut promised: StoreSize,
+        width: Width,
+    ) -> Result<()> {
+        let mut outcome = Ok(());
+        // A state that finds a reserved slot in its way tries again. A thread never waits while it has a reservation.
+        while batch.has_missing() && outcome.is_ok() {
+            match batch.reserve_slots(tables, width) {
+                StoreSize { states: 0, .. } if batch.has_missing() => yield_now(),
+                StoreSize { states: 0, .. } => {}
+                new => {
+                    let first = self.counters(|counters| counters.take(new, self.max_states));
+                    batch.fill_slots(tables, first, width);
+                    outcome = first
+                        .map(|_| promised = promised - new)
+                        .ok_or_else(|| too_many_states(self.max_states).into());
+                }
+            }
+        }
+        self.counters(|counters| counters.promised = counters.promised - promised);
+        outcome
+    }
+
     #[cold]
     fn grow(&self, needed: StoreSize, width: Width) {
         let mut tables = self.tables.write().unwrap_or_else(PoisonError::into_inner);
-        tables.grow(needed, self.count(), width);
+        tables.grow(needed, self.counters(|counters| counters.used.states), width);
     }
+}
+
+impl Counters {
+    /// Where `new` states go, unless there would be more than `max_states`.
+    fn take(&mut self, new: StoreSize, max_states: usize) -> Option<StoreSize> {
+        let after = self.used + new;
+        self.has_refused |= after.states > max_states;
+        (after.states <= max_states).then(|| std::mem::replace(&mut self.used, after))
+    }
+}
+
+#[cold]
+fn too_many_states(limit: usize) -> Message {
+    Message::error(format!("the model has more states than the limit of {limit}"))
+        .help("check a smaller instance")
 }
 
 #[test]

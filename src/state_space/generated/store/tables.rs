@@ -4,15 +4,15 @@
 //! The Art of Computer Programming 3, section 6.4). Each 32-bit slot holds a state's number. Its spare bits hold a
 //! *tag*, which is more bits of the hash, so that a probe seldom has to compare the words of another state.
 //!
-//! Invariants: the index is at most half full. A slot never changes once it is full, until the index is rebuilt. A
-//! state's words are written before its slot, so a thread that sees the slot also sees the words.
+//! Invariants: the index is at most [`LOAD`] full. A slot goes from empty to reserved to full, and then never changes until
+//! the index is rebuilt. A state's words are written before its slot, so a thread that sees the slot also sees the words.
 
-use std::ops::Range;
+use std::ops::{Add, Range, Sub};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::thread;
 
 use crate::base::memory::{prefer_huge_pages, prefetch};
+use crate::base::sync::{AtomicU32, AtomicU64, zeroed_cells};
 use crate::state_space::StateId;
 use crate::state_space::generated::{Packed, Width};
 
@@ -20,6 +20,13 @@ use crate::state_space::generated::{Packed, Width};
 const BUCKET: usize = 4;
 
 const FIRST_SLOTS: usize = 1 << 8;
+
+/// How full the index may be, as a fraction. A full one is replaced by one that is half as large again, so it takes
+/// 5.3 to 8 bytes for each state.
+const LOAD: (usize, usize) = (3, 4);
+
+/// An index with fewer slots doubles, since its rebuilds cost more than its memory.
+const LARGE_INDEX: usize = 1 << 24;
 
 /// The most words by which an array grows beyond what is needed.
 const SPARE_WORDS: usize = 1 << 19;
@@ -36,10 +43,36 @@ pub(super) struct StoreSize {
     pub words: usize,
 }
 
+impl Add for StoreSize {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { states: self.states + other.states, words: self.words + other.words }
+    }
+}
+
+impl Sub for StoreSize {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { states: self.states - other.states, words: self.words - other.words }
+    }
+}
+
+/// Where a search for a state ends.
+pub(super) enum Probe {
+    Found(StateId),
+    /// At the slot with this position.
+    Empty(usize),
+    /// At a slot that some thread is about to fill, perhaps with that state.
+    Reserved(usize),
+}
+
 pub(in crate::state_space::generated) struct Tables {
     /// A slot is 0 if it is empty. Otherwise its low `bits` bits are a state's number plus 1, and the rest is its tag.
+    /// Those bits are all ones in a slot that is reserved, and one less in a slot that has been given up.
     slots: Vec<AtomicU32>,
-    /// The logarithm of the number of slots.
+    /// The logarithm of the number of slots, rounded up.
     bits: u32,
     words: Vec<AtomicU64>,
     /// Where each state starts in `words`, and the last one ends, if their width varies.
@@ -93,7 +126,7 @@ impl Tables {
     #[inline(always)]
     pub(super) fn prefetch_occupant_words(&self, position: usize) {
         let state = self.occupant(self.slots[position].load(Relaxed));
-        prefetch(&self.words, self.starts[state.index()].load(Relaxed) as usize);
+        self.starts.get(state.index()).inspect(|start| prefetch(&self.words, start.load(Relaxed) as usize));
     }
 
     #[inline(always)]
@@ -109,7 +142,7 @@ impl Tables {
     /// The slot at which a search starts: the upper bits of the hash.
     #[inline(always)]
     fn home(&self, hash: u32) -> usize {
-        (hash >> (32 - self.bits)) as usize / BUCKET * BUCKET
+        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize / BUCKET * BUCKET
     }
 
     /// The other bits of the hash, in the place that they have in a slot.
@@ -126,37 +159,44 @@ impl Tables {
 
     #[inline(always)]
     fn number_mask(&self) -> u32 {
-        (self.slots.len() - 1) as u32
+        ((1_u64 << self.bits) - 1) as u32
     }
 
-    /// The state in a full slot, if it may have this hash.
     #[inline(always)]
-    fn candidate(&self, slot: u32, hash: u32) -> Option<StateId> {
-        let rest = slot ^ self.tag(hash);
-        (rest <= self.number_mask()).then_some(StateId(rest.wrapping_sub(1)))
+    fn after(&self, position: usize) -> usize {
+        if position + 1 == self.slots.len() { 0 } else { position + 1 }
     }
 
-    /// Searches from `position` on, and finds the state or else an empty slot.
+    /// Searches from `position` on.
     #[inline(always)]
-    pub(super) fn find(
-        &self,
-        target: &[u64],
-        hash: u32,
-        mut position: usize,
-        width: Width,
-    ) -> Result<StateId, usize> {
+    pub(super) fn find(&self, target: &[u64], hash: u32, mut position: usize, width: Width) -> Probe {
         loop {
             let slot = self.slots[position].load(Acquire);
+            let rest = slot ^ self.tag(hash);
             if slot == 0 {
-                return Err(position);
+                return Probe::Empty(position);
+            } else if rest < self.number_mask() - 1 {
+                if self.state(StateId(rest - 1), width).eq(target.iter().copied()) {
+                    return Probe::Found(StateId(rest - 1));
+                }
+            } else if rest == self.number_mask() {
+                return Probe::Reserved(position);
             }
-            if let Some(state) = self.candidate(slot, hash)
-                && self.state(state, width).eq(target.iter().copied())
-            {
-                return Ok(state);
-            }
-            position = (position + 1) & (self.slots.len() - 1);
+            position = self.after(position);
         }
+    }
+
+    /// Says whether the slot at `position` was still empty.
+    #[inline(always)]
+    pub(super) fn try_reserve(&self, position: usize, hash: u32) -> bool {
+        self.slots[position]
+            .compare_exchange(0, self.tag(hash) | self.number_mask(), Relaxed, Relaxed)
+            .is_ok()
+    }
+
+    /// Gives up a reserved slot. It cannot be empty again, since other searches may have passed it.
+    pub(super) fn abandon(&self, position: usize, hash: u32) {
+        self.slots[position].store(self.tag(hash) | (self.number_mask() - 1), Relaxed);
     }
 
     /// Where a lookup must start to compare: the first slot of the home bucket that is empty or has the right tag.
@@ -173,12 +213,16 @@ impl Tables {
     }
 
     pub(super) fn can_hold(&self, size: StoreSize, width: Width) -> bool {
-        2 * size.states <= self.slots.len()
+        Self::has_slots(self.slots.len(), size.states)
             && size.words <= self.words.len()
             && (width != Width::Variable || size.states < self.starts.len())
     }
 
-    /// Stores a new state, for which there is room, with the empty slot at `position`.
+    fn has_slots(slots: usize, states: usize) -> bool {
+        LOAD.1 * states <= LOAD.0 * slots
+    }
+
+    /// Stores a new state at `used`, which it moves on, and fills the reserved slot at `position`.
     #[inline(always)]
     pub(super) fn add(
         &self,
@@ -188,14 +232,14 @@ impl Tables {
         used: &mut StoreSize,
         width: Width,
     ) -> StateId {
-        debug_assert_eq!(self.slots[position].load(Relaxed), 0, "a full slot never changes");
-        debug_assert!(2 * used.states < self.slots.len(), "the index stays at most half full");
         let (state, cells) = (used.states, &self.words[used.words..][..words.len()]);
         cells.iter().zip(words).for_each(|(cell, &word)| cell.store(word, Relaxed));
-        *used = StoreSize { states: state + 1, words: used.words + words.len() };
         if width == Width::Variable {
-            self.starts[used.states].store(used.words as u64, Relaxed);
+            // The states beside it may be another thread's, which writes the same numbers.
+            self.starts[state].store(used.words as u64, Relaxed);
+            self.starts[state + 1].store((used.words + words.len()) as u64, Relaxed);
         }
+        *used = *used + StoreSize { states: 1, words: words.len() };
         self.slots[position].store(self.entry(hash, state), Release);
         StateId(state as u32)
     }
@@ -206,8 +250,12 @@ impl Tables {
         if width == Width::Variable {
             lengthen(&mut self.starts, needed.states + 1);
         }
-        if 2 * needed.states > self.slots.len() {
-            self.clear_index((2 * needed.states).next_power_of_two());
+        let mut slots = self.slots.len();
+        while !Self::has_slots(slots, needed.states) {
+            slots += if slots < LARGE_INDEX { slots } else { slots / (2 * BUCKET) * BUCKET };
+        }
+        if slots > self.slots.len() {
+            self.clear_index(slots.min(1 << 32));
             self.fill_index(count, width);
         }
     }
@@ -221,10 +269,8 @@ impl Tables {
     /// Replaces the index by an empty one. The two never exist together.
     fn clear_index(&mut self, slots: usize) {
         self.slots = Vec::new();
-        self.slots.reserve_exact(slots);
-        prefer_huge_pages(&self.slots);
-        self.slots.resize_with(slots, AtomicU32::default);
-        self.bits = slots.ilog2();
+        self.slots = zeroed_cells(slots);
+        self.bits = slots.next_power_of_two().ilog2();
     }
 
     /// Enters the first `count` states in an empty index.
@@ -256,7 +302,7 @@ impl Tables {
                 let (mut position, entry) =
                     (self.first_candidate(*waiting), self.entry(*waiting, ahead - LOOKAHEAD));
                 while self.slots[position].compare_exchange(0, entry, Relaxed, Relaxed).is_err() {
-                    position = (position + 1) & (self.slots.len() - 1);
+                    position = self.after(position);
                 }
             }
             if ahead < states.end {

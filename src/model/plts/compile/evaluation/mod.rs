@@ -64,7 +64,7 @@ pub struct Compiler<'a> {
     unrolling: usize,
     /// The values of the types that have been listed.
     values: HashMap<Type, Vec<Wires>>,
-    /// The ordinals of the elements that have been stored, most of which every action stores again.
+    /// The ordinals of the structures that have been stored or used as indices. Most come again.
     ordinals: HashMap<(Type, Wires), Wire>,
 }
 

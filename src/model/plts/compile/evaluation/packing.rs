@@ -247,11 +247,7 @@ impl Compiler<'_> {
         let mut counts = vec![ZERO; placed.len()];
         let operation = if self.definitions.is_set(ty) { Operation::Or } else { Operation::Add };
         for BagEntry { count, element } in collection.repeated_entries(&mut self.circuit) {
-            let ordinal = match self.ordinals.get(&(element_type, element.clone())) {
-                Some(&known) => known,
-                None => self.ordinal(element_type, &element)?,
-            };
-            self.ordinals.insert((element_type, element), ordinal);
+            let ordinal = self.ordinal(element_type, &element)?;
             let (Interval { low, high }, mut has_place) = (self.circuit.interval(ordinal), ZERO);
             for at in placed.partition_point(|&it| it < low)..placed.partition_point(|&it| it <= high) {
                 let same = self.circuit.equals(ordinal, placed[at]);

@@ -20,6 +20,17 @@ impl Compiler<'_> {
 
     /// How many values of the finite type `ty` are smaller than `term`.
     pub fn ordinal(&mut self, ty: Type, term: &Wires) -> Option<Wire> {
+        if let Wires::Number(_) = term {
+            return self.new_ordinal(ty, term);
+        }
+        let key = (ty, term.clone());
+        if let Some(&known) = self.ordinals.get(&key) {
+            return Some(known);
+        }
+        self.new_ordinal(ty, term).inspect(|&ordinal| _ = self.ordinals.insert(key, ordinal))
+    }
+
+    fn new_ordinal(&mut self, ty: Type, term: &Wires) -> Option<Wire> {
         let definitions = self.definitions;
         match term {
             &Wires::Number(number) => {

@@ -9,9 +9,16 @@ use crate::data::{Among, Binder, Expr, ExprKind, MAX_ELEMENTS, Quantifier};
 use crate::model::plts::compile::circuit::{Fold, ONE, Operation, Wire, ZERO};
 use crate::model::plts::compile::term::{BagEntry, Wires};
 
-/// The most steps that unrolling one quantifier may take, and the most as a part of the fuel that is left.
+/// The most steps that unrolling a quantifier over many numbers may take, and the most as a part of the fuel that is left.
 const UNROLLING: usize = 1 << 13;
 const SHARE: usize = 128;
+
+/// One over a few members, or over structures, may take so many times more. Most of its tests fold.
+const FEW_MEMBERS: usize = 8;
+const FOLDING: usize = 32;
+
+/// The most gates of any unrolled quantifier.
+const GATES: usize = 1 << 14;
 
 /// A loop adds up only numbers below this, so that their total fits.
 const GREATEST_TERM: u64 = 1 << 40;
@@ -60,12 +67,15 @@ impl Compiler<'_> {
             Members::Run(run) => self.numbers(run),
             Members::Listed(members) => members,
         };
-        let (start, allowance) = (self.circuit.steps(), self.unrolling.min(self.circuit.fuel() / SHARE));
+        let folds = members.len() <= FEW_MEMBERS || !matches!(members[0].element, Wires::Number(_));
+        let allowance = self.unrolling.min(self.circuit.fuel() / SHARE) * if folds { FOLDING } else { 1 };
+        let (steps, gates, count) = (self.circuit.steps(), self.circuit.wire_count(), members.len());
         let (mut junction, mut total, mut done) = (whole.junction(), ZERO, 0);
-        // The first members tell what all would cost. A loop for the last few would save nothing.
+        // The first members tell what all would cost. A loop for the last one would save nothing.
         while let Some(member) = members.get(done)
-            && (done + 2 > members.len()
-                || (self.circuit.steps() - start) * members.len() <= allowance * done)
+            && (done + 1 == count
+                || ((self.circuit.steps() - steps) * count <= allowance * done
+                    && (self.circuit.wire_count() - gates) * count <= GATES * done))
         {
             let share = self.include(whole, member, &mut junction);
             (total, done) = (if share == ZERO { total } else { self.add(total, share) }, done + 1);

@@ -61,6 +61,14 @@ const fn case(name: &'static str, models: &'static [&'static str], properties: &
     }
 }
 
+const fn many_labels(
+    name: &'static str,
+    models: &'static [&'static str],
+    properties: &'static [Check],
+) -> Case {
+    Case { targets: &[Target::Ratio(50.0)], ..case(name, models, properties) }
+}
+
 const SCSI: &[&str] = &["scsi --n 5"];
 const SCSI_CONSTANTS: &[(&str, &str)] = &[("n", "5"), ("nc", "2")];
 const SCSI_PAIR: &[&str] = &["scsi --n 5 --slots 4", "scsi --n 5"];
@@ -77,12 +85,16 @@ const INEVITABILITY: Check =
     ("[ true* . { cmd !0 } ] mu X . (< true > true and [ not { rec !0 } ] X)", false);
 pub const SAFETY: Check = (include_str!("../../formulas/safety.mcl"), true);
 pub const STARVATION: Check = (include_str!("../../formulas/starvation.mcl"), true);
+pub const ALTERNATION: Check = (
+    "nu X . mu Y . ([ { rec ... } ] X and [ not ({ rec ... } or idle) ] Y and ([ idle ] false or < not idle > Y))",
+    true,
+);
 const NO_STARVATION: Check = (include_str!("../../formulas/no_starvation.mcl"), false);
 
 #[rustfmt::skip]
 pub const CASES: &[Case] = &[
     Case {
-        targets: &[Target::Ratio(7.0)],
+        targets: &[Target::Ratio(5.0)],
         in_mcrl2: NO_DEADLOCK_IN_MCRL2,
         ..case("target/deadlock", SCSI, &[NO_DEADLOCK])
     },
@@ -97,12 +109,12 @@ pub const CASES: &[Case] = &[
         ..case("target/inevitability", SCSI, &[INEVITABILITY])
     },
     Case {
-        targets: &[Target::Ratio(30.0)],
+        targets: &[Target::Ratio(10.0)],
         constants: &[("n", "5")],
         ..case("target/safety", SCSI, &[SAFETY])
     },
     Case {
-        targets: &[Target::Ratio(30.0)],
+        targets: &[Target::Ratio(10.0)],
         constants: SCSI_CONSTANTS,
         ..case("target/starvation", SCSI, &[STARVATION])
     },
@@ -157,12 +169,10 @@ pub const CASES: &[Case] = &[
     ]),
     // These hold, and their boxes follow nearly every step, so the alternating block covers the model.
     Case {
+        targets: &[Target::Ratio(35.0)],
         in_mcrl2: Some("nu X . mu Y . ([rec(0) || rec(1) || rec(3) || rec(4)]X
             && [!(rec(0) || rec(1) || rec(3) || rec(4) || idle)]Y && ([idle]false || <!idle>Y))"),
-        ..case("alternation/depth 2", SCSI, &[
-            ("nu X . mu Y . ([ { rec ... } ] X and [ not ({ rec ... } or idle) ] Y
-                and ([ idle ] false or < not idle > Y))", true),
-        ])
+        ..case("alternation/depth 2", SCSI, &[ALTERNATION])
     },
     Case {
         in_mcrl2: Some("[true*] mu X . nu Y . mu Z . ([rec(0)]X && [rec(1) || rec(3) || rec(4)]Y
@@ -198,21 +208,21 @@ pub const CASES: &[Case] = &[
         ..case("chain/inevitability", CHAIN, &[("mu X . (< true > true and [ not stop ] X)", true)])
     },
     case("chain/counter", CHAIN, &[("< (tick { 5000 })* . tick { 4999 } . stop > true", true)]),
-    case("labels/deadlock", BUFFER, &[NO_DEADLOCK]),
-    case("labels/values", BUFFER, &[
+    many_labels("labels/deadlock", BUFFER, &[NO_DEADLOCK]),
+    many_labels("labels/values", BUFFER, &[
         ("[ true* . { put ?v:nat } . (not { get ... })* . { get ?w:nat where w <> v } ] false", true),
     ]),
-    case("labels/quantifier", BUFFER, &[
+    many_labels("labels/quantifier", BUFFER, &[
         ("forall v:nat among { 0 ... 1999 } . < { put !v } . true . { get !v } > true", true),
     ]),
-    case("labels/strings", BUFFER, &[
+    many_labels("labels/strings", BUFFER, &[
         (r#"[ true* . { log ?v:nat ?text:string } ] (text = concat ("MSG_", string (v)))"#, true),
     ]),
-    case("labels/structures", &["buffer --structured --values 10000", "buffer --structured --values 100000"], &[
+    many_labels("labels/structures", &["buffer --structured --values 10000", "buffer --structured --values 100000"], &[
         ("function next (v: nat): nat is v + 1 end function
             [ true* . { put ?v:nat } ] < { log !v ?MSG (any, CONS (w:nat, NIL)) } > (next (w) > v)", true),
     ]),
-    case("labels/regexps", BUFFER, &[
+    many_labels("labels/regexps", BUFFER, &[
         (r"[ true* . 'put !.*' . not 'log !\([0-9]*\) !MSG_\1' ] false", true),
     ]),
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::folder::files_under;
-use crate::process::{Cost, best_of, evaluator, measure};
+use crate::process::{Cost, evaluator, measure, median_of};
 use crate::{Result, table};
 
 const TARGET_EACH: Duration = Duration::from_secs(1);
@@ -31,7 +31,7 @@ pub fn report(folder: &Path, runs: u32) -> Result<()> {
                 .ok_or_else(|| format!("there is no {name}.spec or {name}.scm under {}", folder.display()))?;
             let mut command = evaluator();
             command.args(["cover", "--allow", "repeated-update", "--timeout", "60"]).arg(file);
-            let [Cost { time, memory }] = best_of(runs, || Ok([measure(&mut command, &[is_safe])?]))?;
+            let [Cost { time, memory, .. }] = median_of(runs, || Ok([measure(&mut command, &[is_safe])?]))?;
             let figures =
                 [table::judged(table::milliseconds(time), time <= TARGET_EACH), table::megabytes(memory)];
             table::row(name, if is_safe { "TRUE" } else { "FALSE" }, &figures);

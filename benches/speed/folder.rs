@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::process::{best_of, count_lines, evaluator, measure};
+use crate::process::{count_lines, evaluator, measure, median_of};
 use crate::{Result, table};
 
 /// Neither verdict is known beforehand, so each formula is true whatever its search finds.
@@ -24,7 +24,8 @@ pub fn report(folder: &Path, runs: u32) -> Result<()> {
         };
         let mut check = evaluator();
         check.arg(&file).args(FORMULAS.iter().flat_map(|formula| ["-e", formula]));
-        let [ours, counting] = best_of(runs, || Ok([measure(&mut check, &[true; 2])?, count_lines(&file)?]))?;
+        let [ours, counting] =
+            median_of(runs, || Ok([measure(&mut check, &[true; 2])?, count_lines(&file)?]))?;
         rows.push((name, model.transition_count(), ours, counting));
     }
     rows.sort_by_key(|&(_, _, ours, _)| std::cmp::Reverse(ours.time));

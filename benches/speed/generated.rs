@@ -76,11 +76,11 @@ impl Size {
 impl Model {
     /// One of those in `models/`.
     pub fn automaton(recipe: &str) -> Self {
-        let name = recipe.split(' ').next().unwrap_or_default();
-        Self {
-            file: Path::new(env!("CARGO_MANIFEST_DIR")).join("models").join(name),
-            recipe: recipe.to_owned(),
-        }
+        Self::in_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("models"), recipe)
+    }
+
+    pub fn in_folder(folder: &Path, recipe: &str) -> Self {
+        Self { file: folder.join(recipe.split(' ').next().unwrap_or_default()), recipe: recipe.to_owned() }
     }
 
     pub fn command(&self, subcommand: Option<&str>) -> Command {
@@ -113,10 +113,10 @@ pub fn report_liveness(selects: impl Fn(&str, bool) -> bool, runs: u32) -> Resul
     for (count, &(name, option, formula)) in cases.enumerate() {
         if count == 0 {
             let columns = ["Case", "Model", "Time", "Memory", "Beside deadlock freedom"];
-            table::start(&format!("Liveness under fairness, best of {runs}"), &columns);
+            table::start(&format!("Liveness under fairness, median of {runs}"), &columns);
         }
         let check = || process::measure(model.command(None).args([option, formula]), &[true]);
-        let [plain, cost] = process::best_of(runs, || Ok([model.check(NO_DEADLOCK)?, check()?]))?;
+        let [plain, cost] = process::median_of(runs, || Ok([model.check(NO_DEADLOCK)?, check()?]))?;
         let ratio = cost.time.div_duration_f64(plain.time);
         let figures = [
             milliseconds(cost.time),
@@ -135,11 +135,11 @@ pub fn report(selects: impl Fn(&str, bool) -> bool, runs: u32) -> Result<()> {
         return Ok(());
     }
     let columns = ["Case", "Model", "Variables", "Time", "Memory", "Per variable", "Beside deadlock freedom"];
-    table::start(&format!("On the fly, best of {runs}"), &columns);
+    table::start(&format!("On the fly, median of {runs}"), &columns);
     let row = |name: &str, recipe: &str, check: Check, most: Duration, plain: Option<f64>| -> Result<f64> {
         let model = Model::automaton(recipe);
         let variables = model.variables(check)?;
-        let [cost] = process::best_of(runs, || Ok([model.check(check)?]))?;
+        let [cost] = process::median_of(runs, || Ok([model.check(check)?]))?;
         let each = cost.time.as_nanos() as f64 / variables as f64;
         let figures = [
             variables.to_string(),

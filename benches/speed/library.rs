@@ -14,29 +14,28 @@ pub fn report(cases: &[&Case], cache: &Cache, runs: u32) -> Result<()> {
     for (position, case) in cases.iter().filter(|case| matches!(case.input, Input::File)).enumerate() {
         if position == 0 {
             table::start(
-                &format!("Through the library, best of {runs}"),
+                &format!("Through the library, median of {runs}"),
                 &["Case", "Model", "Read", "Check"],
             );
         }
         if let Some(recipe) = case.models.last() {
-            let best = best_times(case.name, &cache.model(recipe, "aut")?, runs)?;
-            table::row(case.name, recipe, &best.map(table::milliseconds));
+            let times = median_times(case.name, &cache.model(recipe, "aut")?, runs)?;
+            table::row(case.name, recipe, &times.map(table::milliseconds));
         }
     }
     Ok(())
 }
 
-/// The best times of reading and of the work after it, each run in a process of its own.
-pub fn best_times(name: &str, file: &Path, runs: u32) -> Result<[Duration; 2]> {
+/// The median times of reading and of the work after it, each run in a process of its own.
+pub fn median_times(name: &str, file: &Path, runs: u32) -> Result<[Duration; 2]> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args(["--library", name]).arg(file);
-    let mut best = [Duration::MAX; 2];
-    for _ in 0..runs {
-        for (best, nanoseconds) in best.iter_mut().zip(process::output(&mut command)?.split_whitespace()) {
-            *best = Duration::from_nanos(nanoseconds.parse()?).min(*best);
-        }
-    }
-    Ok(best)
+    let mut times = || -> Result<Vec<Duration>> {
+        let output = process::output(&mut command)?;
+        output.split_whitespace().map(|nanoseconds| Ok(Duration::from_nanos(nanoseconds.parse()?))).collect()
+    };
+    let all: Vec<Vec<Duration>> = (0..runs).map(|_| times()).collect::<Result<_>>()?;
+    Ok([0, 1].map(|part| process::median(all.iter().map(|times| times[part]), |&time| time)))
 }
 
 /// Runs the case `name` in this process, and returns the times of reading and of checking.

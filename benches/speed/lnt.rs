@@ -8,7 +8,7 @@ use crate::Result;
 use crate::cases::NO_DEADLOCK;
 use crate::folder::files_under;
 use crate::generated::{Model, Size};
-use crate::process::{self, Cost, best_of};
+use crate::process::{self, Cost, median_of};
 use crate::table::{self, factor, judged, megabytes, milliseconds};
 
 const SMALL_TIME: Duration = Duration::from_millis(20);
@@ -59,7 +59,7 @@ impl Process<'_> {
     }
 
     fn time(&self, runs: u32) -> Result<Cost> {
-        best_of(runs, || Ok([self.check()?])).map(|[cost]| cost)
+        median_of(runs, || Ok([self.check()?])).map(|[cost]| cost)
     }
 }
 
@@ -69,7 +69,7 @@ pub fn report(selects: impl Fn(&str, bool) -> bool, runs: u32) -> Result<()> {
     let cases = ["small", "scsi"].into_iter().chain(STYLES).map(|name| (name, format!("lnt/{name}")));
     for (count, (name, case)) in cases.filter(|(_, case)| selects(case, false)).enumerate() {
         if count == 0 {
-            table::start(&format!("LNT, best of {runs}"), &COLUMNS);
+            table::start(&format!("LNT, median of {runs}"), &COLUMNS);
         }
         match name {
             "small" => {
@@ -80,7 +80,7 @@ pub fn report(selects: impl Fn(&str, bool) -> bool, runs: u32) -> Result<()> {
             "scsi" => {
                 let (root, recipe, most) = SCSI;
                 let (model, automaton) = (Process { file: &scsi, root }, Model::automaton(recipe));
-                let [ours, theirs] = best_of(runs, || Ok([model.check()?, automaton.check(NO_DEADLOCK)?]))?;
+                let [ours, theirs] = median_of(runs, || Ok([model.check()?, automaton.check(NO_DEADLOCK)?]))?;
                 let ratio = ours.times(theirs);
                 model.row(&case, ours, |_| {
                     judged(format!("{} of `{recipe}`", factor(ratio)), ratio <= most)
@@ -97,7 +97,7 @@ pub fn report(selects: impl Fn(&str, bool) -> bool, runs: u32) -> Result<()> {
 
 pub fn report_published(folder: &Path, runs: u32) -> Result<()> {
     let files = files_under(folder)?;
-    table::start(&format!("Published LNT models, best of {runs}"), &COLUMNS);
+    table::start(&format!("Published LNT models, median of {runs}"), &COLUMNS);
     for name in PUBLISHED {
         let file = files.iter().find(|file| file.ends_with(format!("{name}.lnt")));
         let file = file.ok_or_else(|| format!("there is no {name}.lnt under {}", folder.display()))?;

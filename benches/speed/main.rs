@@ -17,8 +17,10 @@ mod prove;
 mod reduction;
 mod shapes;
 mod simulate;
+mod spellings;
 mod spin;
 mod table;
+mod threads;
 mod whole_runs;
 
 use std::cell::Cell;
@@ -51,13 +53,16 @@ struct Arguments {
     /// Instead, time three large published LNT models, which are under this folder
     #[arg(long, value_name = "FOLDER")]
     lnt: Option<PathBuf>,
+    /// Instead, time the spellings of Paxos in this folder
+    #[arg(long, value_name = "FOLDER")]
+    spellings: Option<PathBuf>,
     /// Time `evaluator prove`, which needs z3, on the protocols in models/
     #[arg(long)]
     prove: bool,
     /// Run Spin, which needs a C compiler, beside the generated models
     #[arg(long)]
     spin: bool,
-    /// How many times to run each case. The best time counts
+    /// How many times to run each case. The median time counts
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
 
@@ -106,6 +111,9 @@ fn main() -> Result<()> {
     if let Some(folder) = &arguments.cover {
         return cover::report(folder, arguments.runs);
     }
+    if let Some(folder) = &arguments.spellings {
+        return spellings::report_published(folder, &open_cache()?, arguments.runs);
+    }
     if let Some(folder) = &arguments.lnt {
         return lnt::report_published(folder, arguments.runs);
     }
@@ -125,6 +133,8 @@ fn main() -> Result<()> {
     generated::report(selects, arguments.runs)?;
     mcrl2::report(selects, &cache, arguments.runs, arguments.merc)?;
     generated::report_liveness(selects, arguments.runs)?;
+    spellings::report(selects, arguments.runs)?;
+    threads::report(selects, arguments.runs)?;
     lnt::report(selects, arguments.runs)?;
     simulate::report(selects, arguments.runs)?;
     if arguments.prove {

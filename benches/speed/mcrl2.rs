@@ -63,14 +63,14 @@ fn report_twins(selects: impl Fn(&str, bool) -> bool, cache: &Cache, runs: u32) 
     let twins: Vec<_> = TWINS.iter().filter(|(name, ..)| selects(name, false)).collect();
     if !twins.is_empty() {
         let columns = ["Case", "Model", "In MCL", "As `.mcf`", "Ratio"];
-        table::start(&format!("One property in two languages, best of {runs}"), &columns);
+        table::start(&format!("One property in two languages, median of {runs}"), &columns);
     }
     for &(name, model, (in_mcl, verdict), in_mcrl2) in twins {
         let file = cache.model(model, "aut")?;
         let check = |option, formula| {
             process::measure(process::evaluator().arg(&file).args([option, formula]), &[verdict])
         };
-        let [mcl, mcf] = process::best_of(runs, || Ok([check("-e", in_mcl)?, check("--mcf", in_mcrl2)?]))?;
+        let [mcl, mcf] = process::median_of(runs, || Ok([check("-e", in_mcl)?, check("--mcf", in_mcrl2)?]))?;
         let ratio = judged(factor(mcf.times(mcl)), mcf.times(mcl) <= TWIN_TARGET);
         table::row(name, model, &[milliseconds(mcl.time), milliseconds(mcf.time), ratio]);
     }
@@ -90,7 +90,7 @@ fn report_loads(
     let loader =
         with_merc.then(|| merc::build_driver(cache)).transpose()?.map(|path| path.with_file_name("load_lts"));
     let columns = ["Case", "Model", "File", "Time", "Memory", "MERC's time", "MERC's memory", "Ratio"];
-    table::start(&format!("Loading an `.lts` file, best of {runs}"), &columns);
+    table::start(&format!("Loading an `.lts` file, median of {runs}"), &columns);
     for (name, extension) in loads {
         let file = cache.model(MODEL, extension)?;
         let check = |(formula, verdict)| {
@@ -101,7 +101,7 @@ fn report_loads(
         };
         // This property explores the model, and so shows that it is read properly.
         check(RESPONSE)?;
-        let [ours] = process::best_of(runs, || Ok([check(("< true > true", true))?]))?;
+        let [ours] = process::median_of(runs, || Ok([check(("< true > true", true))?]))?;
         let mut figures =
             vec![megabytes(file.metadata()?.len()), milliseconds(ours.time), megabytes(ours.memory)];
         if let Some(loader) = &loader {

@@ -11,7 +11,7 @@ use crate::{Result, process, whole_runs};
 pub fn report(cases: &[&Case], cache: &Cache, driver: &Path, runs: u32) -> Result<()> {
     let columns =
         ["Case", "Model", "Verdict of both", "Time", "MERC's time", "Ratio", "Memory", "MERC's memory"];
-    table::start(&format!("Beside MERC: best of {runs}, against one run"), &columns);
+    table::start(&format!("Beside MERC: median of {runs}, against one run"), &columns);
     for case in cases {
         let Some(formula) = case.in_mcrl2 else { continue };
         for recipe in case.models {

@@ -18,25 +18,37 @@ pub struct Cost {
     pub time: Duration,
     /// The peak of resident memory in bytes, mapped pages included.
     pub memory: u64,
+    /// The time for which its threads ran, all together.
+    pub work: Duration,
 }
 
 impl Cost {
-    /// The best time and the worst memory of two runs.
-    fn merge(self, other: Self) -> Self {
-        Self { time: self.time.min(other.time), memory: self.memory.max(other.memory) }
-    }
-
     pub fn times(self, other: Self) -> f64 {
         self.time.div_duration_f64(other.time)
     }
 }
 
-/// The costs of some rivals, each merged over `runs` rounds. They take turns in a round, so that noise falls on all.
-pub fn best_of<const N: usize>(runs: u32, mut round: impl FnMut() -> Result<[Cost; N]>) -> Result<[Cost; N]> {
-    (1..runs).try_fold(round()?, |best, _| {
-        let next = round()?;
-        Ok(std::array::from_fn(|rival| best[rival].merge(next[rival])))
-    })
+/// For each of some rivals, the run with the median time among `runs` rounds, and the worst memory. They take turns in a
+/// round, so that noise falls on all.
+pub fn median_of<const N: usize>(
+    runs: u32,
+    mut round: impl FnMut() -> Result<[Cost; N]>,
+) -> Result<[Cost; N]> {
+    let rounds: Vec<[Cost; N]> = (0..runs).map(|_| round()).collect::<Result<_>>()?;
+    Ok(std::array::from_fn(|rival| {
+        let costs = rounds.iter().map(|costs| costs[rival]);
+        Cost {
+            memory: costs.clone().map(|cost| cost.memory).fold(0, u64::max),
+            ..median(costs, |cost| cost.time)
+        }
+    }))
+}
+
+/// The one of `runs` whose time is in the middle.
+pub fn median<T>(runs: impl Iterator<Item = T>, time: impl Fn(&T) -> Duration) -> T {
+    let mut runs: Vec<T> = runs.collect();
+    runs.sort_by_key(time);
+    runs.swap_remove(runs.len() / 2)
 }
 
 /// The program that is measured.
@@ -57,7 +69,7 @@ pub fn measure(command: &mut Command, expected: &[bool]) -> Result<Cost> {
             verdicts.push(line[0] == b'T');
         }
     })?;
-    if verdicts != expected || !matches!(status.code(), Some(0 | 1)) {
+    if verdicts != expected || status.code() != Some(expected.contains(&false).into()) {
         return Err(format!("{command:?} gave {verdicts:?} and {status}, where {expected:?} is right").into());
     }
     Ok(cost)
@@ -72,12 +84,12 @@ pub fn observe(command: &mut Command, mut visit: impl FnMut(&[u8])) -> Result<(C
         visit(&line);
         line.clear();
     }
-    let (status, memory) = wait(child.id())?;
-    Ok((Cost { time: start.elapsed(), memory }, status))
+    let (status, memory, work) = wait(child.id())?;
+    Ok((Cost { time: start.elapsed(), memory, work }, status))
 }
 
-/// Waits for a child, and gives its peak memory, which the standard library does not.
-fn wait(child: u32) -> io::Result<(ExitStatus, u64)> {
+/// Waits for a child, and gives its peak memory and its work, which the standard library does not.
+fn wait(child: u32) -> io::Result<(ExitStatus, u64, Duration)> {
     let (mut status, mut usage) = (0, MaybeUninit::<libc::rusage>::uninit());
     // SAFETY: both pointers are valid for writes, and `wait4` fills `usage` unless it fails.
     let usage = unsafe {
@@ -86,7 +98,9 @@ fn wait(child: u32) -> io::Result<(ExitStatus, u64)> {
         }
         usage.assume_init()
     };
-    Ok((ExitStatus::from_raw(status), usage.ru_maxrss as u64 * RESIDENT_UNIT))
+    let work = [usage.ru_utime, usage.ru_stime]
+        .map(|time| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000));
+    Ok((ExitStatus::from_raw(status), usage.ru_maxrss as u64 * RESIDENT_UNIT, work.into_iter().sum()))
 }
 
 /// The standard output of `command`, which must succeed.

@@ -19,12 +19,12 @@ const PROTOCOLS: [(&str, bool); 8] = [
 ];
 
 pub fn report(selects: impl Fn(&str, bool) -> bool, runs: u32) -> Result<()> {
-    table::start(&format!("Proofs, best of {runs}"), &["Case", "Verdict", "Time"]);
+    table::start(&format!("Proofs, median of {runs}"), &["Case", "Verdict", "Time"]);
     for (protocol, holds) in PROTOCOLS {
         let name = format!("prove/{protocol}");
         if selects(&name, false) {
             let mut command = Model::automaton(&format!("{protocol}.plts")).command(Some("prove"));
-            let [cost] = process::best_of(runs, || Ok([process::measure(&mut command, &[holds])?]))?;
+            let [cost] = process::median_of(runs, || Ok([process::measure(&mut command, &[holds])?]))?;
             let time = table::judged(table::milliseconds(cost.time), cost.time <= TARGET);
             table::row(&name, if holds { "TRUE" } else { "FALSE" }, &[time]);
         }

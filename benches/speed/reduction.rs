@@ -88,7 +88,7 @@ pub fn report(
             let columns = ["Case", "Model", "Result", "Time", "Memory", "Library: read", "Library: work"];
             let beside = ["MERC's time", "Ratio", "MERC's memory"].into_iter().filter(|_| merc.is_some());
             let columns: Vec<_> = columns.into_iter().chain(beside).collect();
-            table::start(&format!("Reduction and comparison, best of {runs}"), &columns);
+            table::start(&format!("Reduction and comparison, median of {runs}"), &columns);
         }
         let &(name, subject, relation, task, goal) = row;
         let (model, output) = (subject.prepare(cache)?, cache.path("quotient.aut"));
@@ -111,7 +111,7 @@ pub fn report(
             process::measure(command, verdict.as_slice())
         };
         let mut command = if verdict.is_some() { ours("compare", &[&output]) } else { reduction };
-        let [cost] = process::best_of(runs, || Ok([measure(&mut command)?]))?;
+        let [cost] = process::median_of(runs, || Ok([measure(&mut command)?]))?;
         let size = inputs::size(&output)?;
         let result = match task {
             Task::Reduce(states) if states == size.states => format!("{states} / {}", size.transitions),
@@ -122,7 +122,7 @@ pub fn report(
         };
         let is_in_time = !matches!(goal, Goal::Time(most) if cost.time > Duration::from_millis(most));
         let mut figures = vec![result, judged(milliseconds(cost.time), is_in_time), megabytes(cost.memory)];
-        figures.extend(library::best_times(name, &model.file, runs)?.map(milliseconds));
+        figures.extend(library::median_times(name, &model.file, runs)?.map(milliseconds));
         if let (Some(merc), Goal::BeatMerc(variants)) = (merc, goal) {
             let run = |variant: &&str| -> Result<Cost> {
                 let subcommand = if verdict.is_some() { "compare" } else { "reduce" };

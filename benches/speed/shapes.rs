@@ -28,6 +28,7 @@ const SHAPES: &[(&str, &[&str])] = &[
     ("shapes/patterns as a choice", &["buffer.aut", "patterns.mcl"]),
     ("shapes/actions joined in mCRL2", &["buffer.aut", "actions.mcf"]),
     ("shapes/multi-action", &["multi.aut", "--mcf", "[true*][tau]false && [true*]<!b>true"]),
+    ("shapes/many properties", &["test", "many.toml"]),
     ("shapes/clusters", &["clusters.aut", "-e", "prob true* . win is > 0.1 end prob"]),
 ];
 
@@ -41,16 +42,18 @@ pub fn report(selects: impl Fn(&str, bool) -> bool, cache: &Cache, runs: u32) ->
         fs::create_dir_all(folder(size))?;
         files(size).try_for_each(|(name, text)| fs::write(folder(size).join(name), text))?;
     }
-    table::start(&format!("Shapes, best of {runs}"), &["Case", "N", "Time", "Memory", "Growth"]);
+    table::start(&format!("Shapes, median of {runs}"), &["Case", "N", "Time", "Memory", "Growth"]);
     for (name, arguments) in shapes {
-        let [small, large] = process::best_of(runs, || {
+        // A suite judges its own verdicts.
+        let arguments_are_a_suite = arguments[0] == "test";
+        let [small, large] = process::median_of(runs, || {
             let [small, large] = SIZES.map(|size| {
                 let constant = format!("N={}", size - 1);
                 let arguments =
                     arguments.iter().map(|&argument| if argument == "N" { &constant } else { argument });
                 process::measure(
                     process::evaluator().current_dir(folder(size)).args(arguments).arg("--deny-warnings"),
-                    &[true],
+                    if arguments_are_a_suite { &[] } else { &[true] },
                 )
             });
             Ok([small?, large?])
@@ -86,6 +89,13 @@ fn files(n: usize) -> impl Iterator<Item = (&'static str, String)> {
             aut(1, |_| vec![(0, joined(n, "|", |v| format!("a({v})")), 0), (0, "b".into(), 0)])
         }),
         ("clusters.aut", clusters),
+        ("many.toml", |n| {
+            joined(n, "", |v| {
+                format!(
+                    "[[check]]\nmodel = 'buffer.aut'\nformula = '< \"put !{v}\" . {{ get !{v} }} > true'\n"
+                )
+            })
+        }),
         ("puts.hid", |n| format!("hide\n{}\n", joined(n, "\n", |v| format!("\"put !{v}\"")))),
         ("strings.mcl", |n| format!("[ not ({}) ] false", joined(n, " or ", |v| format!("\"put !{v}\"")))),
         ("patterns.mcl", |n| {

@@ -37,11 +37,11 @@ pub fn report(selects: impl Fn(&str, bool) -> bool, runs: u32) -> Result<()> {
         let (cost, status) = process::observe(&mut command, |_| {})?;
         if status.code() == Some(3) { Ok(cost) } else { Err(format!("the walks ended with {status}").into()) }
     };
-    let [search, cost] = process::best_of(runs, || Ok([searched.check(NO_DEADLOCK)?, walk()?]))?;
+    let [search, cost] = process::median_of(runs, || Ok([searched.check(NO_DEADLOCK)?, walk()?]))?;
     let each = cost.time.as_nanos() as f64 / (WALKS * STEPS) as f64;
     let ratio = each * searched.size()?.states as f64 / search.time.as_nanos() as f64;
     let columns = ["Case", "Model", "Time", "Memory", "Per step", "Beside a state of a search"];
-    table::start(&format!("{WALKS} walks of {STEPS} steps, best of {runs}"), &columns);
+    table::start(&format!("{WALKS} walks of {STEPS} steps, median of {runs}"), &columns);
     let beside = judged(factor(ratio), ratio <= ALLOWED_FACTOR);
     table::row(
         NAME,

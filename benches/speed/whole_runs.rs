@@ -27,7 +27,7 @@ pub fn report(cases: &[&Case], cache: &Cache, runs: u32) -> Result<()> {
         "Per transition",
         "Growth",
     ];
-    table::start(&format!("Whole runs, best of {runs}"), &columns);
+    table::start(&format!("Whole runs, median of {runs}"), &columns);
     for case in cases {
         let mut smaller: Option<[f64; 2]> = None;
         for recipe in case.models {
@@ -76,7 +76,7 @@ pub fn measure(case: &Case, recipe: &str, cache: &Cache, runs: u32) -> Result<(C
         plain.clone()
     };
     let [counting, ours] =
-        process::best_of(runs, || Ok([process::count_lines(&plain)?, check(case, &file, cache)?]))?;
+        process::median_of(runs, || Ok([process::count_lines(&plain)?, check(case, &file, cache)?]))?;
     Ok((ours, counting))
 }
 

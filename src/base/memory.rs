@@ -1,8 +1,7 @@
 //! Advice to the kernel and the processor about large arrays.
 
 /// The size of one huge page.
-#[cfg(target_os = "linux")]
-const WORTHWHILE_BYTES: usize = 2 << 20;
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
 
 /// Asks for huge pages behind the whole capacity of `vector`, if that is large.
 ///
@@ -11,7 +10,7 @@ const WORTHWHILE_BYTES: usize = 2 << 20;
 #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
 pub(crate) fn prefer_huge_pages<T>(vector: &Vec<T>) {
     #[cfg(target_os = "linux")]
-    if let bytes @ WORTHWHILE_BYTES.. = vector.capacity() * size_of::<T>() {
+    if let bytes @ HUGE_PAGE.. = vector.capacity() * size_of::<T>() {
         // Rounding outwards keeps the allocator's mapping in one piece, so it can still grow without a copy.
         let margin = vector.as_ptr().addr() % page_size();
         let start = vector.as_ptr().cast_mut().wrapping_byte_sub(margin);

@@ -1,20 +1,21 @@
 //! Parallel loops that leave rayon's threads unstarted when there is only one job.
 
 use std::convert::Infallible;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::memory::prefer_huge_pages;
+use super::memory::{HUGE_PAGE, prefer_huge_pages};
 
 /// The fewest states or vertices that are worth a job of their own. Tests make it small, to get many jobs.
 pub(crate) const JOB: usize = if cfg!(test) { 2 } else { 1024 };
 
-/// Divides `items` into consecutive jobs. There is at least one, and at most a few for each thread.
+/// Divides `items` into consecutive jobs. There is at least one, and enough for each thread that none waits long for the last.
 pub(crate) fn jobs(items: Range<usize>) -> impl ExactSizeIterator<Item = Range<usize>> {
     let count = match items.len() / JOB {
         0 | 1 => 1,
-        worthwhile => worthwhile.min(4 * rayon::current_num_threads()).min(MAX_JOBS),
+        worthwhile => worthwhile.min(16 * rayon::current_num_threads()).min(MAX_JOBS),
     };
     let bound = move |job: usize| items.start + items.len() * job / count;
     (0..count).map(move |job| bound(job)..bound(job + 1))
@@ -74,6 +75,7 @@ pub(crate) fn extend<T: Send, P: ExactSizeIterator<Item = T> + Send>(
         vector.reserve(added);
         prefer_huge_pages(vector);
     }
+    touch_ahead(vector, added);
     let mut spare = &mut vector.spare_capacity_mut()[..added];
     let jobs =
         parts.into_iter().map(|part| (spare.split_off_mut(..part.len()).expect("there is room"), part));
@@ -83,6 +85,22 @@ pub(crate) fn extend<T: Send, P: ExactSizeIterator<Item = T> + Send>(
     assert!(spare.is_empty(), "a part keeps its length");
     // SAFETY: the jobs divided these spare elements among themselves, and each wrote all of its own.
     unsafe { vector.set_len(vector.len() + added) };
+}
+
+/// Takes the page faults of a large `vector` that is about to grow, many at once. Clearing one huge page can take as long
+/// as a whole round of jobs, for which all other threads would wait.
+fn touch_ahead<T: Send>(vector: &mut Vec<T>, added: usize) {
+    let (length, page) = (vector.len(), HUGE_PAGE / size_of::<T>());
+    if length < 8 * page {
+        return;
+    }
+    let step = page * (length / page / 4).min(2 * rayon::current_num_threads());
+    if let Some(untouched) = (length + added).checked_sub(length.next_multiple_of(step)) {
+        let spare = vector.spare_capacity_mut().iter_mut().skip(length.next_multiple_of(step) - length);
+        for_each(spare.take(untouched + step).step_by(page), |cell| {
+            *std::hint::black_box(cell) = MaybeUninit::zeroed()
+        });
+    }
 }
 
 /// Those of `items` that pass `test`, in their order.

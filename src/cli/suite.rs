@@ -23,7 +23,7 @@ use super::job::{ComparisonRequest, Engine, Job, ReductionRequest};
 use super::{files, process};
 
 /// The keys of a check, with `{}` in the place of the [`property_keys`].
-const KEYS: &str = "name engine model root {} invariant declarations constants expect allow syntax internal hide rename timeout epsilon against modulo preorder states transitions output";
+const KEYS: &str = "name engine model root symmetry {} invariant declarations constants expect allow syntax internal hide rename timeout epsilon against modulo preorder states transitions output";
 
 /// The most jobs that the lists among the constants of one check may give.
 const MAX_SWEEP: usize = 10_000;
@@ -188,6 +188,7 @@ impl Suite<'_> {
             _ => None,
         };
         self.refuse_keys_of_other_engines(check, &engine)?;
+        left = left.with_symmetry(engine.is_check() && self.setting(check, "symmetry")? == Some(true));
         let plain = ModelSource::plain(&self.folder().join(&model), &[]);
         let has_automaton = || plain.files().any(|file| model::is_automaton(&file));
         let own = || (!engine.is_check() || has_automaton()).then_some(PropertySource::Invariants);
@@ -271,6 +272,7 @@ impl Suite<'_> {
         let refusals = [
             (compares, &properties[..], "has no meaning in a comparison"),
             (reduces, &properties[..], "has no meaning in a reduction"),
+            (!engine.is_check(), &["symmetry"], "is only for the main engine"),
             (!compares, &["against", "preorder"], "needs `engine = \"compare\"`"),
             (!compares && !reduces, &["modulo"], "needs `engine = \"compare\"` or `\"reduce\"`"),
             (!reduces, &["states", "transitions", "output"], "needs `engine = \"reduce\"`"),

@@ -26,6 +26,7 @@ pub(crate) mod parse;
 mod print;
 mod recursion;
 mod scope;
+pub(crate) mod symmetry;
 pub(crate) mod syntax;
 mod table;
 mod value;

@@ -27,6 +27,11 @@ pub(super) trait Description: Any + Send + Sync {
         false
     }
 
+    /// The same for [`ReadOptions::symmetry`].
+    fn has_sorts(&self) -> bool {
+        false
+    }
+
     fn lint_without_root(&self, _options: &ReadOptions) -> Result<Option<Vec<Message>>> {
         Ok(None)
     }
@@ -93,6 +98,13 @@ impl ModelFile {
             let title =
                 format!("a root picks a process of an LNT module, and `{}` is none", self.path.display());
             return Err(Message::error(title).help("leave the root out").into());
+        }
+        if options.symmetry && !self.description()?.is_some_and(Description::has_sorts) {
+            let title = format!(
+                "symmetry permutes the sorts of a .plts automaton, and `{}` is none",
+                self.path.display()
+            );
+            return Err(Message::error(title).help("check without symmetry").into());
         }
         Ok(match self.description()? {
             Some(description) => Relabelled::wrap(description.open(options)?, options),

@@ -45,6 +45,7 @@ pub use label::{Internal, Label, LabelId, Labels, MAX_LABEL_BYTES};
 pub(crate) use near_miss::{Candidates, NearMiss, first_label};
 pub use options::ReadOptions;
 pub use relabel::{Mode, Relabelling};
+pub(crate) use variables::real_run;
 pub use variables::{ActionStatistics, Condition, Declarations, NamedInvariant, Predicate, Variables};
 pub use view::{Change, NamedValue, Participant, StepOrigin};
 pub(crate) use view::{changes_text, equations, label_text, qualified, shows_changes, state_text};

@@ -15,6 +15,9 @@ pub struct ReadOptions {
     pub constants: Vec<(String, String)>,
     /// The process of an LNT module to start from, such as `P [A, B] (1)`. By default `MAIN`.
     pub root: Option<String>,
+    /// Keeps one state of an automaton for all those that permutations of its sorts make of it. [`check`](crate::check) then
+    /// takes only invariants and the absence of deadlock. All else that reads the model sees just the states that are kept.
+    pub symmetry: bool,
     /// Whether ambiguous input is an error: a line of a `.seq` file that may be a label without its quotes, or
     /// an expression that the dialects of LNT group differently.
     pub syntax: Syntax,

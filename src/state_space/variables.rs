@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::StateId;
-use crate::base::message::Message;
+use super::{Lts, StateId, Transition};
+use crate::base::message::{Message, Result};
 use crate::data::{Definitions, Expr, Scope, Slot, Value, VariableId};
 
 /// The variables of a model, which [`Lts::variables`](super::Lts::variables) gives.
@@ -30,6 +30,16 @@ pub trait Variables: Send + Sync {
         None
     }
 
+    /// Whether each state stands for all its permutations, as [`ReadOptions::symmetry`](super::ReadOptions::symmetry) asks.
+    fn is_reduced(&self) -> bool {
+        false
+    }
+
+    /// The states of a run of the unreduced model that `path` stands for. The last has the same values.
+    fn real_path(&self, path: &[StateId]) -> Result<Vec<StateId>> {
+        Ok(path.to_vec())
+    }
+
     /// What each action has cost in all the searches so far.
     fn action_statistics(&self) -> Vec<ActionStatistics> {
         Vec::new()
@@ -46,6 +56,20 @@ pub struct ActionStatistics {
     pub compiled: Duration,
     /// In the interpreter.
     pub interpreted: Duration,
+}
+
+/// The start and the steps of the [run](Variables::real_path) that `path` stands for, in the `model` with these `variables`.
+pub(crate) fn real_run(
+    model: &dyn Lts,
+    variables: &dyn Variables,
+    path: &[StateId],
+) -> Result<(StateId, Vec<Transition>)> {
+    let (states, mut buffer) = (variables.real_path(path)?, Vec::new());
+    let step = |pair: &[StateId]| {
+        let mut steps = model.successors(pair[0], &mut buffer)?.iter();
+        Ok(*steps.find(|step| step.target == pair[1]).expect("a run has its steps"))
+    };
+    Ok((states[0], states.windows(2).map(step).collect::<Result<_>>()?))
 }
 
 impl dyn Variables + '_ {

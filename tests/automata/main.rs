@@ -19,6 +19,7 @@ mod recursion;
 mod robustness;
 mod sets;
 mod store;
+mod symmetry;
 
 use evaluator::automaton::{Execution, Instance, Model};
 use evaluator::data::Value;

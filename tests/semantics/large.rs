@@ -11,7 +11,7 @@ use crate::setting;
 use families::{Graph, Recipe};
 
 /// `RARE` stands for a label that only the states farthest from the initial one have.
-const FORMULAS: [&str; 8] = [
+const FORMULAS: [&str; 11] = [
     "[ true* . RARE ] false",
     "< (not { a !0 })* . { b ?n:nat } . (not { c !n })* . RARE > true",
     "[ true* ] < true > true",
@@ -20,6 +20,9 @@ const FORMULAS: [&str; 8] = [
     "[ true* . RARE ] [ (not { a ... })* . { b !0 } ] -|",
     "nu X (n:nat := 0) . ([ RARE ] (n <> 2) and [ { a ... } ] X ((n + 1) % 3) and [ not { a ... } ] X (n))",
     "mu X . (< RARE > true or (< { b ... } > X and [ { c !0 } ] X) or < { a ... } > X)",
+    "[ true* ] < true* . { a !0 } . true* . RARE > @",
+    "nu X . mu Y . ([ { a ... } ] X and (< { b ... } > Y or < RARE > X or [ { c !0 } ] Y))",
+    "mu X . nu Y . (< RARE > X or (< not { c ... } > Y and [ { c !0 } ] X))",
 ];
 
 /// A random model in which three far transitions are `RARE`, and the fewest steps that include one.
@@ -87,6 +90,24 @@ fn verdicts_and_trace_lengths_do_not_depend_on_the_threads() {
             assert_eq!(results, [results[0]; 3], "seed {seed}: {formula}");
         }
     }
+}
+
+#[test]
+fn evidence_in_bulk_and_generated_files_do_not_depend_on_the_threads() {
+    let (pools, (model, _)) = ([1, 8].map(pool), model(*seeds().start()));
+    for formula in &FORMULAS[7..] {
+        let property = Property::parse("large.mcl", formula, &Default::default()).unwrap();
+        let options =
+            CheckOptions { strategy: Strategy::Bulk, explain: Explain::Always, ..Default::default() };
+        let evidence = || check(&model, &property, &options).unwrap().diagnostic.unwrap().transitions;
+        assert!(pools[0].install(evidence) == pools[1].install(evidence), "{formula}");
+    }
+    let generate = || {
+        let mut text = Vec::new();
+        evaluator::lts::write_aut(&model, &mut text, &Default::default()).unwrap();
+        text
+    };
+    assert!(pools[0].install(generate) == pools[1].install(generate));
 }
 
 #[test]

@@ -61,14 +61,14 @@ pub fn report(selects: impl Fn(&str, bool) -> bool, cache: &Cache, runs: u32) ->
         "Spin's memory",
         "Ratio",
     ];
-    table::start(&format!("Deadlock freedom beside Spin: best of {runs}, against one run"), &columns);
+    table::start(&format!("Deadlock freedom beside Spin: median of {runs}, against one run"), &columns);
     for rivalry in RIVALRIES.iter().filter(|rivalry| selects(rivalry.name, rivalry.huge)) {
         let model = match rivalry.automaton {
             Some(recipe) => Model::automaton(recipe),
             None => philosophers(rivalry.size, cache)?,
         };
         let size = model.size()?;
-        let [ours] = process::best_of(runs, || Ok([model.check(NO_DEADLOCK)?]))?;
+        let [ours] = process::median_of(runs, || Ok([model.check(NO_DEADLOCK)?]))?;
         let theirs = run_spin(rivalry, size, cache)?;
         let (speed, saving) = (theirs.times(ours), theirs.memory as f64 / ours.memory as f64);
         let figures = [

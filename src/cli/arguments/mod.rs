@@ -109,6 +109,9 @@ pub struct CheckArgs {
     pub deciding: VerdictOptions,
     #[command(flatten)]
     pub solving: SolverOptions,
+    /// Treat the values of each sort as interchangeable; for invariants and deadlocks
+    #[arg(long, help_heading = "Model")]
+    pub symmetry: bool,
 }
 
 #[derive(Args)]
@@ -209,6 +212,9 @@ pub struct InfoArgs {
     /// Print JSON instead of text
     #[arg(long)]
     pub json: bool,
+    /// Count as one the states that differ only by a permutation of a sort's values
+    #[arg(long, help_heading = "Model")]
+    pub symmetry: bool,
     #[command(flatten)]
     pub exploring: ExploreOptions,
 }

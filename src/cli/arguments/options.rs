@@ -21,6 +21,7 @@ const ALGORITHMS: &[(&str, Strategy)] = &[
     ("bfs", Strategy::BreadthFirst),
     ("a1", Strategy::A1),
     ("a2", Strategy::A2),
+    ("bulk", Strategy::Bulk),
     ("acyclic", Strategy::Acyclic),
 ];
 

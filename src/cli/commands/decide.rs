@@ -12,13 +12,16 @@ use crate::cli::report::ReportFormat;
 use crate::cli::{runner, suite};
 
 pub fn check(options: CheckArgs, matches: &ArgMatches, session: &Session) -> Result<RunStatus> {
-    let CheckArgs { model, cadp, mut properties, invariants, labels, deciding, solving } = options;
+    let CheckArgs { model, cadp, mut properties, invariants, labels, deciding, solving, symmetry } = options;
     let VerdictOptions { reporting, warnings, .. } = deciding;
     if cadp {
         properties.syntax = Syntax::Cadp;
     }
     let path = model.ok_or_else(|| Message::error("no model is given").help(USAGE))?;
-    let model = labels.model(&path, &properties.constants, matches).with_syntax(properties.syntax);
+    let model = labels
+        .model(&path, &properties.constants, matches)
+        .with_syntax(properties.syntax)
+        .with_symmetry(symmetry);
     let sources = properties.sources(&invariants.names, matches);
     expect_model(&model.path, &sources)?;
     let sources = if sources.is_empty() { own_properties(&model)? } else { sources };

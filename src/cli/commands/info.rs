@@ -18,7 +18,7 @@ pub fn info(options: &InfoArgs, matches: &ArgMatches, session: &Session) -> Resu
     if options.json {
         super::report_stop_as_json(session);
     }
-    let source = super::explored_model(&options.exploring, matches);
+    let source = super::explored_model(&options.exploring, matches).with_symmetry(options.symmetry);
     let model = source.open_for_good(session)?;
     session.begin(&format!("exploring {}", source.name()), Unit::States);
     let summary = with_remarks(model, summarise(model, &session.limits))?;

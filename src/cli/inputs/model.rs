@@ -19,6 +19,7 @@ pub struct ModelSource {
     rules: Vec<RuleFile>,
     syntax: Syntax,
     root: Option<String>,
+    symmetry: bool,
     /// The constants that are parameters of the model. The others must not make it load twice.
     parameters: BTreeMap<String, String>,
 }
@@ -47,7 +48,7 @@ impl ModelSource {
             .map(|constant| (constant.name.clone(), constant.value.clone()))
             .collect();
         let rules = rules.into_iter().map(RuleFile::completed).collect();
-        Self { path, internal, rules, syntax: Syntax::default(), root: None, parameters }
+        Self { path, internal, rules, syntax: Syntax::default(), root: None, symmetry: false, parameters }
     }
 
     /// The same model, read with `syntax`.
@@ -58,6 +59,11 @@ impl ModelSource {
     /// The same model, from the process `root`.
     pub fn with_root(self, root: Option<String>) -> Self {
         Self { root, ..self }
+    }
+
+    /// The same model, with one state for each permutation of its sorts if `symmetry` is set.
+    pub fn with_symmetry(self, symmetry: bool) -> Self {
+        Self { symmetry, ..self }
     }
 
     /// The two sides of a comparison. A root applies to each that is an LNT module, and one must be.
@@ -175,6 +181,7 @@ impl ModelSource {
             relabelling,
             constants,
             root: self.root.clone(),
+            symmetry: self.symmetry,
             syntax: self.syntax,
             limits,
         };

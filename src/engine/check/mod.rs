@@ -5,6 +5,7 @@ mod gates;
 mod outcome;
 mod pass;
 mod safety;
+mod symmetry;
 
 pub use emit::{Stage, emit, emit_for};
 pub(crate) use gates::require_actions;
@@ -79,6 +80,9 @@ pub fn check(model: &dyn Lts, property: &Property, options: &CheckOptions) -> Re
         }
         Err(error) => return Err(error),
     }
+    if let Some(variables) = model.variables().filter(|variables| variables.is_reduced()) {
+        symmetry::make_evidence_real(model, variables, &mut outcome)?;
+    }
     outcome.statistics = pessimistic.solver.statistics();
     for (total, more) in outcome.statistics.iter_mut().zip(optimistic.solver.statistics()) {
         total.variables += more.variables;
@@ -116,6 +120,9 @@ fn require_fit(model: &dyn Lts, property: &Property) -> Result<()> {
         let error =
             Message::error("the property was read in the scope of another model, or another instance");
         return Err(error.help("parse it again, with the scope of this one").into());
+    }
+    if model.variables().is_some_and(|variables| variables.is_reduced()) {
+        symmetry::require_symmetric(property)?;
     }
     if let Some(span) = property.relies_on_internal.filter(|_| model.labels().internal_is_ambiguous()) {
         return Err(ambiguous_internal().at(scope.sources.locate(span)).into());

@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::atoms::AtomIndex;
+use super::atoms::{AtomIndex, fitting_labels};
 use super::bags::{BagMatcher, KeyOffer, wanted_key};
 use super::environment::TermEnvironment;
 use super::equalities::Conditions;
@@ -180,6 +180,9 @@ impl<'a> Actions<'a> {
 
     /// The class of a label, which is examined if need be.
     pub fn class(&mut self, label: LabelId, limits: &Limits) -> Result<ClassId> {
+        if self.classes.is_empty() {
+            self.skip_unfit_labels();
+        }
         if self.known_class(label) == ClassId::UNKNOWN {
             let profile = self.examine(label)?;
             self.enter(label, profile);
@@ -188,6 +191,16 @@ impl<'a> Actions<'a> {
             }
         }
         Ok(self.known_class(label))
+    }
+
+    /// Puts the labels that surely fit no atom in one class, without a look at any.
+    fn skip_unfit_labels(&mut self) {
+        if let (count @ 1.., fitting) = fitting_labels(self.labels, self.atoms.iter().map(|atom| atom.action))
+        {
+            self.enter(LabelId::new(count - 1), LabelProfile::default());
+            self.known.fill((ClassId(0), Slice::default()));
+            fitting.into_iter().for_each(|label| self.known[label.index()].0 = ClassId::UNKNOWN);
+        }
     }
 
     fn examine(&self, label: LabelId) -> Result<LabelProfile> {

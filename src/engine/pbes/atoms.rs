@@ -1,4 +1,4 @@
-//! Finds the few among many atoms that a label may fit.
+//! Finds the few among many atoms that a label may fit, and for many properties the few labels that their atoms may fit.
 //!
 //! A string or a regexp needs some text in a spelling of the label. A pattern needs its constants among the label's
 //! values, so both sides write each value as a *word*, which is the same for all its spellings.
@@ -8,7 +8,7 @@ use crate::base::sieve::{Needles, Positions, Sieve};
 use crate::data::algebra::is_canonical;
 use crate::data::{Expr, ExprKind, Type, Value};
 use crate::property::formula::{ActionFormula, ActionKind, ActionTemplate, Offer};
-use crate::state_space::{Label, LabelField, canonical_term};
+use crate::state_space::{Label, LabelField, LabelId, Labels, canonical_term};
 
 /// How deep in a field the words are taken.
 const DEPTH: usize = 3;
@@ -35,7 +35,7 @@ impl AtomIndex {
 
     /// `None` if the label has a term that is no value, on which any multi-action may fail.
     fn text(&self, label: &Label) -> Option<String> {
-        let mut words = vec![label.all_spellings()];
+        let mut words = vec![label.all_spellings().collect()];
         if self.has_patterns {
             (0..label.fields().len()).for_each(|at| field_words(label.field(at, false), DEPTH, &mut words));
         }
@@ -47,6 +47,38 @@ impl AtomIndex {
         }
         Some(words.concat())
     }
+}
+
+/// A number of labels, and in order the only ones among those that may fit one of `atoms`.
+pub(crate) fn fitting_labels<'a>(
+    labels: &Labels,
+    atoms: impl Iterator<Item = &'a ActionFormula>,
+) -> (usize, Vec<LabelId>) {
+    let (mut count, mut fitting) = (labels.count(), Vec::new());
+    for atom in atoms {
+        let is_whole = matches!(atom.kind, ActionKind::Text(..) | ActionKind::Pattern(_));
+        let Some(index) = is_whole.then(|| labels.by_word(whole_words)).flatten() else {
+            return (0, Vec::new());
+        };
+        for words in needles(atom) {
+            let lists = words.iter().map(|word| index.labels.get(word).map_or(&[][..], Vec::as_slice));
+            let Some(rarest) = lists.min_by_key(|list| list.len()) else { return (0, Vec::new()) };
+            fitting.extend(rarest);
+        }
+        count = index.count;
+    }
+    fitting.sort_unstable();
+    fitting.dedup();
+    (count, fitting)
+}
+
+/// All that a string can be, and the words of the fields.
+fn whole_words(label: &Label) -> Vec<String> {
+    let mut words: Vec<String> = label.all_spellings().map(str::to_owned).collect();
+    (0..label.fields().len()).for_each(|at| field_words(label.field(at, false), DEPTH, &mut words));
+    words.sort_unstable();
+    words.dedup();
+    words
 }
 
 fn needles(atom: &ActionFormula) -> Needles {

@@ -28,7 +28,7 @@ use crate::data::VariableId;
 use crate::engine::hmlr::{self, Blocks, Hmlr, Notation, TermId};
 
 pub(crate) use actions::may_match;
-pub(crate) use atoms::AtomIndex;
+pub(crate) use atoms::{AtomIndex, fitting_labels};
 pub(crate) use monitor::Monitor;
 pub(crate) use nodes::Completion;
 pub(crate) use offers::{align, fits, offers};

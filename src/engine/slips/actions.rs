@@ -11,9 +11,9 @@ use crate::base::message::{Message, Result};
 use crate::base::regexp::Regexp;
 use crate::base::text::abridged;
 use crate::data::{Definitions, Scope};
-use crate::engine::pbes::{AtomIndex, may_match, offers};
+use crate::engine::pbes::{AtomIndex, fitting_labels, may_match, offers};
 use crate::property::formula::{ActionFormula, ActionKind, ActionPattern, Offer};
-use crate::state_space::{Alphabet, Candidates, Label, Lts, NearMiss, explore_within, first_label};
+use crate::state_space::{Alphabet, Candidates, Label, LabelId, Lts, NearMiss, explore_within, first_label};
 
 /// The most atoms of one property that get each search. A search costs a pass over the labels.
 const MAX_SUSPECTS: usize = 32;
@@ -116,7 +116,8 @@ impl<'a> SlipFinder<'a> {
     fn new(model: &'a dyn Lts, definitions: &'a Definitions) -> Self {
         let finder = Self { model, definitions, parts: Vec::new() };
         let labels = finder.met().chain(finder.listed());
-        let mut wholes: Vec<&Label> = labels.clone().filter(|label| label.multi_action().is_some()).collect();
+        let wholes = finder.met().take_while(|_| model.labels().has_multi_actions()).chain(finder.listed());
+        let mut wholes: Vec<&Label> = wholes.filter(|label| label.multi_action().is_some()).collect();
         wholes.sort_by_key(|whole| whole.action());
         let mut parts: Vec<_> =
             wholes.into_iter().flat_map(|whole| whole.parts().map(move |part| (part, whole))).collect();
@@ -152,7 +153,12 @@ impl<'a> SlipFinder<'a> {
     /// The `atoms` that match no label in the model's table.
     fn unmet<'f>(&self, atoms: &[&'f ActionFormula]) -> impl Iterator<Item = &'f ActionFormula> {
         let index = AtomIndex::new(atoms.iter().copied());
-        let (mut unmet, mut labels) = ((0..atoms.len()).collect::<BTreeSet<_>>(), self.met());
+        let (table, mut unmet) = (self.model.labels(), BTreeSet::from_iter(0..atoms.len()));
+        let (count, fitting) = fitting_labels(table, atoms.iter().copied());
+        let mut labels = fitting
+            .into_iter()
+            .map(|label| table.get(label))
+            .chain((count..table.count()).map(|label| table.get(LabelId::new(label))));
         while let Some(label) = labels.next().filter(|_| !unmet.is_empty()) {
             for atom in index.candidates(label).into_iter().map(|atom| atom as usize) {
                 if unmet.contains(&atom) && self.matches(atoms[atom], label) {

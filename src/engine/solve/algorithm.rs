@@ -90,10 +90,7 @@ impl BlockSolver {
                 ("BFS", Self::Breadth(BreadthSearch::new(block, junction)))
             }
             _ if kind.priorities.is_none() => acyclic(),
-            (Some(junction), _) => (
-                "A4",
-                Self::path(block, junction, if std::env::var("NOA4").is_ok() { Bulk::Never } else { bulk }),
-            ),
+            (Some(junction), _) => ("A4", Self::path(block, junction, bulk)),
             (None, Some(junction)) => ("A4cyc", Self::path(block, junction, bulk)),
             // Depth first, an alternating block falls into components that are solved one by one.
             _ if breadth_first && !kind.alternates() => a2(),

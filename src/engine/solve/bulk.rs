@@ -5,6 +5,9 @@
 //! take turns. The *local* search goes first, and keeps a fixed share of the work. The region grows by a constant factor
 //! in each turn, and the local search starts again.
 //!
+//! A block that is entered in few of the states, and whose searches succeed, may need only a small part of its vertices.
+//! Such a *sparse* block gets longer turns, in which a search that succeeds costs nothing.
+//!
 //! Invariant: between turns, no vertex of the region is open. Turns are counted in vertices, so they do not depend on the
 //! threads.
 //!
@@ -14,7 +17,7 @@ use std::ops::Range;
 
 use super::parity::{Arena, Game};
 use super::region::Region;
-use super::{BesSolver, BooleanGraph, Vertex, VertexStatus};
+use super::{BesSolver, BooleanGraph, NodeId, Vertex, VertexStatus};
 use crate::base::logic::{BlockId, Priority};
 use crate::base::message::Result;
 use crate::base::parallel::{self, JOB};
@@ -22,9 +25,17 @@ use crate::base::parallel::{self, JOB};
 /// The vertices of the first turn of the local search.
 const FIRST_TURN: usize = 16 * JOB;
 
-/// The region may have so many vertices for each of the local search's last turn, and each turn is so much longer.
-const SHARE: usize = if cfg!(test) { 1 } else { 128 };
+/// How large the region may get in its first turn, and the factor from each such size to the next.
+const FIRST_SIZE: usize = if cfg!(test) { FIRST_TURN } else { 128 * FIRST_TURN };
 const GROWTH: usize = 4;
+
+/// In later turns, the local search gets one vertex for so many that the region may then have.
+const SHARE: usize = if cfg!(test) { 4 } else { 256 };
+
+/// A block is sparse if its nodes, times the vertices of its callers, are so many times more than its calls. Its first
+/// turn is so many times longer.
+const SPARSE: u64 = 4;
+const SPARSE_TURN: u64 = 8;
 
 /// The subgames of a region may have so many times its vertices. A region that needs more has many small components.
 const GAME_BUDGET: u64 = if cfg!(test) { 3 } else { 64 };
@@ -42,6 +53,9 @@ pub(super) trait LocalSearch: Send {
         limit: u64,
     ) -> Result<Option<bool>>;
 
+    /// Whether a search with this result has seen all that its root reaches.
+    fn is_exhaustive(&self, value: bool) -> bool;
+
     /// Makes new all the vertices that it has left open.
     fn abandon<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>);
 }
@@ -58,9 +72,14 @@ pub(super) struct BulkSearch<L> {
     block: BlockId,
     local: L,
     region: Region<u32>,
-    /// The length of the local search's turn, and the count of the block's vertices at which it ends.
-    turn: usize,
+    /// How large the region may get in its next turn.
+    size: usize,
+    /// The count of the block's vertices at which the turn of the local search ends.
     limit: u64,
+    /// The vertices of this turn's searches that have not been exhaustive.
+    lazy: u64,
+    /// Whether this turn has been made longer.
+    is_sparse: bool,
     /// Whether the last region was complete. Many roots then go into the next one together.
     pays: bool,
 }
@@ -72,22 +91,63 @@ impl<L: LocalSearch> BulkSearch<L> {
             Bulk::IfLarge => FIRST_TURN as u64,
             Bulk::AtOnce => 0,
         };
-        Self { block, local, region: Region::new(block), turn: FIRST_TURN, limit, pays: false }
+        Self {
+            block,
+            local,
+            region: Region::new(block),
+            size: FIRST_SIZE,
+            limit,
+            lazy: 0,
+            is_sparse: false,
+            pays: false,
+        }
     }
 
     #[inline]
     pub fn solve<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>, root: Vertex) -> Result<bool> {
         loop {
-            if solver.meter.variables(self.block) < self.limit
-                && let Some(value) = self.local.solve(solver, root, self.limit)?
-            {
+            let before = solver.meter.variables(self.block);
+            if before >= self.limit && !self.extend_turn(solver) {
+                self.take_turn(solver, &[root])?;
+                match solver.known(root) {
+                    Some(value) => return Ok(value),
+                    None => continue,
+                }
+            }
+            if let Some(value) = self.local.solve(solver, root, self.limit)? {
+                self.lazy += if self.local.is_exhaustive(value) {
+                    0
+                } else {
+                    solver.meter.variables(self.block) - before
+                };
                 return Ok(value);
             }
-            self.take_turn(solver, &[root])?;
-            if let Some(value) = solver.known(root) {
-                return Ok(value);
-            }
+            self.local.abandon(solver);
         }
+    }
+
+    /// Says whether the block is sparse and the local search has more of its turn.
+    #[cold]
+    fn extend_turn<G: BooleanGraph>(&mut self, solver: &BesSolver<G>) -> bool {
+        let ((calls, outer), graph) = (solver.meter.calls(self.block), &solver.graph);
+        let own = (0..graph.node_count())
+            .rev()
+            .take(self.turn())
+            .filter(|&node| graph.block(NodeId::new(node)) == self.block);
+        if self.limit == 0 || own.count() as u64 * outer <= SPARSE * calls {
+            return false;
+        }
+        let longer = if std::mem::replace(&mut self.is_sparse, true) {
+            0
+        } else {
+            (SPARSE_TURN - 1) * self.turn() as u64
+        };
+        self.limit += std::mem::take(&mut self.lazy) + longer;
+        self.limit > solver.meter.variables(self.block)
+    }
+
+    fn turn(&self) -> usize {
+        FIRST_TURN.max(self.size / SHARE)
     }
 
     pub fn pays(&self) -> bool {
@@ -100,7 +160,7 @@ impl<L: LocalSearch> BulkSearch<L> {
         self.local.abandon(solver);
         self.region.write(solver, |row| VertexStatus::Open(row as u32));
         self.region.add(solver, roots)?;
-        let size = roots.len() + SHARE * self.turn;
+        let size = roots.len() + self.size;
         // A small region does not start the threads.
         let mut goes_on = self.grow(solver, size.min(JOB))?;
         goes_on &= match self.region.is_complete() {
@@ -109,16 +169,16 @@ impl<L: LocalSearch> BulkSearch<L> {
                 parallel::in_pool(|| Result::<bool>::Ok(self.grow(solver, size)? & self.decide(solver)?))?
             }
         };
-        self.pays = goes_on && self.region.is_complete();
+        (self.lazy, self.is_sparse, self.pays) = (0, false, goes_on && self.region.is_complete());
         if self.region.is_complete() || !goes_on {
             self.region.clear();
         } else {
-            self.turn *= GROWTH;
+            self.size *= GROWTH;
         }
         self.limit = match (goes_on, self.limit) {
             (false, _) => u64::MAX,
             (true, 0) if self.pays => 0,
-            (true, _) => solver.meter.variables(self.block) + self.turn as u64,
+            (true, _) => solver.meter.variables(self.block) + self.turn() as u64,
         };
         Ok(())
     }

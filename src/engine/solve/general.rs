@@ -125,6 +125,10 @@ impl LocalSearch for GeneralSearch {
         Ok(solver.known(root))
     }
 
+    fn is_exhaustive(&self, _: bool) -> bool {
+        false
+    }
+
     fn abandon<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>) {
         for record in self.records.drain(..).filter(|record| record.phase != Phase::Settled) {
             solver.statuses.reset(record.vertex);

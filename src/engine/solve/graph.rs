@@ -138,6 +138,9 @@ pub(crate) trait BooleanGraph: Fairness + Send + Stochastic + Sync {
 
     fn priority(&self, node: NodeId) -> Priority;
 
+    /// How many nodes there are so far. They are numbered from 0.
+    fn node_count(&self) -> usize;
+
     /// Expands a vertex that is no constant.
     fn expand(&mut self, vertex: Vertex, expansion: &mut VertexExpansion) -> Result<VertexForm>;
 

@@ -87,6 +87,14 @@ impl Meter {
         self.statistics[block.index()].variables
     }
 
+    /// How often `block` has been called, and how many vertices the blocks that may call it have expanded.
+    pub fn calls(&self, block: BlockId) -> (u64, u64) {
+        (
+            self.calls[block.index()],
+            self.statistics[..block.index()].iter().map(|caller| caller.variables).sum(),
+        )
+    }
+
     fn is_timed(&self, block: BlockId) -> bool {
         self.calls[block.index()] <= TIMED_CALLS
     }

@@ -88,6 +88,10 @@ impl LocalSearch for PathSearch {
         Ok(Some(found == self.goal))
     }
 
+    fn is_exhaustive(&self, value: bool) -> bool {
+        value != self.goal
+    }
+
     fn abandon<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>) {
         self.open.drain(..).for_each(|entry| solver.statuses.reset(entry.vertex));
         self.frames.clear();

@@ -86,6 +86,10 @@ impl BooleanGraph for RawGraph {
         self.1[node.index()].0
     }
 
+    fn node_count(&self) -> usize {
+        self.1.len()
+    }
+
     fn priority(&self, node: NodeId) -> Priority {
         self.1[node.index()].2
     }

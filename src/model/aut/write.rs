@@ -45,8 +45,7 @@ pub fn write_aut(model: &dyn Lts, output: &mut dyn Write, limits: &Limits) -> Re
     let mut bounds: Vec<usize> =
         tallies.iter().flat_map(|tally| &tally.bounds).copied().chain([0, visited]).collect();
     bounds.sort_unstable();
-    let lengths = tallies.iter().flat_map(|tally| tally.lengths.iter().enumerate());
-    let used: BitSet = lengths.filter_map(|(label, length)| length.and(Some(label))).collect();
+    let used: BitSet = tallies.iter().flat_map(|tally| &tally.used).collect();
     let distribution = initial_distribution(model);
     let roots = usize::from(reachable.initial != 1 && distribution.is_none());
     let root_steps = roots * reachable.initial;
@@ -88,8 +87,8 @@ pub fn write_aut(model: &dyn Lts, output: &mut dyn Write, limits: &Limits) -> Re
 /// What must be known of the lines before the first is written.
 #[derive(Default)]
 struct Tally<'a> {
-    /// By label, about how many bytes its line has, if it occurs.
-    lengths: Vec<Option<usize>>,
+    /// The labels that occur.
+    used: BitSet,
     lines: usize,
     choices: Option<ChoiceLines<'a>>,
     shows_choices: bool,
@@ -101,11 +100,8 @@ struct Tally<'a> {
 impl<'a> Tally<'a> {
     fn add(&mut self, labels: &'a Labels, position: usize, steps: &[Transition]) {
         for step in steps {
-            if step.label.index() >= self.lengths.len() {
-                self.lengths.resize(step.label.index() + 1, None);
-            }
-            let length = || BYTES_PER_LINE + labels.get(step.label).text().len();
-            self.bytes += *self.lengths[step.label.index()].get_or_insert_with(length);
+            self.used.insert(step.label.index());
+            self.bytes += BYTES_PER_LINE + labels.get(step.label).text().len();
         }
         if self.bytes >= JOB_BYTES {
             self.bytes = 0;

@@ -11,9 +11,11 @@ use super::compile::{CodeCache, Execution, Fallback, LANES, Labelling, Runner, S
 use super::predicate::CompiledPredicate;
 use super::profile::{Mode, Profile, Stopwatch};
 use super::step::Target;
+use super::symmetry::Symmetry;
 use super::{Event, Instance, Model};
 use crate::base::limits::Limits;
 use crate::base::message::{Message, Result};
+use crate::data::symmetry::Canonicaliser;
 use crate::data::{Slot, Value};
 use crate::model::parsed::Description;
 use crate::state_space::generated::{Generated, Generator, Packed, StepBuffer, Width};
@@ -36,7 +38,13 @@ impl Description for Model {
     }
 
     fn open(&self, options: &ReadOptions) -> Result<Box<dyn Lts>> {
-        Ok(self.instantiate(&options.constants)?.into_lts(Execution::default()))
+        let instance = self.instantiate(&options.constants)?;
+        let symmetry = options.symmetry.then(|| Symmetry::new(&instance)).transpose()?;
+        Ok(instance.into_lts(Execution::default(), symmetry))
+    }
+
+    fn has_sorts(&self) -> bool {
+        true
     }
 }
 
@@ -49,13 +57,13 @@ impl Instance {
 
     /// The same as [`Instance::explore`], with a choice between compiled code and the interpreter.
     pub fn explore_with(self, execution: Execution, limits: &Limits) -> Box<dyn Lts> {
-        let model = self.into_lts(execution);
+        let model = self.into_lts(execution, None);
         // The first search tries again, and reports the error.
         model.initial_states_within(limits).ok();
         model
     }
 
-    fn into_lts(self, execution: Execution) -> Box<dyn Lts> {
+    fn into_lts(self, execution: Execution, symmetry: Option<Symmetry>) -> Box<dyn Lts> {
         let (width, declarations) = (self.layout().width(), self.declarations());
         let generator = InstanceGenerator {
             warnings: self.model().warnings(),
@@ -63,6 +71,7 @@ impl Instance {
             instance: self,
             declarations,
             width,
+            symmetry,
             labels: Labels::default(),
             alphabet: OnceLock::new(),
             code: CodeCache::new(execution),
@@ -76,7 +85,9 @@ pub(super) struct InstanceGenerator {
     pub instance: Instance,
     declarations: Declarations,
     warnings: Vec<Message>,
+    /// That of the layout. Under symmetry, the stored states differ in width.
     width: Width,
+    symmetry: Option<Symmetry>,
     labels: Labels,
     alphabet: OnceLock<Alphabet>,
     pub code: CodeCache<Successors>,
@@ -89,6 +100,9 @@ pub(super) struct Workspace {
     /// The time that the interpreter took on the previous group of states, if it ran.
     interpreted: Option<Duration>,
     buffers: InterpreterBuffers,
+    /// The transitions of a state that is interpreted.
+    row: StepBuffer,
+    canonicaliser: Canonicaliser,
 }
 
 #[derive(Default)]
@@ -150,13 +164,26 @@ impl Fallback for GroupInterpreter<'_> {
     }
 }
 
+impl InstanceGenerator {
+    /// Adds the transitions in `row`, which are those of `source`, with their targets as they are stored.
+    #[inline]
+    fn append(&self, source: &[u64], row: &StepBuffer, scratch: &mut Canonicaliser, steps: &mut StepBuffer) {
+        let Some(symmetry) = &self.symmetry else { return steps.append(row) };
+        let mut words = Vec::new();
+        for (label, target) in row.iter(self.width) {
+            symmetry.store(&self.instance, source, target, scratch, &mut words);
+            steps.push(label, &words);
+        }
+    }
+}
+
 impl Generator for InstanceGenerator {
     type Workspace = Workspace;
 
     const GROUP: usize = LANES;
 
     fn width(&self) -> Width {
-        self.width
+        if self.symmetry.is_some() { Width::Variable } else { self.width }
     }
 
     fn labels(&self) -> &Labels {
@@ -168,18 +195,17 @@ impl Generator for InstanceGenerator {
     }
 
     fn initial_states(&self, limits: &Limits, steps: &mut StepBuffer) -> Result<()> {
-        let mut words = Vec::new();
+        let (mut words, mut row, mut scratch) = (Vec::new(), StepBuffer::default(), Canonicaliser::default());
         self.instance.initial_states(limits, &mut |state| {
             self.instance.pack(state, &mut words);
-            steps.push(LabelId::default(), &words);
+            row.clear();
+            row.push(LabelId::default(), &words);
+            self.append(&[], &row, &mut scratch, steps);
         })
     }
 
-    fn successors(&self, state: &[u64], workspace: &mut Workspace, steps: &mut StepBuffer) -> Result<()> {
-        self.instance.successors(&self.instance.unpack(state), &mut |event, target| {
-            self.instance.pack(target, &mut workspace.buffers.target);
-            steps.push(self.labels.intern(&self.instance.label(event)), &workspace.buffers.target);
-        })
+    fn successors(&self, _: &[u64], _: &mut Workspace, _: &mut StepBuffer) -> Result<()> {
+        unreachable!("states are expanded in groups")
     }
 
     fn group_successors(
@@ -188,7 +214,8 @@ impl Generator for InstanceGenerator {
         workspace: &mut Workspace,
         steps: &mut StepBuffer,
     ) -> Result<()> {
-        let (instance, Workspace { runner, interpreted, buffers }) = (&self.instance, workspace);
+        let (instance, Workspace { runner, interpreted, buffers, row, canonicaliser }) =
+            (&self.instance, workspace);
         let compile = |layout: &_, fuel, old: Option<&_>| Successors::compile(instance, layout, fuel, old);
         let slowness = |code: Option<&Successors>| {
             self.profile.slowness(instance.model(), |action| code.is_none_or(|code| code.leaves_out(action)))
@@ -203,10 +230,15 @@ impl Generator for InstanceGenerator {
         let labelling = Labelling { instance, labels: &self.labels };
         let compiled = runner.as_mut().map_or(0, |runner| runner.run(group, labelling, &mut interpreter));
         for lane in 0..group.len() {
-            match runner {
-                Some(runner) if compiled >> lane & 1 == 1 => steps.append(runner.row(lane)),
-                _ => interpreter.run(0..=instance.model().actions.len(), lane, steps)?,
-            }
+            let row = match runner {
+                Some(runner) if compiled >> lane & 1 == 1 => runner.row(lane),
+                _ => {
+                    row.clear();
+                    interpreter.run(0..=instance.model().actions.len(), lane, row)?;
+                    &*row
+                }
+            };
+            self.append(group.get(lane), row, canonicaliser, steps);
             steps.end_state();
         }
         *interpreted = buffers.stopwatch.stop(&self.profile);
@@ -223,6 +255,10 @@ impl Generator for InstanceGenerator {
             Ok(())
         });
         outcome.ok().map(|()| errors)
+    }
+
+    fn real_path(&self, path: &[Vec<u64>]) -> Option<Result<Vec<Vec<u64>>>> {
+        Some(self.symmetry.as_ref()?.real_path(&self.instance, path))
     }
 
     fn show_state(&self, state: &[u64]) -> String {
@@ -282,6 +318,14 @@ impl Variables for Generated<InstanceGenerator> {
 
     fn action_statistics(&self) -> Vec<ActionStatistics> {
         self.generator().profile.statistics(self.generator().instance.model())
+    }
+
+    fn is_reduced(&self) -> bool {
+        self.generator().symmetry.is_some()
+    }
+
+    fn real_path(&self, path: &[StateId]) -> Result<Vec<StateId>> {
+        Generated::real_path(self, path)
     }
 
     fn slowness(&self) -> Option<Message> {

@@ -19,6 +19,7 @@ mod profile;
 mod read;
 mod run;
 mod step;
+mod symmetry;
 mod unfired;
 
 pub use crate::data::check::MAX_TYPE_PARTS;

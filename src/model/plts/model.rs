@@ -101,6 +101,38 @@ pub enum Statement {
     Either(Vec<Vec<Statement>>),
 }
 
+impl Statement {
+    /// The statements of `block`, and all those inside them.
+    pub(crate) fn all_in(block: &[Self]) -> impl Iterator<Item = &Self> {
+        let mut pending: Vec<&Self> = block.iter().rev().collect();
+        std::iter::from_fn(move || {
+            let statement = pending.pop()?;
+            match statement {
+                Self::If { then, otherwise, .. } => pending.extend(then.iter().chain(otherwise).rev()),
+                Self::For { body, .. } => pending.extend(body.iter().rev()),
+                Self::Either(blocks) => pending.extend(blocks.iter().flatten().rev()),
+                Self::Assign { .. } | Self::Let(_) | Self::Choose { .. } => {}
+            }
+            Some(statement)
+        })
+    }
+
+    /// Calls `visit` on its own expressions, and not on those of the statements inside it.
+    pub(crate) fn for_each_expression<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        match self {
+            Self::Assign { target, value } => [target, value].into_iter().for_each(visit),
+            Self::Let(binding) => visit(&binding.value),
+            Self::If { condition, .. } => visit(condition),
+            Self::For { binder, .. } => binder.for_each_operand(visit),
+            Self::Choose { binder, condition } => {
+                binder.for_each_operand(visit);
+                visit(condition);
+            }
+            Self::Either(_) => {}
+        }
+    }
+}
+
 /// A condition that the author claims of every reachable state.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

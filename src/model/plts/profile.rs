@@ -103,7 +103,8 @@ impl Profile {
         let action = model.actions.get(slowest);
         if let Some(action) = action {
             parts.push(&action.precondition);
-            expressions(&action.effect, &mut parts);
+            Statement::all_in(&action.effect)
+                .for_each(|statement| statement.for_each_expression(&mut |expr| parts.push(expr)));
         }
         let subject =
             action.map_or("the loss of elements".to_owned(), |it| format!("the action `{}`", it.name));
@@ -147,32 +148,9 @@ pub(super) fn reason<'a>(
         expr.for_each_operand(&mut |operand| pending.push(operand));
     }
     if is_too_large {
-        "its code would be too large: nest fewer quantifiers, or let them run through smaller types and sets"
+        "its code would be too large: give it fewer parameters and choices, or smaller types for them"
     } else {
-        "code leaves out a deep recursion, a long run of numbers, the subsets of a large set, and numbers past 60 bits"
+        "code leaves out a recursion that builds a collection, a parameter with many values, the subsets of a large set, and numbers past 60 bits"
     }
     .to_owned()
-}
-
-/// Adds the expressions in `block` to `found`.
-fn expressions<'a>(block: &'a [Statement], found: &mut Vec<&'a Expr>) {
-    for statement in block {
-        match statement {
-            Statement::Assign { target, value } => found.extend([target, value]),
-            Statement::Let(binding) => found.push(&binding.value),
-            Statement::If { condition, then, otherwise } => {
-                found.push(condition);
-                [then, otherwise].into_iter().for_each(|block| expressions(block, found));
-            }
-            Statement::For { binder, body } => {
-                binder.for_each_operand(&mut |operand| found.push(operand));
-                expressions(body, found);
-            }
-            Statement::Choose { binder, condition } => {
-                binder.for_each_operand(&mut |operand| found.push(operand));
-                found.push(condition);
-            }
-            Statement::Either(blocks) => blocks.iter().for_each(|block| expressions(block, found)),
-        }
-    }
 }

@@ -8,8 +8,8 @@ mod sort;
 use super::label::doubt_internal;
 use super::relabel::Review;
 use super::{
-    Alphabet, Change, DataSpecification, Internal, Label, LabelId, Labels, Lts, NamedValue, ReadOptions,
-    RowVisitor, StateId, StepOrigin, Transition,
+    Alphabet, Change, DataSpecification, Internal, Label, Labels, Lts, NamedValue, ReadOptions, RowVisitor,
+    StateId, StepOrigin, Transition,
 };
 use crate::base::csr::Csr;
 use crate::base::limits::Limits;
@@ -126,27 +126,26 @@ impl Explicit {
         debug_assert!(rows.starts.is_sorted());
         debug_assert_eq!(rows.starts.last(), Some(&(rows.transitions.len() as u32)));
         debug_assert!(rows.transitions.iter().all(|step| step.target.index() + 1 < rows.starts.len()));
-        let labels = Labels::with_capacity(internal, texts.len());
-        let mut map: Vec<LabelId> = Vec::with_capacity(texts.len());
-        let mut intern = labels.interner();
         let mut reviews: Vec<Review<'_>> = options.relabelling.iter().map(Review::new).collect();
-        let (mut alphabet, mut hidden) = (Alphabet::default(), Vec::new());
-        for text in texts.clone() {
-            if map.len().is_multiple_of(LABELS_PER_POLL) {
+        let (mut alphabet, mut hidden, mut images) = (Alphabet::default(), Vec::new(), Vec::new());
+        for text in texts.clone().take_while(|_| !options.relabelling.is_empty()) {
+            if images.len().is_multiple_of(LABELS_PER_POLL) {
                 options.limits.poll(0)?;
             }
-            map.push(if reviews.is_empty() {
-                intern(text)
-            } else {
-                let image = |label, review: &mut _| alphabet.image(label, review, labels.internal());
-                let own = Label::new(text, labels.internal());
-                let action = (!own.is_internal()).then(|| own.action().to_owned());
-                let image = reviews.iter_mut().try_fold(own, image)?;
-                hidden.extend(action.filter(|_| image.is_internal()).map(|action| (map.len(), action)));
-                intern(image.text())
-            });
+            let image = |label, review: &mut _| alphabet.image(label, review, &internal);
+            let own = Label::new(text, &internal);
+            let action = (!own.is_internal()).then(|| own.action().to_owned());
+            let image = reviews.iter_mut().try_fold(own, image)?;
+            hidden.extend(action.filter(|_| image.is_internal()).map(|action| (images.len(), action)));
+            images.push(image.text().to_owned());
         }
-        drop(intern);
+        let kept: Vec<&str> = if reviews.is_empty() {
+            texts.clone().collect()
+        } else {
+            images.iter().map(String::as_str).collect()
+        };
+        let (labels, map) = Labels::of(internal, &kept);
+        options.limits.poll(0)?;
         let hidden = HiddenActions::new(hidden, map.len(), &rows.transitions);
         let has_choices = rows.has_choices
             || labels.iter().any(|(_, label)| label.weight().is_some_and(|weight| weight.choice.is_some()));

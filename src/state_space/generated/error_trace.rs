@@ -10,7 +10,9 @@ use super::{Generated, Generator};
 use crate::base::limits::Limits;
 use crate::base::message::{Error, Message, Result};
 use crate::state_space::walk::BATCH;
-use crate::state_space::{LabelId, Lts, StateId, changes_text, label_text, shows_changes, state_text};
+use crate::state_space::{
+    LabelId, Lts, StateId, changes_text, label_text, real_run, shows_changes, state_text,
+};
 
 /// Once the search has met this many states, it visits only those that were stored before it began. Otherwise an
 /// error that a depth-first run found at great depth would take a far larger breadth-first search.
@@ -62,7 +64,7 @@ impl<G: Generator> Generated<G> {
             match outcome {
                 Ok(()) => {}
                 Err(Error::Input(error)) if !self.store.is_full() => {
-                    return Ok(Some(error.help(self.describe_path(&queue, next))));
+                    return Ok(Some(error.help(self.describe_path(&queue, next)?)));
                 }
                 Err(_) => break,
             }
@@ -70,31 +72,41 @@ impl<G: Generator> Generated<G> {
         Ok(None)
     }
 
-    fn describe_path(&self, queue: &[QueueEntry], last: usize) -> String {
+    fn describe_path(&self, queue: &[QueueEntry], last: usize) -> Result<String> {
         let parent = |&at: &usize| Some(queue[at].parent as usize).filter(|&parent| parent != at);
-        let path: Vec<usize> = std::iter::successors(Some(last), parent).collect();
+        let mut path: Vec<QueueEntry> =
+            std::iter::successors(Some(last), parent).map(|at| queue[at]).collect();
+        path.reverse();
+        if let Some(variables) = self.variables().filter(|variables| variables.is_reduced()) {
+            let (start, steps) =
+                real_run(self, variables, &Vec::from_iter(path.iter().map(|entry| entry.state)))?;
+            path[0].state = start;
+            path[1..]
+                .iter_mut()
+                .zip(steps)
+                .for_each(|(entry, step)| (entry.label, entry.state) = (step.label, step.target));
+        }
         let steps = path.len() - 1;
         let mut text = match steps {
             0 => "this happens in an initial state:".to_owned(),
             1 => "this happens after 1 step:".to_owned(),
             _ => format!("this happens after {steps} steps:"),
         };
-        for (number, &at) in path.iter().rev().enumerate() {
-            let QueueEntry { state, .. } = queue[at];
+        for (number, &entry @ QueueEntry { state, .. }) in path.iter().enumerate() {
             if number == 0 {
                 text += &format!("\n   start  {}", state_text(self, state));
             } else if number <= SHOWN_STEPS || steps - number < SHOWN_STEPS {
-                let source = queue[queue[at].parent as usize].state;
-                text += format!("\n{number:>8}  {}", self.describe_step(source, queue[at])).trim_end();
+                let source = path[number - 1].state;
+                text += format!("\n{number:>8}  {}", self.describe_step(source, entry)).trim_end();
             } else if number == SHOWN_STEPS + 1 {
                 text += "\n     ...";
             }
         }
-        let end = queue[last].state;
+        let end = path[steps].state;
         if steps > 0 && shows_changes(self, end) {
             text += &format!("\n     end  {}", state_text(self, end));
         }
-        text
+        Ok(text)
     }
 
     /// The label, and what the step changes or else its target.

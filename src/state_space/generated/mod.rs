@@ -101,6 +101,11 @@ pub(crate) trait Generator: Send + Sync + Sized {
         None
     }
 
+    /// See [`Variables::real_path`]. `None` if each state stands for itself.
+    fn real_path(&self, _path: &[Vec<u64>]) -> Option<Result<Vec<Vec<u64>>>> {
+        None
+    }
+
     /// The state as traces show it.
     fn show_state(&self, state: &[u64]) -> String;
 
@@ -190,6 +195,17 @@ impl<G: Generator> Generated<G> {
     /// How many states have been found. They are numbered in that order.
     pub fn stored(&self) -> usize {
         self.store.count()
+    }
+
+    /// See [`Variables::real_path`].
+    pub fn real_path(&self, path: &[StateId]) -> Result<Vec<StateId>> {
+        let words: Vec<Vec<u64>> = path.iter().map(|&state| self.words(state)).collect();
+        let (Some(real), mut batch) = (self.generator.real_path(&words), LookupBatch::default()) else {
+            return Ok(path.to_vec());
+        };
+        real?.iter().for_each(|state| _ = batch.steps.push(Default::default(), state));
+        self.number_targets(&mut batch)?;
+        Ok(batch.transitions.iter().map(|step| step.target).collect())
     }
 
     pub fn generator(&self) -> &G {

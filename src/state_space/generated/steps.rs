@@ -84,9 +84,14 @@ impl StepBuffer {
         self.ends.clear();
     }
 
-    /// The label and the target of each record, if all targets have `words` words.
-    pub fn iter(&self, words: usize) -> impl Iterator<Item = (LabelId, &[u64])> {
-        (0..self.count).map(move |number| self.record(number * (1 + words), Width::Fixed(words)))
+    /// The label and the target of each record.
+    pub fn iter(&self, width: Width) -> impl Iterator<Item = (LabelId, &[u64])> {
+        let mut offset = 0;
+        (0..self.count).map(move |_| {
+            let record = self.record(offset, width);
+            offset += 1 + record.1.len();
+            record
+        })
     }
 
     /// The targets of the records from `offset` on, if they all have `words` words.

@@ -86,7 +86,7 @@ impl Label {
 
     /// All that the suffix says.
     pub(crate) fn weight(&self) -> Option<Weight> {
-        split_weight(&self.text).1
+        (self.action_length != Some(self.text.len() as u32)).then(|| split_weight(&self.text).1)?
     }
 
     /// The action up to its first `!`, `?`, `(` or blank.
@@ -144,9 +144,9 @@ impl Label {
         std::iter::once(action).chain(other)
     }
 
-    /// Every text against which a string or a regexp may be tried, in a row.
-    pub(crate) fn all_spellings(&self) -> String {
-        self.spellings("").chain(self.spellings(I).skip(1)).chain([self.text(), self.canonical()]).collect()
+    /// Every text against which a string or a regexp may be tried.
+    pub(crate) fn all_spellings(&self) -> impl Iterator<Item = &str> {
+        self.spellings("").chain(self.spellings(I).skip(1)).chain([self.text(), self.canonical()])
     }
 
     /// The gate, as a string, and then the offers.

@@ -192,7 +192,7 @@ impl Relabelling {
 
     /// The first rule that matches `label`.
     fn first_match(&self, label: &Label) -> Result<Option<Match>> {
-        let candidates = self.sieve.candidates(|| Some(label.all_spellings()));
+        let candidates = self.sieve.candidates(|| Some(label.all_spellings().collect()));
         for position in candidates.into_iter().map(|position| position as usize) {
             let outcome = self.rules[position]
                 .apply(label, self.mode)

@@ -1,6 +1,9 @@
 //! The size and the shape of a model's reachable part.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+
+use thread_local::ThreadLocal;
 
 use super::Reachable;
 use super::livelocks::{InternalSteps, count_livelocks};
@@ -30,15 +33,18 @@ pub fn summarise(model: &dyn Lts, limits: &Limits) -> Result<Summary> {
     if model.labels().internal_is_ambiguous() {
         return Err(ambiguous_internal().into());
     }
+    // By label, the number of its transitions, and whether it is internal.
+    let by_thread = ThreadLocal::<RefCell<Vec<(u64, bool)>>>::new();
     let visit = |tally: &mut Tally, position: usize, transitions: &[Transition]| {
         tally.deadlocks += u64::from(transitions.is_empty());
+        let labels = &mut *by_thread.get_or_default().borrow_mut();
         for &Transition { label, target } in transitions {
-            let known = tally.labels.len();
+            let known = labels.len();
             if label.index() >= known {
                 let new = (known..=label.index()).map(|label| model.labels().get(LabelId::new(label)));
-                tally.labels.extend(new.map(|label| (0, label.is_internal())));
+                labels.extend(new.map(|label| (0, label.is_internal())));
             }
-            let (uses, is_internal) = &mut tally.labels[label.index()];
+            let (uses, is_internal) = &mut labels[label.index()];
             *uses += 1;
             if *is_internal {
                 tally.internal.push((position as u32, target.0));
@@ -49,8 +55,8 @@ pub fn summarise(model: &dyn Lts, limits: &Limits) -> Result<Summary> {
     let (reachable, tallies) =
         Reachable::explore(model, usize::MAX, limits, visit, |tally| internal.take(&mut tally.internal))?;
     let mut uses = vec![0; model.labels().count()];
-    for tally in &tallies {
-        uses.iter_mut().zip(&tally.labels).for_each(|(total, (count, _))| *total += count);
+    for labels in by_thread {
+        uses.iter_mut().zip(labels.into_inner()).for_each(|(total, (count, _))| *total += count);
     }
 
     let transitions = uses.iter().sum();
@@ -73,7 +79,5 @@ pub fn summarise(model: &dyn Lts, limits: &Limits) -> Result<Summary> {
 #[derive(Default)]
 struct Tally {
     deadlocks: u64,
-    /// By label, the number of its transitions, and whether it is internal.
-    labels: Vec<(u64, bool)>,
     internal: Vec<(u32, u32)>,
 }

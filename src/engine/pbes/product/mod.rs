@@ -169,6 +169,10 @@ impl BooleanGraph for ProductGraph<'_> {
         self.instantiator.nodes.priority(node)
     }
 
+    fn node_count(&self) -> usize {
+        self.instantiator.nodes.len()
+    }
+
     #[inline]
     fn expand(&mut self, vertex: Vertex, expansion: &mut VertexExpansion) -> Result<VertexForm> {
         let mut buffer = std::mem::take(&mut self.transitions);

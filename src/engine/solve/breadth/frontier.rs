@@ -6,11 +6,10 @@
 
 use rayon::prelude::*;
 
-use super::{EdgeKind, TASK};
+use super::EdgeKind;
 use crate::base::logic::BlockId;
-use crate::base::memory::prefer_huge_pages;
 use crate::base::message::Result;
-use crate::base::parallel;
+use crate::base::parallel::{self, JOB};
 use crate::engine::solve::{BesEdge, BesSolver, BooleanGraph, Vertex, VertexExpansion, Visitor};
 
 /// Vertices, by the kind of edge that led to them.
@@ -104,7 +103,7 @@ impl Frontier {
     /// has what was missing, and the rest are tried in parallel again.
     #[inline]
     pub fn explore<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>, vertices: &[Vertex]) -> Result<()> {
-        let mut sequential = TASK / 8;
+        let mut sequential = JOB.div_ceil(8);
         let mut rest = self.attempt(solver, vertices, sequential)?;
         while !rest.is_empty() {
             sequential *= 4;
@@ -131,15 +130,12 @@ impl Frontier {
                 }
             });
         };
-        if vertices.len() < 2 * TASK || rayon::current_num_threads() == 1 {
-            run_task(solver, &mut self.outputs[0], vertices);
-        } else {
-            let tasks = (vertices.len() / TASK).min(4 * rayon::current_num_threads());
-            self.busy = self.busy.max(tasks);
-            self.outputs.resize_with(self.outputs.len().max(tasks), TaskOutput::default);
-            let tasks = self.outputs.par_iter_mut().zip(vertices.par_chunks(vertices.len().div_ceil(tasks)));
-            tasks.for_each(|(output, vertices)| run_task(solver, output, vertices));
-        }
+        let jobs = parallel::jobs(0..vertices.len());
+        self.busy = self.busy.max(jobs.len());
+        self.outputs.resize_with(self.outputs.len().max(self.busy), TaskOutput::default);
+        parallel::for_each(self.outputs.iter_mut().zip(jobs), |(output, job)| {
+            run_task(solver, output, &vertices[job])
+        });
         let expanded = vertices.len();
         let deferred = self.expand_deferred(solver, sequential)?;
         solver.meter.count((expanded - deferred) as u64)?;
@@ -175,13 +171,11 @@ impl Frontier {
     /// Moves to `queue` the new vertices that edges of this kind have led to.
     #[inline]
     pub fn deliver(&mut self, kind: EdgeKind, queue: &mut Vec<Vertex>) {
-        for output in &mut self.outputs[..self.busy] {
-            let vertices = output.new.of(kind);
-            if queue.capacity() - queue.len() < vertices.len() {
-                queue.reserve(vertices.len());
-                prefer_huge_pages(queue);
+        match &mut self.outputs[..self.busy] {
+            [only] => queue.append(only.new.of(kind)),
+            outputs => {
+                parallel::extend(queue, outputs.iter_mut().map(|output| output.new.of(kind).drain(..)))
             }
-            queue.append(vertices);
         }
     }
 
@@ -201,7 +195,7 @@ impl Frontier {
         if let Some(&free) = exits.iter().filter(|&&exit| solver.known(exit) == Some(self.goal)).min() {
             return Ok(Some(free));
         }
-        if exits.len() < 2 * TASK {
+        if exits.len() < 2 * JOB {
             exits.sort_unstable();
         } else {
             exits.par_sort_unstable();

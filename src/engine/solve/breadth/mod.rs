@@ -8,24 +8,29 @@
 //! earlier search visited reaches no goal, since that search failed.
 //!
 //! Cost: time linear in the vertices and edges that are explored. A vertex takes a bit for each kind of edge
-//! that leads to it, and a place in the queue. No edges are stored.
+//! that leads to it, and a place in the queue, which a large round gives up once it is expanded. No edges are stored.
 
 mod frontier;
 mod order;
+mod packed;
 mod retrace;
 mod visited;
+
+use hashbrown::HashMap;
 
 use super::{BesEdge, BesSolver, BooleanGraph, Settled, Vertex};
 use crate::base::limits::Stop;
 use crate::base::logic::{BlockId, Junction};
 use crate::base::message::Result;
+use crate::base::parallel::{self, JOB};
 use frontier::Frontier;
 use order::arrange;
+use packed::PackedVertices;
 
 pub(super) use visited::VisitedSet;
 
-/// The fewest vertices that are worth a task of their own.
-const TASK: usize = 1024;
+/// A round of at least so many vertices is packed, in parts of that size.
+const PACKED: usize = 16 * JOB;
 
 /// The most vertices between two polls of the limits.
 const BATCH: usize = 1 << 18;
@@ -54,6 +59,8 @@ pub(super) struct BreadthSearch {
     /// Every round so far, from which a path is rebuilt without a pointer per vertex.
     queue: Vec<Vertex>,
     rounds: Vec<Round>,
+    /// By round, those that are no longer in the queue.
+    packed: HashMap<usize, Vec<PackedVertices>>,
     frontier: Frontier,
     /// Scratch space for [`arrange`].
     bitmap: Vec<u64>,
@@ -62,7 +69,14 @@ pub(super) struct BreadthSearch {
 impl BreadthSearch {
     pub fn new(block: BlockId, junction: Junction) -> Self {
         let frontier = Frontier::new(block, junction.decisive());
-        Self { junction, queue: Vec::new(), rounds: Vec::new(), frontier, bitmap: Vec::new() }
+        Self {
+            junction,
+            queue: Vec::new(),
+            rounds: Vec::new(),
+            packed: HashMap::new(),
+            frontier,
+            bitmap: Vec::new(),
+        }
     }
 
     pub fn junction(&self) -> Junction {
@@ -78,6 +92,7 @@ impl BreadthSearch {
     ) -> Result<Option<Vertex>> {
         self.queue.clear();
         self.rounds.clear();
+        self.packed.clear();
         self.queue.extend(roots.iter().filter(|&&to| solver.visited.insert(BesEdge { to, step: Some(0) })));
         let found = self.resume(solver, 0, 0)?;
         if found.is_none() {
@@ -97,16 +112,22 @@ impl BreadthSearch {
     ) -> Result<Option<Vertex>> {
         while start < self.queue.len() {
             let (round, end) = (self.rounds.len(), self.queue.len());
-            if end - start >= 2 * TASK && rayon::current_thread_index().is_none() {
-                // From outside the pool, every round would wait for threads to wake up, twice.
-                return rayon::scope(|_| self.resume(solver, start, level));
+            if end - start >= 2 * JOB && rayon::current_thread_index().is_none() {
+                return parallel::in_pool(|| self.resume(solver, start, level));
             }
-            let queue_end = u32::try_from(end).map_err(|_| Stop::Memory)?;
-            self.rounds.push(Round { end: queue_end, level: level as u32 });
             let vertices = &mut self.queue[start..end];
-            arrange(vertices, &mut self.bitmap);
+            // A generated model numbers its states in nearly that order already.
+            if solver.graph.state_count().is_some() {
+                arrange(vertices, &mut self.bitmap);
+            }
             vertices.chunks(BATCH).try_for_each(|batch| self.frontier.explore(solver, batch))?;
-            start = end;
+            if vertices.len() >= PACKED {
+                self.packed.insert(round, parallel::map(vertices.chunks(PACKED), PackedVertices::new));
+                self.queue.truncate(start);
+            }
+            start = self.queue.len();
+            self.rounds
+                .push(Round { end: u32::try_from(start).map_err(|_| Stop::Memory)?, level: level as u32 });
             if let Some(exit) = self.frontier.first_exit(solver, EdgeKind::Unguarded)? {
                 return self.retrace(solver, exit, round..round + 1, EdgeKind::Unguarded).map(Some);
             }

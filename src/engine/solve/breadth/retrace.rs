@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{BreadthSearch, EdgeKind, TASK};
+use super::{BreadthSearch, EdgeKind};
 use crate::base::message::Result;
+use crate::base::parallel::JOB;
 use crate::engine::solve::{BesEdge, BesSolver, BooleanGraph, Settled, Vertex, Visitor};
 
 impl BreadthSearch {
@@ -28,7 +29,7 @@ impl BreadthSearch {
             }
             let Some(previous) = round.checked_sub(1) else { return Ok(source) };
             let Range { start, end } = self.part(round);
-            if end - start >= TASK || round % TASK == 0 {
+            if !(1..JOB).contains(&(end - start)) || round % JOB == 0 {
                 solver.meter.limits.poll(0)?;
             }
             target = source;
@@ -63,10 +64,12 @@ impl BreadthSearch {
             );
             best
         };
-        if vertices.len() < 2 * TASK {
+        if vertices.is_empty() {
+            self.packed[&round].par_iter().filter_map(|part| search(&part.unpack())).min()
+        } else if vertices.len() < 2 * JOB {
             search(vertices)
         } else {
-            vertices.par_chunks(TASK).filter_map(search).min()
+            vertices.par_chunks(JOB).filter_map(search).min()
         }
     }
 

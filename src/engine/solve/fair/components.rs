@@ -10,14 +10,20 @@
 //! Cost: a pass is linear in the edges and their marks, however many assumptions there are. A vertex takes part in
 //! one pass, plus at most one for each strong assumption.
 
+use hashbrown::DefaultHashBuilder;
+use indexmap::IndexSet;
+
 use super::region::{ExploredRegion, FairEdge};
 use super::{Acceptance, AssumptionId};
+use crate::base::colouring::for_each_cyclic_component;
 use crate::base::csr::Csr;
 use crate::base::logic::Strength;
 use crate::base::message::{Error, Result};
-use crate::base::tarjan::{Members, for_each_component};
+use crate::base::parallel::{self, JOB};
+use crate::base::tarjan::Members;
 use crate::engine::solve::parity::FIRST_VERTEX;
 use crate::engine::solve::{BesSolver, BooleanGraph};
+use crate::state_space::LabelId;
 
 /// A strongly connected part of a region, or what is left of one.
 #[derive(Default)]
@@ -64,11 +70,11 @@ impl<G: BooleanGraph> Decomposition<'_, G> {
     fn decompose<'e>(
         &mut self,
         count: usize,
-        edges: impl Fn(u32) -> &'e [FairEdge],
+        edges: impl Fn(u32) -> &'e [FairEdge] + Sync,
         row_of: impl Fn(u32) -> u32,
     ) -> Result<()> {
         let limits = self.solver.meter.limits.clone();
-        for_each_component::<_, Error>(
+        for_each_cyclic_component::<_, Error>(
             FIRST_VERTEX as usize,
             count,
             |at| edges(at as u32),
@@ -83,8 +89,14 @@ impl<G: BooleanGraph> Decomposition<'_, G> {
                 if members.rows.iter().all(|&at| graph.priority(node(at)).value() != self.goal) {
                     return Ok(());
                 }
-                let labels = members.rows.iter().flat_map(|&at| edges(at)).filter_map(FairEdge::label);
-                let acceptance = graph.acceptance(node(members.rows[0]), labels)?;
+                let labels = |rows: &[u32]| {
+                    IndexSet::<LabelId, DefaultHashBuilder>::from_iter(
+                        rows.iter().flat_map(|&at| edges(at)).filter_map(FairEdge::label),
+                    )
+                };
+                let labels =
+                    parallel::map(parallel::jobs(0..members.rows.len()), |job| labels(&members.rows[job]));
+                let acceptance = graph.acceptance(node(members.rows[0]), labels.into_iter().flatten())?;
                 self.tally.count(&acceptance, members, &edges);
                 let neglected =
                     || self.tally.touched.iter().filter(|&&id| self.tally.neglects(&acceptance, id));
@@ -139,12 +151,38 @@ impl Tally {
         &mut self,
         acceptance: &Acceptance<'_>,
         members: &Members<'_>,
+        edges: impl Fn(u32) -> &'e [FairEdge] + Sync,
+    ) {
+        if members.rows.len() < 2 * JOB {
+            return self.count_part(acceptance, members, members.rows, &edges);
+        }
+        let parts = parallel::map(parallel::jobs(0..members.rows.len()), |job| {
+            let mut part = Self::default();
+            part.count_part(acceptance, members, &members.rows[job], &edges);
+            part
+        });
+        self.count_part(acceptance, members, &[], &edges);
+        for (id, own) in
+            parts.iter().flat_map(|part| part.touched.iter().map(|&id| (id, part.by_assumption[id.index()])))
+        {
+            let count = self.entry(id);
+            (count.enabling, count.is_taken) =
+                (count.enabling + own.enabling, count.is_taken || own.is_taken);
+        }
+    }
+
+    /// Starts again, and counts those of `members` that are in `rows`.
+    fn count_part<'e>(
+        &mut self,
+        acceptance: &Acceptance<'_>,
+        members: &Members<'_>,
+        rows: &[u32],
         edges: impl Fn(u32) -> &'e [FairEdge],
     ) {
         self.touched.drain(..).for_each(|id| self.by_assumption[id.index()] = AssumptionCount::default());
         self.by_assumption.resize(acceptance.actions.len(), AssumptionCount::default());
         self.members = members.rows.len() as u32;
-        for (&at, number) in members.rows.iter().zip(1..) {
+        for (&at, number) in rows.iter().zip(1..) {
             for edge in edges(at) {
                 let Some(marks) = edge.label().map(|label| acceptance.marks(label)) else { continue };
                 for &id in &marks.enables {

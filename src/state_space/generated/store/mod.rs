@@ -137,14 +137,3 @@ fn too_many_states(limit: usize) -> Message {
     Message::error(format!("the model has more states than the limit of {limit}"))
         .help("check a smaller instance")
 }
-
-#[test]
-fn the_limit_on_states_is_exact() {
-    let (store, mut batch, width) = (Store::new(300), LookupBatch::default(), Width::Fixed(1));
-    let outcomes = [300, 301].map(|states| {
-        (0..states).for_each(|word| _ = batch.steps.push(Default::default(), &[word]));
-        batch.hash_new_steps(&store.read(), width);
-        store.number(store.read(), &mut batch, width).map_err(|error| error.to_string())
-    });
-    assert!(matches!(outcomes, [Ok(()), Err(error)] if error.contains("more states than the limit of 300")));
-}

@@ -1,0 +1,150 @@
+//! Finds what in an instance can tell the values of a sort apart: a parameter, an expression, or the order of a `for`.
+//!
+//! The rounds of a `for` must commute if their order depends on a sort. They do if each variable that they assign is used
+//! in one of three ways: each round keeps to its own cell, or only adds to it, or only sets it to one constant.
+
+use hashbrown::HashMap;
+
+use crate::data::symmetry::{Asymmetry, Sorts};
+use crate::data::{Binder, Definitions, Expr, ExprKind, Function, Shape, Type, Value, VariableId};
+use crate::model::plts::{Instance, Statement};
+
+pub(super) fn require_symmetric(instance: &Instance, sorts: &Sorts) -> Result<(), Asymmetry> {
+    let (model, definitions) = (instance.model(), &instance.model().definitions);
+    for parameter in &model.parameters {
+        let (ty, value) =
+            (definitions.variable(parameter.variable).ty, &instance.constants()[parameter.variable.index()]);
+        if value.as_ref().is_ok_and(|value| sorts.affect(ty) && !sorts.fix(definitions, ty, value)) {
+            let what = "the value of this parameter singles out some values of a sort";
+            return Err(Asymmetry(
+                parameter.span,
+                what,
+                "make it a variable without a first value, which starts with each",
+            ));
+        }
+    }
+    let mut expressions: Vec<&Expr> =
+        model.state.iter().flat_map(|state| &state.initial).chain(&model.initially).collect();
+    for action in &model.actions {
+        expressions.push(&action.precondition);
+        for statement in Statement::all_in(&action.effect) {
+            statement.for_each_expression(&mut |expr| expressions.push(expr));
+            if let Statement::For { binder, body } = statement
+                && sorts.reorder(definitions, binder)
+            {
+                require_commuting(definitions, binder, body)?;
+            }
+        }
+    }
+    expressions.into_iter().try_for_each(|expr| sorts.require_symmetric(definitions, expr))
+}
+
+/// How a round of a `for` uses a variable.
+#[derive(Clone, PartialEq)]
+enum Use<'a> {
+    /// Only in the cell that the loop's variable selects, as so many selections deep.
+    OwnCell(usize),
+    /// Only as in `x += e`, or only as in `x -= e`.
+    Accumulates(Function),
+    Sets(&'a Value),
+    Other,
+}
+
+struct Uses<'a> {
+    definitions: &'a Definitions,
+    counter: VariableId,
+    uses: HashMap<VariableId, Use<'a>>,
+}
+
+fn require_commuting(
+    definitions: &Definitions,
+    binder: &Binder,
+    body: &[Statement],
+) -> Result<(), Asymmetry> {
+    let (mut uses, mut assigned) =
+        (Uses { definitions, counter: binder.variable, uses: HashMap::new() }, Vec::new());
+    for statement in Statement::all_in(body) {
+        match statement {
+            Statement::Assign { target, value } => {
+                assigned.push((uses.assignment(target, value), target.span))
+            }
+            _ => statement.for_each_expression(&mut |expr| uses.read(expr)),
+        }
+    }
+    assigned.into_iter().find(|(variable, _)| uses.uses[variable] == Use::Other).map_or(Ok(()), |(_, span)| {
+        let advice = "let each round keep to its own cell, as in `a[i] := E`, or only add, as in `s += {i}`; to pick a value, use `choose`";
+        Err(Asymmetry(span, "this assignment may depend on the order in which its `for` takes the values of a sort", advice))
+    })
+}
+
+impl<'a> Uses<'a> {
+    fn note(&mut self, variable: VariableId, new: Use<'a>) {
+        let known = self.uses.entry(variable).or_insert(new.clone());
+        *known = if *known == new { new } else { Use::Other };
+    }
+
+    /// Notes the uses in an assignment, and gives its variable.
+    fn assignment(&mut self, target: &'a Expr, value: &'a Expr) -> VariableId {
+        let (variable, own) = self.selection(target).expect("only a part of a variable is assigned");
+        let ty = self.definitions.type_of(target);
+        // The sums on the way lie between the first and the last, so no order can fail where another does not.
+        let is_monotone = self.definitions.base(ty) == Type::Nat
+            || matches!(self.definitions.shape(ty), Some(Shape::Bag(_) | Shape::Set(_)));
+        let value = if let ExprKind::Cast(operand, _) = &value.kind { operand } else { value };
+        let (kind, read) = match &value.kind {
+            _ if own != Use::Other => (own, value),
+            ExprKind::Constant(constant) => (Use::Sets(constant), value),
+            ExprKind::Apply(
+                function @ (Function::Add | Function::Subtract | Function::Union | Function::Diff),
+                operands,
+            ) if is_monotone && self.definitions.show(&operands[0]) == self.definitions.show(target) => {
+                (Use::Accumulates(*function), &operands[1])
+            }
+            _ => (Use::Other, value),
+        };
+        self.note(variable, kind);
+        self.read(read);
+        variable
+    }
+
+    /// If `expr` is a part of a variable, notes what its indices read, and gives the variable and how it is used.
+    fn selection(&mut self, mut expr: &'a Expr) -> Option<(VariableId, Use<'a>)> {
+        // The selections so far, and their number just after the loop's variable.
+        let (mut count, mut own) = (0_usize, None::<usize>);
+        loop {
+            count += 1;
+            expr = match &expr.kind {
+                &ExprKind::Variable(variable) => {
+                    return Some((variable, own.map_or(Use::Other, |own| Use::OwnCell(count - own))));
+                }
+                ExprKind::Field(_, whole, _) => whole,
+                ExprKind::Index(_, parts) => {
+                    own = matches!(parts[1].kind, ExprKind::Variable(index) if index == self.counter)
+                        .then_some(count)
+                        .or(own);
+                    self.read(&parts[1]);
+                    &parts[0]
+                }
+                _ => {
+                    self.read_operands(expr);
+                    return None;
+                }
+            };
+        }
+    }
+
+    fn read(&mut self, expr: &'a Expr) {
+        if let Some((variable, kind)) = self.selection(expr) {
+            self.note(variable, kind);
+        }
+    }
+
+    fn read_operands(&mut self, expr: &'a Expr) {
+        if let (ExprKind::Call(function, _), definitions) = (&expr.kind, self.definitions) {
+            definitions.for_each_read(&definitions.function(*function).body, &mut |variable| {
+                self.note(variable, Use::Other)
+            });
+        }
+        expr.for_each_operand(&mut |operand| self.read(operand));
+    }
+}

@@ -3,7 +3,8 @@
 //!
 //! The *colour* of a row is the first row that it reaches. A row that has its own colour is a *root*, and its component is
 //! what it reaches among the rows of that colour. In a graph that is numbered breadth first, most components have a root.
-//! Threads find the colours, and then those components, by sweeps over the rows. One thread finds the other components.
+//! Threads find the colours, and then those components, by sweeps over the rows. A component has one colour, so
+//! Tarjan's algorithm then takes the other rows of each colour as a job of its own.
 //!
 //! Invariant: a row reaches its colour. The result does not depend on the threads.
 //!
@@ -14,10 +15,11 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use super::csr::Csr;
 use super::limits::{Limits, Stop};
 use super::parallel::JOB;
 use super::sync::zeroed_cells;
-use super::tarjan::{DONE, Edge, Members, for_each_component, for_each_other_component};
+use super::tarjan::for_each_component;
 
 /// A smaller graph is left to Tarjan's algorithm, and so is one that needs more sweeps.
 const LARGE: usize = 16 * JOB;
@@ -25,43 +27,98 @@ const SWEEPS: usize = 32;
 
 /// The marks of a row that its root reaches: before and after its own edges have been followed.
 const REACHED: u32 = 1;
-const FOLLOWED: u32 = DONE;
+const FOLLOWED: u32 = 2;
 
-/// Shows `visit` the components of a graph, in no order, and perhaps not those that have no cycle.
-///
-/// The graph has `count` rows of `edges`, for the states from `first` on. Earlier states are no part of it.
-pub(crate) fn for_each_cyclic_component<'a, T: Edge + 'a, E: From<Stop>>(
-    first: usize,
-    count: usize,
-    edges: impl Fn(usize) -> &'a [T] + Sync,
-    limits: &Limits,
-    mut visit: impl FnMut(&Members<'_>) -> Result<(), E>,
-) -> Result<(), E> {
-    let targets =
-        |row: usize| edges(row).iter().filter_map(|edge| (edge.target() as usize).checked_sub(first));
-    let Some((colours, marks)) =
-        (count >= LARGE).then(|| rooted_components(count, targets, limits)).transpose()?.flatten()
-    else {
-        return for_each_component(first, count, edges, limits, visit);
-    };
-    // The members of the cyclic components that have a root, each after its colour.
-    let member = |row: usize| {
-        let colour = colours[row].load(Relaxed);
-        let is_on_cycle =
-            marks[row] == FOLLOWED && targets(row).any(|target| colours[target].load(Relaxed) == colour);
-        is_on_cycle.then_some(u64::from(colour) << 32 | row as u64)
-    };
-    let mut members: Vec<u64> = (0..count).into_par_iter().filter_map(member).collect();
-    members.par_sort();
-    let mut positions: Vec<u32> = colours.into_par_iter().map(|_| DONE).collect();
-    for component in members.chunk_by(|a, b| a >> 32 == b >> 32) {
-        let rows: Vec<u32> = component.iter().map(|&member| member as u32).collect();
-        rows.iter().zip(0..).for_each(|(&row, position)| positions[row as usize] = position);
-        visit(&Members { rows: &rows, first, positions: &positions })?;
-        rows.iter().for_each(|&row| positions[row as usize] = DONE);
+/// The strongly connected components of a graph that have a cycle.
+pub(crate) struct CyclicComponents {
+    /// The rows of each, ascending.
+    pub members: Vec<Vec<u32>>,
+    /// By row of such a component, its position there.
+    positions: Vec<AtomicU32>,
+}
+
+impl CyclicComponents {
+    /// Those of the graph with `count` rows, whose edges lead to `targets`.
+    pub fn of<I: Iterator<Item = usize>>(
+        count: usize,
+        targets: impl Fn(usize) -> I + Sync,
+        limits: &Limits,
+    ) -> Result<Self, Stop> {
+        let mut found = Self { members: Vec::new(), positions: zeroed_cells(count) };
+        let Some([colours, marks]) =
+            (count >= LARGE).then(|| rooted_components(count, &targets, limits)).transpose()?.flatten()
+        else {
+            found.members = found.decompose(&Vec::from_iter(0..count as u32), &targets, limits)?;
+            return Ok(found);
+        };
+        let class = |row: usize| {
+            u64::from(colours[row].load(Relaxed)) << 1 | u64::from(marks[row].load(Relaxed) == FOLLOWED)
+        };
+        let on_cycle = |row: usize| {
+            targets(row).any(|target| class(target) == class(row)).then(|| class(row) << 31 | row as u64)
+        };
+        let mut keys: Vec<u64> = (0..count).into_par_iter().filter_map(on_cycle).collect();
+        keys.par_sort();
+        let components = |keys: &[u64]| {
+            let rows: Vec<u32> = keys.iter().map(|&key| key as u32 & !(1 << 31)).collect();
+            if keys[0] >> 31 & 1 == 0 {
+                return found.decompose(&rows, &targets, limits);
+            }
+            found.place(&rows);
+            Ok(vec![rows])
+        };
+        let classes: Vec<_> =
+            keys.par_chunk_by(|a, b| a >> 31 == b >> 31).map(components).collect::<Result<_, _>>()?;
+        found.members = classes.into_iter().flatten().collect();
+        Ok(found)
     }
-    // Most edges lead to later rows, so from the last row on the searches stay short.
-    for_each_other_component(first, marks, (0..count).rev(), edges, limits, visit)
+
+    /// The position of `row` in `rows`, which are those of a component, if it is there.
+    #[inline]
+    pub fn position(&self, rows: &[u32], row: u32) -> Option<u32> {
+        let position = self.positions[row as usize].load(Relaxed);
+        (rows.get(position as usize) == Some(&row)).then_some(position)
+    }
+
+    fn place(&self, rows: &[u32]) {
+        rows.iter()
+            .zip(0..)
+            .for_each(|(&row, position)| self.positions[row as usize].store(position, Relaxed));
+    }
+
+    /// The cyclic components among `rows`, which no cycle leaves.
+    fn decompose<I: Iterator<Item = usize>>(
+        &self,
+        rows: &[u32],
+        targets: impl Fn(usize) -> I,
+        limits: &Limits,
+    ) -> Result<Vec<Vec<u32>>, Stop> {
+        self.place(rows);
+        // Most edges lead to later rows. With the last row first, the searches stay short.
+        let (mut edges, mut found, last) =
+            (Csr::<u32>::default(), Vec::new(), rows.len().saturating_sub(1) as u32);
+        for &row in rows.iter().rev() {
+            edges.push_row(
+                targets(row as usize).filter_map(|target| Some(last - self.position(rows, target as u32)?)),
+            );
+        }
+        for_each_component(
+            0,
+            rows.len(),
+            |at| edges.row(at),
+            limits,
+            |members| {
+                if !matches!(*members.rows, [only] if !edges.row(only as usize).contains(&only)) {
+                    found.push(Vec::from_iter(
+                        members.rows.iter().rev().map(|&at| rows[(last - at) as usize]),
+                    ));
+                }
+                Ok(())
+            },
+        )?;
+        found.iter().for_each(|rows| self.place(rows));
+        Ok(found)
+    }
 }
 
 /// The colour of each row, and whether it is in the component of its root, unless that takes too many sweeps.
@@ -69,7 +126,7 @@ fn rooted_components<I: Iterator<Item = usize>>(
     count: usize,
     targets: impl Fn(usize) -> I + Sync,
     limits: &Limits,
-) -> Result<Option<(Vec<AtomicU32>, Vec<u32>)>, Stop> {
+) -> Result<Option<[Vec<AtomicU32>; 2]>, Stop> {
     let colours: Vec<AtomicU32> = (0..count as u32).into_par_iter().map(AtomicU32::new).collect();
     let colour = |row: usize| colours[row].load(Relaxed);
     let lower = |row: usize| {
@@ -93,7 +150,7 @@ fn rooted_components<I: Iterator<Item = usize>>(
     };
     let has_converged =
         sweep(count, |step| lower(count - 1 - step), limits)? && sweep(count, follow, limits)?;
-    Ok(has_converged.then(|| (colours, marks.into_iter().map(AtomicU32::into_inner).collect())))
+    Ok(has_converged.then_some([colours, marks]))
 }
 
 /// Takes the steps below `count`, nearly in order, again and again until none says that it has changed something.
@@ -111,30 +168,31 @@ fn sweep(count: usize, step: impl Fn(usize) -> bool + Sync, limits: &Limits) -> 
 }
 
 #[test]
-fn finds_the_cyclic_components_that_tarjans_algorithm_finds() {
-    let limits = Limits::default();
-    for seed in 0..300 {
+fn finds_the_sets_of_rows_that_reach_each_other() {
+    for seed in 0..200 {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let (count, reach) = (rng.usize(LARGE..8 * LARGE), 1 << rng.u32(1..6));
-        let mut row = |at: usize| {
+        let (count, reach) = (rng.usize(LARGE / 2..128), 1 << rng.u32(1..6));
+        let row = |at: usize| {
             Vec::from_iter(
-                (0..rng.usize(..4))
-                    .map(|_| (rng.usize(at.saturating_sub(reach)..=count.min(at + 9)) as u32, 0.0)),
+                (0..rng.usize(..4)).map(|_| rng.usize(at.saturating_sub(reach)..count.min(at + 9))),
             )
         };
-        let rows: Vec<Vec<(u32, f64)>> = (0..count).map(&mut row).collect();
-        let mut found = [Vec::new(), Vec::new()];
-        let mut note = |side: usize, members: &Members<'_>| {
-            let inner =
-                members.rows.iter().flat_map(|&row| &rows[row as usize]).map(|edge| members.position(edge.0));
-            found[side].extend(
-                inner.clone().any(|at| at.is_some()).then(|| (members.rows.to_vec(), Vec::from_iter(inner))),
-            );
-            Ok::<_, Stop>(())
-        };
-        for_each_component(1, count, |row| &rows[row], &limits, |members| note(0, members)).unwrap();
-        for_each_cyclic_component(1, count, |row| &rows[row], &limits, |members| note(1, members)).unwrap();
-        found.iter_mut().for_each(|components| components.sort());
-        assert_eq!(found[0], found[1], "seed {seed}");
+        let rows: Vec<Vec<usize>> = (0..count).map(row).collect();
+        let mut reached: Vec<u128> =
+            rows.iter().map(|row| row.iter().fold(0, |all, target| all | 1 << target)).collect();
+        for via in 0..count {
+            let beyond = reached[via];
+            reached.iter_mut().filter(|own| **own >> via & 1 == 1).for_each(|own| *own |= beyond);
+        }
+        let is_mutual = |a: usize, b: u32| (reached[a] >> b) & (reached[b as usize] >> a) & 1 == 1;
+        let classes = (0..count).map(|a| Vec::from_iter((0..count as u32).filter(|&b| is_mutual(a, b))));
+        let expected = std::collections::BTreeSet::from_iter(classes.filter(|class| !class.is_empty()));
+        let mut found =
+            CyclicComponents::of(count, |row| rows[row].iter().copied(), &Limits::default()).unwrap();
+        found.members.sort();
+        assert!(found.members.iter().eq(&expected), "seed {seed}");
+        for (own, row) in found.members.iter().flat_map(|own| (0..count as u32).map(move |row| (own, row))) {
+            assert_eq!(found.position(own, row), own.binary_search(&row).ok().map(|at| at as u32));
+        }
     }
 }

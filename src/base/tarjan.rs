@@ -10,11 +10,17 @@ use crate::base::limits::{Limits, Stop};
 const PERIOD: u32 = 1 << 14;
 
 /// In place of the rank of a state whose component is complete.
-pub(super) const DONE: u32 = u32::MAX;
+const DONE: u32 = u32::MAX;
 
 /// An entry in a row of a graph.
 pub(crate) trait Edge {
     fn target(&self) -> u32;
+}
+
+impl Edge for u32 {
+    fn target(&self) -> u32 {
+        *self
+    }
 }
 
 impl Edge for (u32, f64) {
@@ -27,8 +33,8 @@ impl Edge for (u32, f64) {
 pub(crate) struct Members<'a> {
     /// Ascending, since the order in which the states were found keeps neighbours close.
     pub rows: &'a [u32],
-    pub(super) first: usize,
-    pub(super) positions: &'a [u32],
+    first: usize,
+    positions: &'a [u32],
 }
 
 impl Members<'_> {
@@ -56,23 +62,12 @@ pub(crate) fn for_each_component<'a, T: Edge + 'a, E: From<Stop>>(
     count: usize,
     edges: impl Fn(usize) -> &'a [T],
     limits: &Limits,
-    visit: impl FnMut(&Members<'_>) -> Result<(), E>,
-) -> Result<(), E> {
-    for_each_other_component(first, vec![0; count], 0..count, edges, limits, visit)
-}
-
-/// The same from `roots`, and without the rows that are [`DONE`] in `ranks`, in which all others are 0. A row's entry then becomes the
-/// lowest rank of an open state that it is known to reach.
-pub(super) fn for_each_other_component<'a, T: Edge + 'a, E: From<Stop>>(
-    first: usize,
-    mut ranks: Vec<u32>,
-    roots: impl Iterator<Item = usize>,
-    edges: impl Fn(usize) -> &'a [T],
-    limits: &Limits,
     mut visit: impl FnMut(&Members<'_>) -> Result<(), E>,
 ) -> Result<(), E> {
+    // By row: 0, or else the lowest rank of an open state that it is known to reach.
+    let mut ranks = vec![0; count];
     let (mut path, mut open, mut rank) = (Vec::<TarjanFrame>::new(), Vec::new(), 0);
-    for root in roots {
+    for root in 0..count {
         let mut unseen = (ranks[root] == 0).then_some(root);
         loop {
             if let Some(row) = unseen.take() {

@@ -108,6 +108,7 @@ const INITIALLY: &str = "initially few = {1} and points = {Point (1, true)} and 
     and p = Point (1, true) and a = [0, 1, -2] and (forall i: Point . (grid[i] = i.y)) and q = [1, 0]
     and channel = [2] and counted = {0, 2} and modes = {idle, wait (1)} and numbers = {1, 4}
     and nested = [[], [{2}]] and flags = {} and chosen = unset
+    and post_box = {Parcel (3, p)} and far = {} and (forall i: 0 ... 11 . (row[i] = i % 3))
   function twice";
 
 #[test]

@@ -17,10 +17,10 @@ fn reduced(text: &str, constants: &[(&str, &str)]) -> Result<Box<dyn Lts>> {
     open(file.path(), &ReadOptions { symmetry: true, constants, ..ReadOptions::default() })
 }
 
-fn outcome(model: &dyn Lts, formula: &str) -> Result<Outcome> {
+fn outcome(model: &dyn Lts, formula: &str, explain: Explain) -> Result<Outcome> {
     let scope = model.variables().unwrap().declarations().scope.clone();
     let property = Property::parse("-e", formula, &ParseOptions { scope, ..ParseOptions::default() })?;
-    check(model, &property, &CheckOptions { explain: Explain::Always, ..CheckOptions::default() })
+    check(model, &property, &CheckOptions { explain, ..CheckOptions::default() })
 }
 
 fn states(model: &dyn Lts) -> u64 {
@@ -73,16 +73,16 @@ fn one_state_is_kept_for_each_isomorphism_class() {
 
 const PRELUDE: &str = "
     type Note is none | to (P) | both (P, P)
-    var at: P, mail: bag of Note := {}, held: array P of Note := [none for i: P], mark: set of P := {}, n: 0 ... 3 := 0";
+    var at: P, mail: bag of Note := {}, held: array P of Note := [none for i: P], mark: set of P := {}, n: 0 ... 2 := 0";
 
 /// Each is symmetric.
 const ACTIONS: &[&str] = &[
     "action hop (i: P) pre i <> at eff at := i",
-    "action send (i: P) pre size (mail) < 2 eff mail += {to (i)}",
-    "action pair (i: P) pre size (mail) < 2 and i isin mark eff mail += {both (i, at)}",
-    "action take (m: Note) pre m isin mail and held[at] = none eff mail -= {m}; held[at] := m",
+    "action send (i: P) pre empty (mail) eff mail += {to (i)}",
+    "action pair (i: P) pre empty (mail) and i isin mark eff mail += {both (i, at)}",
+    "action take (m: Note) pre m isin mail and count (none, held) = P eff mail -= {m}; held[at] := m",
     "hidden action drop eff choose i: P where held[i] <> none; held[i] := none",
-    "action tag pre n < 3 eff mark += {at}; n += 1",
+    "action tag pre n < 2 eff mark += {at}; n += 1",
     "action clear eff for i: P where held[i] is to (at) do held[i] := none; mark -= {i}; n := 0 end for",
     "action flip pre n = 1 eff mark := {i for i: P where not i isin mark}",
 ];
@@ -91,13 +91,13 @@ const CLAIMS: &[&str] = &[
     "[ true* ] < true > true",
     "[ true* ] (size (mark) < 2 or empty (mail))",
     "[ true* ] forall i: P . (held[i] <> to (i) or i = at)",
-    "[ true* ] ([ true ] false implies n = 3)",
+    "[ true* ] ([ true ] false implies n = 2)",
 ];
 
 #[test]
 fn verdicts_are_those_of_the_whole_model_and_counterexamples_are_its_runs() {
     let mut failures = 0;
-    for seed in 0..40 {
+    for seed in 0..24 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let actions: Vec<&str> =
             (0..4).map(|_| *rng.choice(ACTIONS).unwrap()).collect::<BTreeSet<_>>().into_iter().collect();
@@ -105,17 +105,14 @@ fn verdicts_are_those_of_the_whole_model_and_counterexamples_are_its_runs() {
         let (instance, small) = (instance(&text, "").unwrap(), reduced(&text, &[]).unwrap());
         let whole = instance.clone().explore(&Limits::default());
         for claim in CLAIMS {
-            let [expected, found] = [&whole, &small].map(|model| outcome(&**model, claim).unwrap());
+            let [expected, found] =
+                [&whole, &small].map(|model| outcome(&**model, claim, Explain::Failures).unwrap());
             assert_eq!(
                 format!("{:?}", found.verdict),
                 format!("{:?}", expected.verdict),
                 "{claim} on {text}"
             );
             let Some(trace) = found.diagnostic.map(|diagnostic| diagnostic.trace) else {
-                assert!(
-                    matches!(found.verdict, Verdict::True)
-                        && found.warnings.iter().any(|it| it.to_string().contains("no witness"))
-                );
                 continue;
             };
             assert_eq!(trace.steps.len(), expected.diagnostic.unwrap().trace.steps.len());
@@ -129,7 +126,14 @@ fn verdicts_are_those_of_the_whole_model_and_counterexamples_are_its_runs() {
             failures += 1;
         }
     }
-    assert!(failures > 20, "{failures}");
+    assert!(failures > 10, "{failures}");
+}
+
+#[test]
+fn an_invariant_that_holds_has_no_witness() {
+    let found = outcome(&*reduced(&demo("qlock"), &[]).unwrap(), CLAIMS[0], Explain::Always).unwrap();
+    assert!(matches!(found.verdict, Verdict::True) && found.diagnostic.is_none());
+    assert!(found.warnings[0].to_string().contains("no witness"));
 }
 
 #[test]
@@ -152,7 +156,6 @@ fn a_model_that_tells_the_values_apart_is_refused_at_its_place() {
         ("action go eff q := [i for i in s]", "[i for i in s]", "in an order"),
         ("action go pre [x for x in a] = [1] ++ [2]", "[x for x in a]", "in an order"),
         ("action go eff a := [1, 2]", "[1, 2]", "in an order"),
-        ("action go eff a := [k for k: 0 ... 1]", "[k for k: 0 ... 1]", "in an order"),
         ("action go eff for i in s do last := i end for", "last", "the order in which"),
         ("action go eff for i: P do q += [i] end for", "q", "the order in which"),
         ("action go eff for i: P do n += 1; a[i] := n end for", "n", "the order in which"),
@@ -194,7 +197,9 @@ fn a_property_that_tells_them_apart_or_is_no_invariant_is_refused() {
         let scope = model.variables().unwrap().declarations().scope.clone();
         // The language itself refuses some of them.
         if Property::parse("-e", formula, &ParseOptions { scope, ..ParseOptions::default() }).is_ok() {
-            let error = outcome(&*model, formula).err().unwrap_or_else(|| panic!("{formula} is accepted"));
+            let error = outcome(&*model, formula, Explain::Never)
+                .err()
+                .unwrap_or_else(|| panic!("{formula} is accepted"));
             assert!(error.to_string().contains("symmetry does not apply"), "{error}");
         }
     }

@@ -3,6 +3,7 @@
 mod aut;
 mod built;
 mod labels;
+mod many_properties;
 mod random;
 mod regexps;
 mod relabel;

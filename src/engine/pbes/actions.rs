@@ -129,6 +129,8 @@ pub(super) struct Actions<'a> {
     known: Vec<(ClassId, Slice)>,
     keys: Vec<OfferKey>,
     examined: usize,
+    /// The class of the labels that fit no atom, if nearly all were put there without a look.
+    pub unfit: Option<ClassId>,
 }
 
 impl<'a> Actions<'a> {
@@ -157,6 +159,7 @@ impl<'a> Actions<'a> {
             known,
             keys,
             examined: 0,
+            unfit: None,
         }
     }
 
@@ -198,6 +201,7 @@ impl<'a> Actions<'a> {
         if let (count @ 1.., fitting) = fitting_labels(self.labels, self.atoms.iter().map(|atom| atom.action))
         {
             self.enter(LabelId::new(count - 1), LabelProfile::default());
+            self.unfit = Some(ClassId(0)).filter(|_| !self.atoms.is_empty() && fitting.len() < count / 8);
             self.known.fill((ClassId(0), Slice::default()));
             fitting.into_iter().for_each(|label| self.known[label.index()].0 = ClassId::UNKNOWN);
         }

@@ -37,8 +37,8 @@ const SHARE: usize = if cfg!(test) { 4 } else { 256 };
 const SPARSE: u64 = 4;
 const SPARSE_TURN: u64 = 8;
 
-/// The subgames of a region may have so many times its vertices. A region that needs more has many small components.
-const GAME_BUDGET: u64 = if cfg!(test) { 3 } else { 64 };
+/// The game on a region may look at each vertex so many times. A region that needs more has many small components.
+const GAME_BUDGET: u64 = if cfg!(test) { 12 } else { 96 };
 
 /// A region is given up once the process has used this share of its memory. The local search needs less.
 const MEMORY_SHARE: f64 = 0.6;
@@ -205,7 +205,9 @@ impl<L: LocalSearch> BulkSearch<L> {
         let mut game = Game::new(&arena, &solver.meter.limits, GAME_BUDGET * (arena.size() as u64 + 1));
         let is_solved = game.solve(self.region.next)?;
         self.region.close(solver, |row| game.result(row));
-        solver.meter.statistics[self.block.index()].algorithm = "bulk";
+        if is_solved {
+            solver.meter.statistics[self.block.index()].algorithm = "bulk";
+        }
         Ok(is_solved || !self.region.is_complete())
     }
 }

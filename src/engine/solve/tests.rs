@@ -120,6 +120,10 @@ impl Fairness for RawGraph {
         unreachable!()
     }
 
+    fn known_acceptance(&self, _: NodeId) -> Option<Acceptance<'_>> {
+        unreachable!()
+    }
+
     fn labels(&self, _: StateId) -> Result<Vec<LabelId>> {
         unreachable!()
     }

@@ -35,7 +35,7 @@ use hashbrown::HashSet;
 
 use crate::base::limits::Limits;
 use crate::base::message::{Message, Result};
-use crate::state_space::generated::{Generated, Generator, StepBuffer, Width};
+use crate::state_space::generated::{Generated, Generator, Packed, StepBuffer, Width};
 use crate::state_space::{
     Alphabet, Change, DataSpecification, Internal, Label, LabelId, Labels, Lts, NamedValue, Participant,
     ReadOptions, StateId, StepOrigin, Variables, ambiguous_internal, text_within,
@@ -282,8 +282,8 @@ impl Generator for Network {
     }
 
     #[inline]
-    fn successors(&self, state: &[u64], product: &mut Product, steps: &mut StepBuffer) -> Result<()> {
-        product.successors(self, state, steps)
+    fn successors(&self, group: &Packed, product: &mut Product, steps: &mut StepBuffer) -> Result<()> {
+        steps.expand_each(group, |state, steps| product.successors(self, state, steps))
     }
 
     fn show_state(&self, state: &[u64]) -> String {

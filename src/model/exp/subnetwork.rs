@@ -6,13 +6,14 @@
 
 use std::sync::Arc;
 
+use super::product::Product;
 use super::synchronisation::{ListStyle, Synchronisation};
 use super::text::TextRange;
 use super::tree::{Filter, GateName, Operator, OperatorId, Tree};
 use super::{MAX_MOVES, Network};
 use crate::base::csr::Csr;
 use crate::base::message::Result;
-use crate::state_space::generated::{Generated, Generator, StepBuffer, Width};
+use crate::state_space::generated::{Generated, StepBuffer, Width};
 use crate::state_space::{Explicit, Internal, LabelId, Labels, Lts, StateId, Transition};
 
 /// An operator of a network, with all that is below it.
@@ -111,7 +112,7 @@ impl<'a> Subnetwork<'a> {
         let (fans, mut steps) =
             (Network { most_moves: most_moves.min(MAX_MOVES), ..fans }, StepBuffer::default());
         let words = fans.words();
-        fans.successors(&vec![0; words], &mut Default::default(), &mut steps)?;
+        Product::default().successors(&fans, &vec![0; words], &mut steps)?;
         let vectors = steps.iter(Width::Fixed(words)).map(|(result, target)| {
             let moved = fans.local_states(target).enumerate().filter(|(_, state)| state.0 > 0);
             SyncVector { entries: moved.map(|(part, state)| (part, LabelId(state.0 - 1))).collect(), result }

@@ -204,16 +204,7 @@ impl Generator for InstanceGenerator {
         })
     }
 
-    fn successors(&self, _: &[u64], _: &mut Workspace, _: &mut StepBuffer) -> Result<()> {
-        unreachable!("states are expanded in groups")
-    }
-
-    fn group_successors(
-        &self,
-        group: &Packed,
-        workspace: &mut Workspace,
-        steps: &mut StepBuffer,
-    ) -> Result<()> {
+    fn successors(&self, group: &Packed, workspace: &mut Workspace, steps: &mut StepBuffer) -> Result<()> {
         let (instance, Workspace { runner, interpreted, buffers, row, canonicaliser }) =
             (&self.instance, workspace);
         let compile = |layout: &_, fuel, old: Option<&_>| Successors::compile(instance, layout, fuel, old);

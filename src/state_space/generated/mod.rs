@@ -52,7 +52,7 @@ pub(crate) trait Generator: Send + Sync + Sized {
     /// Buffers and caches, of which each thread has its own. Results must not depend on them.
     type Workspace: Default + Send;
 
-    /// The most states that [`Generator::group_successors`] takes.
+    /// The most states that [`Generator::successors`] takes.
     const GROUP: usize = 16;
 
     /// Whether it runs a user's code, which may use rayon. While such code waits for its tasks, rayon may run
@@ -78,23 +78,14 @@ pub(crate) trait Generator: Send + Sync + Sized {
     /// Adds a step, with any label, to each initial state.
     fn initial_states(&self, limits: &Limits, steps: &mut StepBuffer) -> Result<()>;
 
-    /// Adds the steps out of `state`, in the same order on every call. An error gets its trace later.
-    fn successors(&self, state: &[u64], local: &mut Self::Workspace, steps: &mut StepBuffer) -> Result<()>;
-
-    /// Adds the steps out of each state in turn, and [ends](Steps::end_state) it, until one fails.
-    #[inline]
-    fn group_successors(
+    /// Adds the steps out of each state in turn, in the same order on every call, and ends that state, until one fails.
+    /// An error gets its trace later. See [`StepBuffer::expand_each`].
+    fn successors(
         &self,
         group: &Packed,
         workspace: &mut Self::Workspace,
         steps: &mut StepBuffer,
-    ) -> Result<()> {
-        for position in 0..group.len() {
-            self.successors(group.get(position), workspace, steps)?;
-            steps.end_state();
-        }
-        Ok(())
-    }
+    ) -> Result<()>;
 
     /// See [`Lts::attempts`]. Adds each step, one that fails as a loop, and returns the error of each.
     fn attempts(&self, _state: &[u64], _steps: &mut StepBuffer) -> Option<Vec<Option<Box<Message>>>> {
@@ -279,7 +270,7 @@ impl<G: Generator> Generated<G> {
             tables.gather(present, group, width);
             later.iter().take(G::GROUP).for_each(|&state| tables.prefetch_state(state, width));
             let held = (!G::RUNS_USER_CODE).then_some(tables);
-            outcome = self.generator.group_successors(group, workspace, &mut batch.steps);
+            outcome = self.generator.successors(group, workspace, &mut batch.steps);
             tables = held.unwrap_or_else(|| self.store.read());
             batch.hash_new_steps(&tables, width);
             rest = later;

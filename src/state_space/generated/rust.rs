@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Generated, Generator, StepBuffer, Width};
+use super::{Generated, Generator, Packed, StepBuffer, Width};
 use crate::base::limits::Limits;
 use crate::base::message::{Message, Result};
 use crate::state_space::{LabelId, Labels, Lts, RowVisitor, StateId, Transition};
@@ -133,16 +133,19 @@ impl<M: Model> Generator for Serialised<M> {
         self.model.initial_states().iter().try_for_each(|state| codec.push(LabelId::default(), state, steps))
     }
 
-    fn successors(&self, state: &[u64], local: &mut Self::Workspace, steps: &mut StepBuffer) -> Result<()> {
-        let (codec, labels) = local;
-        let mut outcome = Ok(());
-        self.model.successors(&codec.unpack(state)?, |action, target| {
-            let label = labels.entry(action).or_insert_with_key(|new| self.labels.intern(&new.to_string()));
-            if let Err(error) = codec.push(*label, &target, steps) {
-                outcome = Err(error);
-            }
-        })?;
-        outcome
+    fn successors(&self, group: &Packed, local: &mut Self::Workspace, steps: &mut StepBuffer) -> Result<()> {
+        steps.expand_each(group, |state, steps| {
+            let (codec, labels) = local;
+            let mut outcome = Ok(());
+            self.model.successors(&codec.unpack(state)?, |action, target| {
+                let label =
+                    labels.entry(action).or_insert_with_key(|new| self.labels.intern(&new.to_string()));
+                if let Err(error) = codec.push(*label, &target, steps) {
+                    outcome = Err(error);
+                }
+            })?;
+            outcome
+        })
     }
 
     fn show_state(&self, state: &[u64]) -> String {

@@ -1,5 +1,7 @@
 //! The flat buffer into which a successor function writes.
 
+use super::Packed;
+use crate::base::message::Result;
 use crate::state_space::LabelId;
 
 /// Transitions whose targets have no number yet.
@@ -70,6 +72,16 @@ impl StepBuffer {
     pub fn truncate(&mut self, offset: usize, words: usize) {
         self.count -= (self.filled - offset) / (1 + words);
         self.filled = offset;
+    }
+
+    /// Has `expand` add the transitions of each state of `group`, until that fails.
+    #[inline(always)]
+    pub fn expand_each(
+        &mut self,
+        group: &Packed,
+        mut expand: impl FnMut(&[u64], &mut Self) -> Result<()>,
+    ) -> Result<()> {
+        (0..group.len()).try_for_each(|position| expand(group.get(position), self).map(|()| self.end_state()))
     }
 
     /// Marks the end of one state's transitions.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::ProductGraph;
 use super::indexes::{TransitionIndex, WIDE};
 use crate::base::logic::{BlockId, BlockKind, Junction};
-use crate::engine::pbes::moves::NodeMove;
+use crate::engine::pbes::moves::{EnabledLabels, NodeMove};
 use crate::engine::pbes::nodes::NodeShape;
 use crate::engine::pbes::observations::{ObserverBatch, ObserverId};
 use crate::engine::solve::{BesEdge, BooleanGraph, NodeId, Vertex, VertexForm, Visitor};
@@ -143,7 +143,20 @@ impl ProductGraph<'_> {
 
     /// The positions of the only transitions that matter to a vertex, if an index finds that they are few.
     pub(super) fn selection(&self, vertex: Vertex, transitions: &[Transition]) -> Option<Vec<u32>> {
-        self.index(vertex.state, transitions)?.selection(vertex.node, &self.moves)
+        let indexed =
+            self.index(vertex.state, transitions).and_then(|index| index.selection(vertex.node, &self.moves));
+        indexed.or_else(|| self.fitting(vertex.node, transitions))
+    }
+
+    /// The positions of the few transitions that fit some atom, if the others take `node` nowhere.
+    fn fitting(&self, node: NodeId, transitions: &[Transition]) -> Option<Vec<u32>> {
+        let actions = &self.instantiator.actions;
+        let unfit = actions.unfit.filter(|_| transitions.len() >= WIDE)?;
+        let fits = |(transition, position): (&Transition, u32)| {
+            (actions.known_class(transition.label) != unfit).then_some(position)
+        };
+        matches!(self.moves.enabled_labels(node, unfit), EnabledLabels::WithKeys(_))
+            .then(|| transitions.iter().zip(0..).filter_map(fits).collect())
     }
 
     fn index(&self, state: StateId, transitions: &[Transition]) -> Option<Arc<TransitionIndex>> {
@@ -242,7 +255,7 @@ impl ProductGraph<'_> {
         }
     }
 
-    /// [`Self::is_decided`], if the state has an index. It skips unknown moves while it looks for one that
+    /// [`Self::is_decided`], if only a few transitions matter. It skips unknown moves while it looks for one that
     /// decides, so that it never misses where a plain scan has succeeded.
     #[inline(never)]
     fn is_decided_by_index(
@@ -252,7 +265,9 @@ impl ProductGraph<'_> {
         transitions: &[Transition],
     ) -> Option<Result<bool, Miss>> {
         let mut result = Ok(false);
-        for position in self.index(state, transitions)?.candidates(node, &self.moves) {
+        let index = self.index(state, transitions);
+        let fitting = if index.is_some() { Vec::new() } else { self.fitting(node, transitions)? };
+        for position in index.iter().flat_map(|index| index.candidates(node, &self.moves)).chain(fitting) {
             match self.decides(node, junction, &transitions[position as usize]) {
                 Ok(true) => return Some(Ok(true)),
                 Ok(false) => {}

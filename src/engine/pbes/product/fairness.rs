@@ -57,9 +57,14 @@ impl Fairness for ProductGraph<'_> {
                 *self.fairness.by_label.entry(row, label.0) = self.mark(row, label)?;
             }
         }
-        let FairnessCache { instances, by_label, marks, .. } = &self.fairness;
+        Ok(self.known_acceptance(node).expect("the node has its instance"))
+    }
+
+    fn known_acceptance(&self, node: NodeId) -> Option<Acceptance<'_>> {
+        let FairnessCache { instances, by_node, by_label, marks } = &self.fairness;
+        let row = *by_node.get(&node)?;
         let FairnessInstance { actions, is_satisfiable, .. } = &instances[row];
-        Ok(Acceptance { actions, is_satisfiable: *is_satisfiable, by_label, row, marks })
+        Some(Acceptance { actions, is_satisfiable: *is_satisfiable, by_label, row, marks })
     }
 
     fn labels(&self, state: StateId) -> Result<Vec<LabelId>> {
@@ -74,7 +79,9 @@ impl ProductGraph<'_> {
         if let Some(&known) = self.fairness.by_node.get(&node) {
             return Ok(known);
         }
-        let Some(assumptions) = self.instantiator.assumptions_of(node) else { return Ok(0) };
+        let Some(assumptions) = self.instantiator.assumptions_of(node) else {
+            return Ok(*self.fairness.by_node.entry(node).or_insert(0));
+        };
         if !self.fairness.by_node.contains_key(&assumptions) {
             let goal = self.fair_goal(node).expect("the node is in a fair block");
             let (actions, is_satisfiable) =

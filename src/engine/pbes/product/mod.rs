@@ -125,6 +125,14 @@ impl<'a> ProductGraph<'a> {
                     this.moves.compute(node, transition.label, &mut this.instantiator, &this.limits)?;
                     this.poll()
                 };
+                // The move under one label that fits no atom may show that all those can be skipped.
+                transitions.first().map(|first| compute(self, first)).transpose()?;
+                if let (Some(unfit), actions) = (self.instantiator.actions.unfit, &self.instantiator.actions)
+                {
+                    let sample =
+                        transitions.iter().find(|transition| actions.known_class(transition.label) == unfit);
+                    sample.map(|sample| compute(self, sample)).transpose()?;
+                }
                 match self.selection(Vertex { node, state }, transitions) {
                     Some(positions) => {
                         positions.iter().try_for_each(|&at| compute(self, &transitions[at as usize]))?

@@ -37,7 +37,7 @@ pub(crate) struct Acceptance<'a> {
     pub actions: &'a [FairAction],
     /// False if no cycle counts as fair.
     pub is_satisfiable: bool,
-    /// Its `row` has, for each label, a position in `marks`.
+    /// Its `row` has, for each label, a position in `marks`, or 0 until that is found.
     pub by_label: &'a Table<u32>,
     pub row: usize,
     pub marks: &'a [LabelMarks],
@@ -47,6 +47,12 @@ impl Acceptance<'_> {
     #[inline]
     pub fn assumption(&self, id: AssumptionId) -> FairAction {
         self.actions[id.index()]
+    }
+
+    /// Whether the marks of `label` have been found.
+    #[inline]
+    pub fn has_marked(&self, label: LabelId) -> bool {
+        self.by_label.value(self.row, label.0) != 0
     }
 
     #[inline]
@@ -69,6 +75,9 @@ pub(crate) trait Fairness {
     /// The assumptions for the cycles through `node`, with the marks of `labels`. All the nodes of a cycle have
     /// the same.
     fn acceptance(&mut self, node: NodeId, labels: impl Iterator<Item = LabelId>) -> Result<Acceptance<'_>>;
+
+    /// The same, as far as it has been found before, so that threads can share it.
+    fn known_acceptance(&self, node: NodeId) -> Option<Acceptance<'_>>;
 
     /// The label of each transition of `state`.
     fn labels(&self, state: StateId) -> Result<Vec<LabelId>>;

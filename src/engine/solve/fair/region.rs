@@ -9,16 +9,16 @@ use super::cycle::RowStep;
 use crate::base::logic::BlockId;
 use crate::base::message::Result;
 use crate::base::parallel;
-use crate::base::tarjan::Edge;
 use crate::engine::solve::parity::FIRST_VERTEX;
 use crate::engine::solve::region::{Region, RegionEdge};
 use crate::engine::solve::{BesSolver, BooleanGraph, Vertex};
 use crate::state_space::LabelId;
 
-/// In a region with more vertices, a depth-first round of `DIVE` vertices is due for each `SHARE` times as many.
-const LARGE: usize = 1 << 17;
+/// While the size of a region is in each range, one vertex in so many is expanded depth first.
+const DIVING: [(Range<usize>, usize); 2] = [(1 << 17..1 << 19, 16), (1 << 19..usize::MAX, 128)];
+
+/// The vertices of a depth-first round.
 const DIVE: usize = 32;
-const SHARE: usize = 64;
 
 const NO_LABEL: LabelId = LabelId(u32::MAX);
 
@@ -54,14 +54,6 @@ impl RegionEdge for FairEdge {
     #[inline]
     fn new(label: Option<LabelId>, target: u32) -> Self {
         Self { label: label.unwrap_or(NO_LABEL), target }
-    }
-}
-
-/// For a graph whose first state is [`FIRST_VERTEX`].
-impl Edge for FairEdge {
-    #[inline]
-    fn target(&self) -> u32 {
-        self.target
     }
 }
 
@@ -107,8 +99,11 @@ impl ExploredRegion {
     pub fn grow<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>, sizes: Range<usize>) -> Result<()> {
         while !self.stored.is_complete() {
             let known = self.stored.edges().len();
-            self.stored.advance(solver, usize::MAX)?;
-            while LARGE + SHARE * self.dived < self.stored.expanded {
+            self.stored.advance(solver, sizes.end.saturating_sub(self.stored.expanded).max(DIVE))?;
+            let due = |(sizes, share): (Range<usize>, usize)| {
+                (self.stored.expanded.clamp(sizes.start, sizes.end) - sizes.start) / share
+            };
+            for _ in (self.dived..DIVING.map(due).iter().sum()).step_by(DIVE) {
                 self.dive(solver)?;
             }
             let (edges, goal) = (self.stored.edges(), u32::from(self.goal));

@@ -51,7 +51,7 @@ impl<A: Arena> Game<'_, A> {
             }
             let attracted = match allowance.checked_sub(vertices.len()) {
                 Some(left) => {
-                    allowance = left;
+                    (allowance, self.budget) = (left, self.budget.saturating_sub(vertices.len() as u64));
                     self.sweep(player, first, vertices)?
                 }
                 None => self.finish(Attraction { player, first, last: self.clock }, vertices),

@@ -88,7 +88,7 @@ pub(super) struct Game<'a, A> {
     incoming: OnceLock<Csr<GameVertex>>,
     /// Scratch space of the attractors that use `incoming`.
     counters: Vec<u32>,
-    /// How many more vertices the subgames may have in all.
+    /// How many more vertices the rounds and the sweeps may look at.
     budget: u64,
 }
 

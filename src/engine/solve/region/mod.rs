@@ -182,7 +182,7 @@ impl<E: RegionEdge> Region<E> {
         parallel::extend(&mut self.edges, recorders.iter().map(|recorder| recorder.edges(statuses)));
         let expanded = recorders.iter().map(Recorder::len).sum::<usize>();
         (self.recorders, self.expanded) = (all, self.expanded + expanded);
-        self.alone += if expanded < JOB / 32 { expanded } else { 0 };
+        self.alone += if 32 * expanded < JOB { expanded } else { 0 };
         Ok(solver.meter.count(expanded as u64)?)
     }
 

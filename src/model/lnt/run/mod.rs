@@ -199,14 +199,16 @@ impl Generator for LntSystem {
     }
 
     #[inline]
-    fn successors(&self, state: &[u64], work: &mut LntWorkspace, steps: &mut StepBuffer) -> Result<()> {
-        if let Err(error) = self.explore(work, |explorer| explorer.find_steps(state)) {
-            // The error has left work half done.
-            *work = LntWorkspace::default();
-            return Err(self.locate(*error));
-        }
-        work.for_each_distinct_step(|_, label, target| _ = steps.push(label, target));
-        Ok(())
+    fn successors(&self, group: &Packed, work: &mut LntWorkspace, steps: &mut StepBuffer) -> Result<()> {
+        steps.expand_each(group, |state, steps| {
+            if let Err(error) = self.explore(work, |explorer| explorer.find_steps(state)) {
+                // The error has left work half done.
+                *work = LntWorkspace::default();
+                return Err(self.locate(*error));
+            }
+            work.for_each_distinct_step(|_, label, target| _ = steps.push(label, target));
+            Ok(())
+        })
     }
 
     fn show_state(&self, state: &[u64]) -> String {

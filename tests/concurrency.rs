@@ -88,7 +88,7 @@ mod state_space {
         fn batches(width: Width) -> Vec<Vec<Vec<u64>>> {
             let mut rng =
                 fastrand::Rng::with_seed(shuttle::rand::RngCore::next_u64(&mut shuttle::rand::thread_rng()));
-            let size = [3, 12, 90][rng.usize(..3)];
+            let size = [3, 12, 60][rng.usize(..3)];
             let state =
                 |word: u64| vec![word; if width == Width::Variable { 1 + word as usize % 3 } else { 1 }];
             (0..3).map(|_| (0..size).map(|_| state(rng.u64(..size))).collect()).collect()

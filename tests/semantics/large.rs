@@ -111,6 +111,18 @@ fn evidence_in_bulk_and_generated_files_do_not_depend_on_the_threads() {
 }
 
 #[test]
+fn a_chain_of_many_components_is_solved_in_bulk() {
+    let steps =
+        (0..500).map(|at| format!("({at}, stay, {at})\n({at}, next, {})\n", at + 1)).collect::<String>();
+    let model =
+        Explicit::parse("chain.aut", &format!("des (0, 1000, 501)\n{steps}"), &Default::default()).unwrap();
+    let property = Property::parse("-e", "< true* . next > @", &Default::default()).unwrap();
+    let outcome =
+        check(&model, &property, &CheckOptions { strategy: Strategy::Bulk, ..Default::default() }).unwrap();
+    assert!(matches!(outcome.verdict, Verdict::False) && outcome.statistics[0].algorithm == "bulk");
+}
+
+#[test]
 fn verdicts_do_not_depend_on_the_strategy() {
     for seed in seeds() {
         let (model, shortest) = model(seed);

@@ -14,31 +14,35 @@
 //! Cost: at most a constant factor more than that of the local search alone.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::parity::{Arena, Game};
+use super::parity::{Arena, FIRST_VERTEX, Game};
 use super::region::Region;
 use super::{BesSolver, BooleanGraph, NodeId, Vertex, VertexStatus};
+use crate::base::colouring::CyclicComponents;
+use crate::base::limits::Limits;
 use crate::base::logic::{BlockId, Priority};
 use crate::base::message::Result;
 use crate::base::parallel::{self, JOB};
 
 /// The vertices of the first turn of the local search.
-const FIRST_TURN: usize = 16 * JOB;
+const FIRST_TURN: usize = if cfg!(test) { 32 } else { 1 << 16 };
 
 /// How large the region may get in its first turn, and the factor from each such size to the next.
-const FIRST_SIZE: usize = if cfg!(test) { FIRST_TURN } else { 128 * FIRST_TURN };
+const FIRST_SIZE: usize = if cfg!(test) { FIRST_TURN } else { 32 * FIRST_TURN };
 const GROWTH: usize = 4;
 
-/// In later turns, the local search gets one vertex for so many that the region may then have.
+/// The turns of the local search double, until they have one vertex for so many of the next region.
 const SHARE: usize = if cfg!(test) { 4 } else { 256 };
 
 /// A block is sparse if its nodes, times the vertices of its callers, are so many times more than its calls. Its first
 /// turn is so many times longer.
 const SPARSE: u64 = 4;
-const SPARSE_TURN: u64 = 8;
+const SPARSE_TURN: u64 = 2;
 
-/// The game on a region may look at each vertex so many times. A region that needs more has many small components.
-const GAME_BUDGET: u64 = if cfg!(test) { 12 } else { 96 };
+/// The game on a region may look at each vertex so many times, before and after its priorities are lowered. A region that
+/// needs more is left to the local search, which takes its components one by one.
+const GAME_BUDGETS: [u64; 2] = if cfg!(test) { [6, 24] } else { [24, 96] };
 
 /// A region is given up once the process has used this share of its memory. The local search needs less.
 const MEMORY_SHARE: f64 = 0.6;
@@ -147,7 +151,7 @@ impl<L: LocalSearch> BulkSearch<L> {
     }
 
     fn turn(&self) -> usize {
-        FIRST_TURN.max(self.size / SHARE)
+        (FIRST_TURN * (self.size / FIRST_SIZE).isqrt()).max(self.size / SHARE)
     }
 
     pub fn pays(&self) -> bool {
@@ -192,7 +196,7 @@ impl<L: LocalSearch> BulkSearch<L> {
             let is_short_of_memory = region.layers.len() > layers
                 && layers % 8 == 7
                 && solver.meter.limits.memory_use() > MEMORY_SHARE;
-            if is_short_of_memory || region.alone > FIRST_TURN.max(region.expanded / 4) {
+            if is_short_of_memory || region.alone > (FIRST_TURN / 4).max(region.expanded / 4) {
                 return Ok(false);
             }
         }
@@ -201,10 +205,20 @@ impl<L: LocalSearch> BulkSearch<L> {
 
     /// Solves the game and closes the region. Says whether the game was within its budget.
     fn decide<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>) -> Result<bool> {
-        let arena = RegionArena { region: &self.region, graph: &solver.graph };
-        let mut game = Game::new(&arena, &solver.meter.limits, GAME_BUDGET * (arena.size() as u64 + 1));
-        let is_solved = game.solve(self.region.next)?;
-        self.region.close(solver, |row| game.result(row));
+        let (region, limits) = (&self.region, &solver.meter.limits);
+        let (mut arena, mut is_solved) = (RegionArena { region, graph: &solver.graph, lowered: None }, false);
+        for (attempt, passes) in GAME_BUDGETS.into_iter().enumerate() {
+            if attempt > 0 {
+                let lowest = solver.graph.blocks()[self.block.index()].priorities.unwrap_or_default().0;
+                arena.lower_off_cycles(lowest, limits)?;
+            }
+            let mut game = Game::new(&arena, limits, passes * (arena.size() as u64 + 1));
+            is_solved = game.solve(region.next)?;
+            if is_solved || !region.is_complete() || attempt > 0 {
+                region.close(solver, |row| game.result(row));
+                break;
+            }
+        }
         if is_solved {
             solver.meter.statistics[self.block.index()].algorithm = "bulk";
         }
@@ -215,6 +229,25 @@ impl<L: LocalSearch> BulkSearch<L> {
 struct RegionArena<'a, G> {
     region: &'a Region<u32>,
     graph: &'a G,
+    /// By row, whether it lies on a cycle, and the priority of those that do not.
+    lowered: Option<(Vec<AtomicBool>, Priority)>,
+}
+
+impl<G: BooleanGraph> RegionArena<'_, G> {
+    /// Gives the `lowest` priority to the rows on no cycle, which a play passes at most once. Otherwise each step from one
+    /// component to the next may cost a round of the game.
+    fn lower_off_cycles(&mut self, lowest: Priority, limits: &Limits) -> Result<()> {
+        let targets = |row: usize| {
+            self.moves(row).1.iter().filter_map(|target| Some(target.checked_sub(FIRST_VERTEX)? as usize))
+        };
+        let components = CyclicComponents::of(self.size(), targets, limits)?;
+        let on_cycle: Vec<AtomicBool> = (0..self.size()).map(|_| AtomicBool::new(false)).collect();
+        parallel::for_each(components.members.chunks(JOB), |members| {
+            members.iter().flatten().for_each(|&row| on_cycle[row as usize].store(true, Relaxed));
+        });
+        self.lowered = Some((on_cycle, lowest));
+        Ok(())
+    }
 }
 
 impl<G: BooleanGraph> Arena for RegionArena<'_, G> {
@@ -229,7 +262,10 @@ impl<G: BooleanGraph> Arena for RegionArena<'_, G> {
 
     #[inline]
     fn priority(&self, row: usize) -> Priority {
-        self.graph.priority(self.region.vertices[row].node)
+        match &self.lowered {
+            Some((on_cycle, lowest)) if !on_cycle[row].load(Relaxed) => *lowest,
+            _ => self.graph.priority(self.region.vertices[row].node),
+        }
     }
 
     fn layers(&self) -> &[Range<u32>] {

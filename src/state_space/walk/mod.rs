@@ -167,8 +167,8 @@ impl Reachable {
             }
         }
         let mut found = Self::with_room(size);
-        for state in (0..size).filter(|&state| seen[state]).map(StateId::new) {
-            found.discover(&[state])?;
+        found.discover(&Vec::from_iter((0..size).filter(|&state| seen[state]).map(StateId::new)))?;
+        for &state in &found.states {
             visit(file.row(state));
             poller.advance(file.row(state))?;
         }

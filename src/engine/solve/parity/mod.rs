@@ -151,7 +151,7 @@ impl<'a, A: Arena> Game<'a, A> {
                 self.record(vertex, player, choice.expect("a subgame has no dead end"));
             });
             let dominion = self.opponent_dominion(player, &top, subgame)?;
-            if dominion.is_empty() {
+            if dominion.is_empty() || self.budget == 0 {
                 break;
             }
             let mut left = self.without_attractor(!player, &dominion, subgame)?;

@@ -100,6 +100,8 @@ impl LookupBatch {
                 }
             }
         }
+        // New states then get their numbers in the order in which a search queues them. This merges two runs.
+        missing.sort_by_key(|lookup| lookup.index);
         self.size_of(&self.missing, width)
     }
 

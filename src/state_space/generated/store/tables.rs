@@ -4,7 +4,7 @@
 //! The Art of Computer Programming 3, section 6.4). Each 32-bit slot holds a state's number. Its spare bits hold a
 //! *tag*, which is more bits of the hash, so that a probe seldom has to compare the words of another state.
 //!
-//! Invariants: the index is at most [`LOAD`] full. A slot goes from empty to reserved to full, and then never changes until
+//! Invariants: the index is at most three quarters full. A slot goes from empty to reserved to full, and then never changes until
 //! the index is rebuilt. A state's words are written before its slot, so a thread that sees the slot also sees the words.
 
 use std::ops::{Add, Range, Sub};
@@ -21,12 +21,9 @@ const BUCKET: usize = 4;
 
 const FIRST_SLOTS: usize = 1 << 8;
 
-/// How full the index may be, as a fraction. A full one is replaced by one that is half as large again, so it takes
-/// 5.3 to 8 bytes for each state.
-const LOAD: (usize, usize) = (3, 4);
-
-/// An index with fewer slots doubles, since its rebuilds cost more than its memory.
-const LARGE_INDEX: usize = 1 << 24;
+/// An index with fewer slots is at most half full, and doubles. From here on memory matters more: it may be three quarters
+/// full, and grows by half. That costs the store up to half as much time again.
+const LARGE_INDEX: usize = 1 << 26;
 
 /// The most words by which an array grows beyond what is needed.
 const SPARE_WORDS: usize = 1 << 19;
@@ -219,7 +216,7 @@ impl Tables {
     }
 
     fn has_slots(slots: usize, states: usize) -> bool {
-        LOAD.1 * states <= LOAD.0 * slots
+        4 * states <= slots * if slots < LARGE_INDEX { 2 } else { 3 }
     }
 
     /// Stores a new state at `used`, which it moves on, and fills the reserved slot at `position`.

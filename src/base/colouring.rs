@@ -17,11 +17,10 @@ use rayon::prelude::*;
 
 use super::csr::Csr;
 use super::limits::{Limits, Stop};
-use super::parallel::JOB;
-use super::sync::zeroed_cells;
+use super::parallel::{self, JOB};
 use super::tarjan::for_each_component;
 
-/// A smaller graph is left to Tarjan's algorithm, and so is one that needs more sweeps.
+/// A smaller graph is left to Tarjan's algorithm, and so is one that needs more sweeps. On one thread that is always quicker.
 const LARGE: usize = 16 * JOB;
 const SWEEPS: usize = 32;
 
@@ -44,9 +43,11 @@ impl CyclicComponents {
         targets: impl Fn(usize) -> I + Sync,
         limits: &Limits,
     ) -> Result<Self, Stop> {
-        let mut found = Self { members: Vec::new(), positions: zeroed_cells(count) };
-        let Some([colours, marks]) =
-            (count >= LARGE).then(|| rooted_components(count, &targets, limits)).transpose()?.flatten()
+        let mut found = Self { members: Vec::new(), positions: parallel::defaults(count) };
+        let Some([colours, marks]) = (count >= LARGE && rayon::current_num_threads() > 1)
+            .then(|| rooted_components(count, &targets, limits))
+            .transpose()?
+            .flatten()
         else {
             found.members = found.decompose(&Vec::from_iter(0..count as u32), &targets, limits)?;
             return Ok(found);
@@ -135,7 +136,7 @@ fn rooted_components<I: Iterator<Item = usize>>(
         let least = colour(least as usize);
         (least < own).then(|| colours[row].store(least, Relaxed)).is_some()
     };
-    let marks = zeroed_cells(count);
+    let marks: Vec<AtomicU32> = parallel::defaults(count);
     let follow = |row: usize| {
         let is_due =
             matches!((marks[row].load(Relaxed), colour(row) as usize == row), (REACHED, _) | (0, true));

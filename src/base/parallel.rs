@@ -87,6 +87,18 @@ pub(crate) fn extend<T: Send, P: ExactSizeIterator<Item = T> + Send>(
     unsafe { vector.set_len(vector.len() + added) };
 }
 
+/// Makes `vector` longer by `count` default values.
+pub(crate) fn lengthen<T: Default + Send>(vector: &mut Vec<T>, count: usize) {
+    extend(vector, jobs(0..count).map(|job| job.map(|_| T::default())));
+}
+
+/// So many default values.
+pub(crate) fn defaults<T: Default + Send>(count: usize) -> Vec<T> {
+    let mut vector = Vec::new();
+    lengthen(&mut vector, count);
+    vector
+}
+
 /// Takes the page faults of a large `vector` that is about to grow, many at once. Clearing one huge page can take as long
 /// as a whole round of jobs, for which all other threads would wait.
 fn touch_ahead<T: Send>(vector: &mut Vec<T>, added: usize) {

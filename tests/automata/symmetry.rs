@@ -167,7 +167,7 @@ fn a_model_that_tells_the_values_apart_is_refused_at_its_place() {
     for (action, place, words) in cases {
         assert_refused(reduced(&over("sort P := 2", &format!("{prelude} {action}")), &[]), place, words);
     }
-    let commuting = "action go eff for i in s do a[i] += 1; n += 2 end for; for i in q do last := i end for; a := [x + 1 for x in a]";
+    let commuting = "action go eff for i in s do a[i] += 1; n += 2 end for; for i in q do last := i end for; a := [a[i] + 1 for i: P]";
     assert!(reduced(&over("sort P := 2", &format!("{prelude} {commuting}")), &[]).is_ok());
     assert_refused(reduced(&demo("qlock"), &[("all", "{0, 2}")]), "all", "singles out");
     assert_refused(reduced(&demo("ring"), &[]), "", "needs sorts");

@@ -37,7 +37,7 @@ fn an_index_of_the_labels_changes_no_verdict_and_no_warning() {
             format!("\"real !{v}.5\""),
             format!("{{ put !{v} }}"),
             format!("{{ get !{v} ?b:bool where b }}"),
-            format!("{{ log !MSG ({v}, any) }}"),
+            format!("{{ log ?MSG (!{v}, any) }}"),
             format!("{{ real !{v}.5 }} or i"),
         ];
         let action = rng.choice(&actions).unwrap();

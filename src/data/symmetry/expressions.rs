@@ -4,7 +4,7 @@
 
 use bit_set::BitSet;
 
-use super::{Sorts, index_of};
+use super::Sorts;
 use crate::base::message::Message;
 use crate::base::source::{Sources, Span};
 use crate::data::{Among, Binder, Comprehension, Definitions, Expr, ExprKind, Function, Shape, Type};
@@ -69,8 +69,10 @@ impl Sorts {
                 Some(("this compares the values of a sort by their order", "use `=` or `<>`"))
             }
             ExprKind::Collection(array, _) if self.move_cells(definitions, *array) => Some(LISTED),
+            // That of an array runs through its own indices, and so moves with them.
             ExprKind::Comprehension(result, rule)
-                if !is_unordered(*result) && !self.keeps_order(definitions, *result, rule) =>
+                if matches!(definitions.shape(*result), Some(Shape::Seq { .. }))
+                    && self.shuffle(definitions, rule) =>
             {
                 Some(LISTED)
             }
@@ -83,23 +85,11 @@ impl Sorts {
         }
     }
 
-    /// Whether a permutation moves the elements of `rule` just as it moves those of a sequence or an array of the type `ty`.
-    fn keeps_order(&self, definitions: &Definitions, ty: Type, rule: &Comprehension) -> bool {
-        let (mut is_uniform, own) =
-            (rule.filter.is_none(), |variable| rule.binders.iter().any(|binder| binder.variable == variable));
-        rule.element.for_each_variable(&mut |variable| is_uniform &= !own(variable));
-        let Some(index) = index_of(definitions, ty).filter(|&index| self.affect(index)) else {
-            return is_uniform || !rule.binders.iter().any(|binder| self.reorder(definitions, binder));
-        };
-        let indices = match &rule.binders[..] {
-            [Binder { among: Among::All, variable, .. }] => Some(definitions.variable(*variable).ty),
-            [Binder { among: Among::Elements(array), .. }] => {
-                index_of(definitions, definitions.type_of(array))
-            }
-            _ => None,
-        };
-        is_uniform
-            || (rule.filter.is_none()
-                && indices.is_some_and(|indices| definitions.compatible(indices, index)))
+    /// Whether a permutation may change the order of the elements of `rule`.
+    fn shuffle(&self, definitions: &Definitions, rule: &Comprehension) -> bool {
+        let (mut varies, own) =
+            (rule.filter.is_some(), |variable| rule.binders.iter().any(|binder| binder.variable == variable));
+        rule.element.for_each_variable(&mut |variable| varies |= own(variable));
+        varies && rule.binders.iter().any(|binder| self.reorder(definitions, binder))
     }
 }

@@ -47,8 +47,13 @@ const GAME_BUDGETS: [u64; 2] = if cfg!(test) { [6, 24] } else { [24, 96] };
 /// A region is given up once the process has used this share of its memory. The local search needs less.
 const MEMORY_SHARE: f64 = 0.6;
 
+/// A region with more edges for each vertex would take ten times the memory of a local search that stores none.
+const MAX_DEGREE: usize = 10;
+
 /// A sequential algorithm that solves only what a root needs.
 pub(super) trait LocalSearch: Send {
+    const STORES_EDGES: bool;
+
     /// The value of `root`, unless the block has expanded `limit` vertices first. It must then be abandoned.
     fn solve<G: BooleanGraph>(
         &mut self,
@@ -196,7 +201,9 @@ impl<L: LocalSearch> BulkSearch<L> {
             let is_short_of_memory = region.layers.len() > layers
                 && layers % 8 == 7
                 && solver.meter.limits.memory_use() > MEMORY_SHARE;
-            if is_short_of_memory || region.alone > (FIRST_TURN / 4).max(region.expanded / 4) {
+            let is_dense =
+                !L::STORES_EDGES && region.edges().len() > MAX_DEGREE * region.expanded.max(FIRST_TURN);
+            if is_short_of_memory || is_dense || region.alone > (FIRST_TURN / 4).max(region.expanded / 4) {
                 return Ok(false);
             }
         }
@@ -241,7 +248,7 @@ impl<G: BooleanGraph> RegionArena<'_, G> {
             self.moves(row).1.iter().filter_map(|target| Some(target.checked_sub(FIRST_VERTEX)? as usize))
         };
         let components = CyclicComponents::of(self.size(), targets, limits)?;
-        let on_cycle: Vec<AtomicBool> = (0..self.size()).map(|_| AtomicBool::new(false)).collect();
+        let on_cycle: Vec<AtomicBool> = parallel::defaults(self.size());
         parallel::for_each(components.members.chunks(JOB), |members| {
             members.iter().flatten().for_each(|&row| on_cycle[row as usize].store(true, Relaxed));
         });

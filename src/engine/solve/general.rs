@@ -105,6 +105,8 @@ impl GeneralSearch {
 }
 
 impl LocalSearch for GeneralSearch {
+    const STORES_EDGES: bool = true;
+
     fn solve<G: BooleanGraph>(
         &mut self,
         solver: &mut BesSolver<G>,

@@ -55,6 +55,8 @@ impl PathSearch {
 }
 
 impl LocalSearch for PathSearch {
+    const STORES_EDGES: bool = false;
+
     fn solve<G: BooleanGraph>(
         &mut self,
         solver: &mut BesSolver<G>,

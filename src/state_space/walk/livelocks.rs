@@ -43,7 +43,7 @@ pub(super) fn count_livelocks(
     if steps.0.is_empty() {
         return Ok(0);
     }
-    let stays: Vec<AtomicBool> = reachable.states.iter().map(|_| AtomicBool::new(false)).collect();
+    let stays: Vec<AtomicBool> = parallel::defaults(reachable.states.len());
     parallel::for_each(&mut steps.0, |part| {
         for (source, target) in part {
             *target = reachable.position(StateId(*target)) as u32;

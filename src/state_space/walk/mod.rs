@@ -199,8 +199,7 @@ impl Reachable {
     #[inline]
     fn make_room(&mut self, state: StateId) {
         if let missing @ 1.. = (state.index() + 1).saturating_sub(self.positions.len()) {
-            let parts = parallel::jobs(0..missing).map(|part| part.map(|_| AtomicU32::new(0)));
-            parallel::extend(&mut self.positions, parts);
+            parallel::lengthen(&mut self.positions, missing);
         }
     }
 

@@ -53,7 +53,6 @@ use crate::base::limits::{Limits, Stop};
 use crate::base::logic::Priority;
 use crate::base::parallel;
 use crate::base::stack::with_room;
-use crate::base::sync::zeroed_cells;
 
 /// The vertices 0 and 1 are the constants false and true. The others are the rows of an [`Arena`], from this one on.
 pub(super) const FIRST_VERTEX: GameVertex = 2;
@@ -94,7 +93,7 @@ pub(super) struct Game<'a, A> {
 
 impl<'a, A: Arena> Game<'a, A> {
     pub fn new(arena: &'a A, limits: &'a Limits, budget: u64) -> Self {
-        let [removed, outcomes] = [(); 2].map(|()| zeroed_cells(FIRST_VERTEX as usize + arena.size()));
+        let [removed, outcomes] = [(); 2].map(|()| parallel::defaults(FIRST_VERTEX as usize + arena.size()));
         Self {
             arena,
             limits,

@@ -211,8 +211,8 @@ impl<E: RegionEdge> Region<E> {
         lists: impl ExactSizeIterator<Item = &'a [Vertex]>,
     ) -> Result<(), Stop> {
         number_new_keys(lists, |vertex| solver.statuses.cell(vertex), &mut self.vertices, OPEN_CELLS)?;
-        let new = parallel::jobs(self.rows.len()..self.vertices.len());
-        parallel::extend(&mut self.rows, new.map(|job| job.map(|_| Row::default())));
+        let new = self.vertices.len() - self.rows.len();
+        parallel::lengthen(&mut self.rows, new);
         Ok(())
     }
 }

@@ -219,7 +219,7 @@ impl<L: LocalSearch> BulkSearch<L> {
                 let lowest = solver.graph.blocks()[self.block.index()].priorities.unwrap_or_default().0;
                 arena.lower_off_cycles(lowest, limits)?;
             }
-            let mut game = Game::new(&arena, limits, passes * (arena.size() as u64 + 1));
+            let mut game = Game::new(&arena, limits, Some(passes * (arena.size() as u64 + 1)));
             is_solved = game.solve(region.next)?;
             if is_solved || !region.is_complete() || attempt > 0 {
                 region.close(solver, |row| game.result(row));

@@ -301,7 +301,7 @@ impl GeneralSearch {
             }
             Some(_) => {
                 let arena = self.arena(solver, start..end);
-                let mut game = Game::new(&arena, &solver.meter.limits, u64::MAX);
+                let mut game = Game::new(&arena, &solver.meter.limits, None);
                 game.solve(end - start)?;
                 let solution: Vec<Settled> =
                     (0..end - start).map(|member| arena.settled(&game, member)).collect();

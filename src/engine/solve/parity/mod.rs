@@ -89,10 +89,12 @@ pub(super) struct Game<'a, A> {
     counters: Vec<u32>,
     /// How many more vertices the rounds and the sweeps may look at.
     budget: u64,
+    /// Whether it takes the halving step, which one thread must do. A game with a budget would rather give up.
+    halves: bool,
 }
 
 impl<'a, A: Arena> Game<'a, A> {
-    pub fn new(arena: &'a A, limits: &'a Limits, budget: u64) -> Self {
+    pub fn new(arena: &'a A, limits: &'a Limits, budget: Option<u64>) -> Self {
         let [removed, outcomes] = [(); 2].map(|()| parallel::defaults(FIRST_VERTEX as usize + arena.size()));
         Self {
             arena,
@@ -102,7 +104,8 @@ impl<'a, A: Arena> Game<'a, A> {
             outcomes,
             incoming: OnceLock::new(),
             counters: Vec::new(),
-            budget,
+            budget: budget.unwrap_or(u64::MAX),
+            halves: budget.is_none(),
         }
     }
 
@@ -154,7 +157,7 @@ impl<'a, A: Arena> Game<'a, A> {
                 break;
             }
             let mut left = self.without_attractor(!player, &dominion, subgame)?;
-            if rest.is_some() && !left.is_empty() {
+            if self.halves && rest.is_some() && !left.is_empty() {
                 let far = self.far_from(&parallel::filter(subgame, |vertex| !self.is_present(vertex)), &left);
                 let dominion = self.opponent_dominion(player, &far, &left)?;
                 left = self.without_attractor(!player, &dominion, &left)?;

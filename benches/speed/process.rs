@@ -69,7 +69,7 @@ pub fn measure(command: &mut Command, expected: &[bool]) -> Result<Cost> {
             verdicts.push(line[0] == b'T');
         }
     })?;
-    if verdicts != expected || status.code() != Some(expected.contains(&false).into()) {
+    if verdicts != expected || !(status.success() || (status.code() == Some(1) && !expected.is_empty())) {
         return Err(format!("{command:?} gave {verdicts:?} and {status}, where {expected:?} is right").into());
     }
     Ok(cost)

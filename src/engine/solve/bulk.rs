@@ -50,6 +50,9 @@ const MEMORY_SHARE: f64 = 0.6;
 /// A region with more edges for each vertex would take ten times the memory of a local search that stores none.
 const MAX_DEGREE: usize = 10;
 
+/// So would one with more nodes, whose sweeps also follow too many edges back.
+const MAX_NODES: usize = 32;
+
 /// A sequential algorithm that solves only what a root needs.
 pub(super) trait LocalSearch: Send {
     const STORES_EDGES: bool;
@@ -138,12 +141,8 @@ impl<L: LocalSearch> BulkSearch<L> {
     /// Says whether the block is sparse and the local search has more of its turn.
     #[cold]
     fn extend_turn<G: BooleanGraph>(&mut self, solver: &BesSolver<G>) -> bool {
-        let ((calls, outer), graph) = (solver.meter.calls(self.block), &solver.graph);
-        let own = (0..graph.node_count())
-            .rev()
-            .take(self.turn())
-            .filter(|&node| graph.block(NodeId::new(node)) == self.block);
-        if self.limit == 0 || own.count() as u64 * outer <= SPARSE * calls {
+        let (calls, outer) = solver.meter.calls(self.block);
+        if self.limit == 0 || self.nodes(solver) as u64 * outer <= SPARSE * calls {
             return false;
         }
         let longer = if std::mem::replace(&mut self.is_sparse, true) {
@@ -153,6 +152,12 @@ impl<L: LocalSearch> BulkSearch<L> {
         };
         self.limit += std::mem::take(&mut self.lazy) + longer;
         self.limit > solver.meter.variables(self.block)
+    }
+
+    /// How many of the latest nodes are in the block.
+    fn nodes<G: BooleanGraph>(&self, solver: &BesSolver<G>) -> usize {
+        let latest = (0..solver.graph.node_count()).rev().take(self.turn());
+        latest.filter(|&node| solver.graph.block(NodeId::new(node)) == self.block).count()
     }
 
     fn turn(&self) -> usize {
@@ -167,6 +172,11 @@ impl<L: LocalSearch> BulkSearch<L> {
     #[cold]
     pub fn take_turn<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>, roots: &[Vertex]) -> Result<()> {
         self.local.abandon(solver);
+        if !L::STORES_EDGES && self.limit > 0 && self.nodes(solver) > MAX_NODES {
+            (self.limit, self.pays) = (u64::MAX, false);
+            self.region.clear();
+            return Ok(());
+        }
         self.region.write(solver, |row| VertexStatus::Open(row as u32));
         self.region.add(solver, roots)?;
         let size = roots.len() + self.size;

@@ -46,6 +46,7 @@
 mod base;
 pub mod cover;
 pub mod data;
+pub mod distributed;
 mod engine;
 mod export;
 mod model;

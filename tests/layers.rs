@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 /// Each module of the library, and all that it may name besides itself.
-const LAYERS: [(&str, &[&str]); 11] = [
+const LAYERS: [(&str, &[&str]); 12] = [
     ("base", &[]),
     ("data", &["base"]),
     ("state_space", &["base", "data"]),
@@ -16,6 +16,7 @@ const LAYERS: [(&str, &[&str]); 11] = [
     ("cover", &["base", "data", "state_space", "model", "property", "engine"]),
     ("reduce", &["base", "data", "state_space", "model", "property", "engine"]),
     ("simulate", &["base", "data", "state_space", "model", "property", "engine"]),
+    ("distributed", &["base", "data", "state_space", "property", "engine"]),
     ("prove", &["base", "data", "state_space", "model", "property", "engine"]),
 ];
 

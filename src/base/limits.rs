@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Resource, getrlimit};
+use serde::{Deserialize, Serialize};
 use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::memory::page_size;
@@ -21,7 +22,7 @@ const ALWAYS_AFFORDABLE: u64 = 16 << 20;
 const SAFE_SHARE: u64 = 70;
 
 /// The limit that ended a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum Stop {
     #[error("the time limit was reached")]
     Time,

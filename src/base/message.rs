@@ -4,12 +4,13 @@ use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use serde::{Deserialize, Serialize};
 
 use crate::base::limits::Stop;
 use crate::base::text::{is_unprintable, printable, printable_lines};
 
 /// A place in a file, with enough of the text to show it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Location {
     pub file: String,
     /// The number of the first of `lines`, from 1.

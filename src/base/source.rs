@@ -1,5 +1,7 @@
 //! The texts that a user wrote, and places in them.
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::index::index_type;
 use crate::base::message::Location;
 
@@ -9,7 +11,7 @@ index_type! {
 }
 
 /// A range of bytes in a text as the user wrote it, before any macro expansion.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Span {
     pub source: SourceId,

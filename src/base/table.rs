@@ -71,6 +71,12 @@ struct Columns {
 /// For each [`stripe`], a map from a row and a column to the cell.
 struct Stripes<T>(Vec<HashMap<(u32, u32), T>>);
 
+impl<T: Default> Default for Table<T> {
+    fn default() -> Self {
+        Self::new(None)
+    }
+}
+
 impl<T: Default> Table<T> {
     /// An empty table, whose columns are all below `width` if that is given.
     pub fn new(width: Option<usize>) -> Self {

@@ -2,7 +2,7 @@
 
 use crate::base::limits::Limits;
 use crate::base::message::{Message, Result};
-use crate::engine::slips;
+use crate::engine::slips::{self, LabelSearch};
 use crate::model::plts::Model;
 use crate::property::Property;
 use crate::property::formula::ActionFormula;
@@ -16,7 +16,13 @@ pub fn mistyped_actions(
     labels: &Labels,
     limits: &Limits,
 ) -> Result<Vec<Message>> {
-    slips::mistyped_actions(actions, &property.scope, &Stateless(labels, model.alphabet()), Some(0), limits)
+    slips::mistyped_actions(
+        actions,
+        &property.scope,
+        &Stateless(labels, model.alphabet()),
+        LabelSearch::UpTo(0),
+        limits,
+    )
 }
 
 /// A transition system without states. The analysis of mistyped actions reads only its labels.

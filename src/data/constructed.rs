@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use foldhash::fast::FixedState;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Value;
 use crate::base::stack::with_room;
@@ -83,6 +84,19 @@ impl fmt::Debug for Constructed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name)?;
         with_room(|| self.fields.fmt(f))
+    }
+}
+
+impl Serialize for Constructed {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        with_room(|| (self.tag, &self.name, &self.fields).serialize(serializer))
+    }
+}
+
+impl<'de> Deserialize<'de> for Constructed {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (tag, name, fields) = with_room(|| Deserialize::deserialize(deserializer))?;
+        Ok(Self::new(tag, name, fields))
     }
 }
 

@@ -1,10 +1,12 @@
 //! Operations that have no result, and the limits on values.
 
+use serde::{Deserialize, Serialize};
+
 use super::{TypeId, Value};
 use crate::base::source::Span;
 
 /// An operation that has no result, and its place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct EvalError {
     /// What went wrong.
@@ -23,7 +25,7 @@ pub const MAX_ELEMENTS: usize = 1 << 20;
 pub const MAX_CALL_DEPTH: usize = 10_000;
 
 /// Why an operation has no result. Each kind is described by its message.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
 pub enum EvalErrorKind {
     #[error("this natural number would be negative")]

@@ -13,16 +13,17 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use foldhash::quality::FixedState;
+use serde::{Deserialize, Serialize};
 
 /// A leaf spans two to this power of numbers.
 const LEAF_LEVEL: u32 = u64::BITS.ilog2();
 
 /// A finite set of naturals. Clones are cheap, and the order is that of the lists of elements.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct NatSet(Option<Arc<Tree>>);
 
 /// The elements among the two to the `level` numbers from `start`.
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
 struct Tree {
     /// A leaf has a bit for each element, and a branch has a hash of its halves.
     bits: u64,

@@ -5,6 +5,8 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::{fmt, io};
 
+use serde::{Deserialize, Serialize};
+
 use super::constructed::magnitude_of;
 use super::{Constructed, NatSet, TypeId};
 use crate::base::stack::with_room;
@@ -52,7 +54,7 @@ impl fmt::Display for Type {
 }
 
 /// A finite floating-point number with a single zero, so that it can be a key.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Real(f64);
 
 impl Real {
@@ -90,7 +92,7 @@ impl PartialOrd for Real {
 }
 
 /// A value of some [`Type`]. The order is MCL's `<`, except on sets and bags, where `<` is inclusion.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Value {
     Bool(bool),

@@ -27,6 +27,8 @@ pub struct Cluster {
     /// Whether the latest round brought an error, which all workers then have.
     has_failed: Cell<bool>,
     culprit: Cell<Option<usize>>,
+    /// Whether this worker's latest error came from the successors of a state, so that a trace leads to it.
+    pub(super) has_met_bad_state: Cell<bool>,
 }
 
 /// What one worker has done so far.
@@ -44,7 +46,12 @@ type Failure = std::result::Result<(String, Option<Location>, Vec<String>), Stop
 
 impl Cluster {
     pub(super) fn new(network: Network) -> Self {
-        Self { network, has_failed: Cell::new(false), culprit: Cell::new(None) }
+        Self {
+            network,
+            has_failed: Cell::new(false),
+            culprit: Cell::new(None),
+            has_met_bad_state: Cell::new(false),
+        }
     }
 
     /// The position of this worker, from 0.
@@ -108,9 +115,9 @@ impl Cluster {
 
     /// One round, which adds up the counts of all workers.
     #[track_caller]
-    pub(super) fn sum(&self, own: Vec<u64>) -> Result<Vec<u64>> {
-        let add = |sums: Vec<u64>, more: Vec<u64>| sums.iter().zip(more).map(|(a, b)| a + b).collect();
-        Ok(self.exchange(vec![own; self.size()])?.into_iter().reduce(add).expect("there is a worker"))
+    pub(super) fn sum<const N: usize>(&self, own: [usize; N]) -> Result<[usize; N]> {
+        let all = self.exchange(vec![own.map(|count| count as u64).to_vec(); self.size()])?;
+        Ok(std::array::from_fn(|at| all.iter().map(|counts| counts[at] as usize).sum()))
     }
 
     fn round(&self, mut packets: Vec<Vec<u64>>, site: u64) -> Result<Vec<Vec<u64>>> {

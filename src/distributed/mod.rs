@@ -1,27 +1,58 @@
 //! Checks a model that is too large for one process, on several that each store a share of its states.
+//!
+//! `docs/internals/distributed.md` explains the method.
 
+mod batch;
+mod census;
 mod cluster;
+mod evidence;
 mod network;
+mod post;
+mod search;
+mod solve;
+mod team;
+mod worker;
 
 pub use cluster::{Cluster, Load};
 
 use crate::base::limits::Limits;
-use crate::base::message::Result;
-use crate::engine::check::{CheckOptions, Outcome};
+use crate::base::message::{Message, Result};
+use crate::engine::check::{CheckOptions, Outcome, check_by};
 use crate::property::Property;
-use crate::state_space::{Lts, Summary};
+use crate::state_space::{Lts, Summary, ambiguous_internal};
 
-/// Placeholder.
+/// [`check`](crate::check), together with the other workers of `cluster`. Each calls this with its own copy of the same
+/// generated model, and with the same property and options.
+///
+/// All get the same verdict or error. Only rank 0 gets the evidence and the warnings.
 pub fn check(
     cluster: &Cluster,
     model: &dyn Lts,
     property: &Property,
     options: &CheckOptions,
 ) -> Result<Outcome> {
-    cluster.agree(crate::engine::check::check(model, property, options))
+    cluster.agree(require_generated(model))?;
+    let mut outcome = check_by(&team::Workers(cluster), model, property, options)?;
+    if cluster.rank() > 0 {
+        outcome.warnings.clear();
+    }
+    // A check makes a warning of an error that comes after its verdict. The loss of a worker must stay an error.
+    cluster.agree(Ok(outcome))
 }
 
-/// Placeholder.
+/// [`summarise`](crate::summarise), together with the other workers of `cluster`. All get the figures of the whole model.
 pub fn summarise(cluster: &Cluster, model: &dyn Lts, limits: &Limits) -> Result<Summary> {
-    cluster.agree(crate::state_space::summarise(model, limits))
+    cluster.agree(require_generated(model))?;
+    if model.labels().internal_is_ambiguous() {
+        return Err(ambiguous_internal().into());
+    }
+    census::agree_with_trace(cluster, model, limits, census::summarise(cluster, model, limits))
+}
+
+fn require_generated(model: &dyn Lts) -> Result<()> {
+    if model.encoding().is_some() {
+        return Ok(());
+    }
+    let error = Message::error("several workers cannot share a model that lists its transitions");
+    Err(error.help("each would have to load it whole, so check it in one process").into())
 }

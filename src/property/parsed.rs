@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use hashbrown::HashMap;
 
 use super::formula::Formula;
-use super::mcf::McfProperty;
+use super::mcf::{McfProperty, ModelLabels};
 use crate::base::limits::Limits;
 use crate::base::message::{Message, Result};
 use crate::base::source::{SourceId, Span};
 use crate::base::syntax::Syntax;
 use crate::data::Scope;
-use crate::state_space::{Declarations, Lts};
+use crate::state_space::{Declarations, Lts, explore_within};
 
 /// What a property's meaning depends on besides its text.
 #[derive(Clone, Debug, Default)]
@@ -80,9 +80,8 @@ impl Property {
 
     /// Fails if the property has a fault that shows without a model. Only an mCRL2 formula can have one left.
     pub fn lint_alone(&self, limits: &Limits) -> Result<()> {
-        self.pending
-            .iter()
-            .try_for_each(|pending| pending.translate(&self.scope.sources, None, limits).map(drop))
+        let Some(pending) = &self.pending else { return Ok(()) };
+        pending.translate(&self.scope.sources, ModelLabels::default(), limits).map(drop)
     }
 
     /// Whether it has its meaning only together with a model.
@@ -92,8 +91,18 @@ impl Property {
 
     /// The property with its typed formula for `model`. It is valid for no other model.
     pub(crate) fn translated(&self, model: Option<&dyn Lts>, limits: &Limits) -> Result<Cow<'_, Self>> {
+        self.translated_with(model, &|model| explore_within(model, usize::MAX, limits).map(drop), limits)
+    }
+
+    /// The same, where `explore` makes a generated model meet all its labels, if the translation needs them.
+    pub(crate) fn translated_with(
+        &self,
+        model: Option<&dyn Lts>,
+        explore: &dyn Fn(&dyn Lts) -> Result<()>,
+        limits: &Limits,
+    ) -> Result<Cow<'_, Self>> {
         let Some(pending) = &self.pending else { return Ok(Cow::Borrowed(self)) };
-        pending.translate(&self.scope.sources, model, limits)?.map(Cow::Owned)
+        pending.translate(&self.scope.sources, ModelLabels::new(model, explore), limits)?.map(Cow::Owned)
     }
 
     /// The warnings about the text, which do not depend on the model.

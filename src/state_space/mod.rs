@@ -36,7 +36,7 @@ use crate::base::message::{Message, Result};
 pub use alphabet::Alphabet;
 pub(crate) use alphabet::may_have_gate;
 pub use explicit::Explicit;
-pub use generated::{Model, OnTheFly};
+pub use generated::{Model, OnTheFly, StateEncoding};
 pub(crate) use label::{
     ActionText, LabelField, ValueText, ValueTextError, Weight, ambiguous_internal, canonical, canonical_term,
     is_name, split_gate,
@@ -134,6 +134,12 @@ pub trait Lts: Send + Sync {
     /// What the model is made of, if it is a network.
     #[doc(hidden)]
     fn structure(&self) -> Option<ModelStructure<'_>> {
+        None
+    }
+
+    /// How its states go to other processes, if it is generated.
+    #[doc(hidden)]
+    fn encoding(&self) -> Option<StateEncoding<'_>> {
         None
     }
 

@@ -6,18 +6,21 @@ mod outcome;
 mod pass;
 mod safety;
 mod symmetry;
+mod team;
 
 pub use emit::{Stage, emit, emit_for};
 pub(crate) use gates::require_actions;
 pub use outcome::{Outcome, Probability, Verdict};
 use pass::Pass;
 pub(crate) use safety::{SafetyCheck, UNEXPLORED};
+use team::Alone;
+pub(crate) use team::{ProductSolver, Team};
 
 use crate::base::limits::Limits;
 use crate::base::message::{Error, Message, Result};
 use crate::engine::hmlr::Hmlr;
 use crate::engine::pbes::{Completion, Pbes};
-use crate::engine::slips;
+use crate::engine::slips::{self, LabelSearch};
 use crate::engine::solve::Strategy;
 use crate::engine::solve::probability::Epsilon;
 use crate::property::Property;
@@ -47,20 +50,31 @@ pub struct CheckOptions {
 
 /// Checks `property` in the initial states of `model`, on the current rayon pool.
 pub fn check(model: &dyn Lts, property: &Property, options: &CheckOptions) -> Result<Outcome> {
+    check_by(&Alone, model, property, options)
+}
+
+/// [`check`], as a member of `team`.
+pub(crate) fn check_by(
+    team: &impl Team,
+    model: &dyn Lts,
+    property: &Property,
+    options: &CheckOptions,
+) -> Result<Outcome> {
     let mut outcome = Outcome::holding();
-    let property = &*match property.translated(Some(model), &options.limits) {
+    let property = &*match team.translate(property, model, &options.limits) {
         Err(Error::Stopped(stop)) => {
             return Ok(Outcome { verdict: Verdict::Unknown { stop, growing: None }, ..outcome });
         }
         translated => translated?,
     };
-    require_fit(model, property)?;
+    team.agree(require_fit(model, property))?;
     let pbes = Pbes::new(Hmlr::new(&property.formula, &property.scope));
-    let new_pass = |completion| Pass::new(&pbes, model, property, options, completion);
+    team.accept(&pbes)?;
+    let new_pass = |completion| Pass::new(team, &pbes, model, property, options, completion);
     let (mut pessimistic, mut optimistic) =
         (new_pass(Completion::Pessimistic), new_pass(Completion::Optimistic));
     let mut states = Vec::new();
-    let decided = model.initial_states_within(&options.limits).and_then(|initial| {
+    let decided = team.agree(model.initial_states_within(&options.limits)).and_then(|initial| {
         states = initial;
         pass::decide(&mut pessimistic, &mut optimistic, &states, &mut outcome)
     });
@@ -81,7 +95,7 @@ pub fn check(model: &dyn Lts, property: &Property, options: &CheckOptions) -> Re
         Err(error) => return Err(error),
     }
     if let Some(variables) = model.variables().filter(|variables| variables.is_reduced()) {
-        symmetry::make_evidence_real(model, variables, &mut outcome)?;
+        team.agree(symmetry::make_evidence_real(model, variables, &mut outcome))?;
     }
     outcome.statistics = pessimistic.solver.statistics();
     for (total, more) in outcome.statistics.iter_mut().zip(optimistic.solver.statistics()) {
@@ -91,10 +105,10 @@ pub fn check(model: &dyn Lts, property: &Property, options: &CheckOptions) -> Re
     let variables: u64 = outcome.statistics.iter().map(|block| block.variables).sum();
     outcome.is_exhaustive = matches!(outcome.verdict, Verdict::True)
         && pbes.system.is_about_every_state()
-        && model.stored_states().is_none_or(|states| states as u64 <= variables);
+        && team.first(model.stored_states())?.is_none_or(|states| states as u64 <= variables);
     pessimistic.report_probabilities(&mut outcome);
     drop((pessimistic, optimistic));
-    if let Err(error) = warn_of_slips(model, &states, property, &pbes, options, &mut outcome)
+    if let Err(error) = warn_of_slips(team, model, &states, property, &pbes, options, &mut outcome)
         && matches!(outcome.verdict, Verdict::True | Verdict::False)
     {
         outcome.warnings.push(slips::cut_short(error));
@@ -107,7 +121,7 @@ pub fn lint(model: &dyn Lts, property: &Property, limits: &Limits) -> Result<Vec
     let property = &*property.translated(Some(model), limits)?;
     require_fit(model, property)?;
     let system = Hmlr::new(&property.formula, &property.scope);
-    slips::mistyped_actions(&system.actions, &property.scope, model, None, limits)
+    slips::mistyped_actions(&system.actions, &property.scope, model, LabelSearch::Never, limits)
 }
 
 /// Fails if `property` was parsed for another model, or uses a name that means something else in `model`.
@@ -137,6 +151,7 @@ fn require_fit(model: &dyn Lts, property: &Property) -> Result<()> {
 
 /// Adds the warnings about slips, as far as their searches get.
 fn warn_of_slips(
+    team: &impl Team,
     model: &dyn Lts,
     initial_states: &[StateId],
     property: &Property,
@@ -147,15 +162,24 @@ fn warn_of_slips(
     /// To see all the labels of a generated model, the search may explore this many states, plus one for each
     /// boolean variable of the check.
     const EFFORT: usize = 20_000;
-    let effort = EFFORT + outcome.statistics.iter().map(|block| block.variables as usize).sum::<usize>();
+    let variables = outcome.statistics.iter().map(|block| block.variables).sum();
+    let effort = EFFORT + team.pool_labels(model, variables)? as usize;
+    let search = if outcome.is_exhaustive { LabelSearch::Done } else { LabelSearch::UpTo(effort) };
     let (actions, warnings) = (&pbes.system.actions, &mut outcome.warnings);
-    warnings.extend(slips::mistyped_actions(actions, &property.scope, model, Some(effort), &options.limits)?);
+    warnings.extend(team.agree(slips::mistyped_actions(
+        actions,
+        &property.scope,
+        model,
+        search,
+        &options.limits,
+    ))?);
     if !matches!(outcome.verdict, Verdict::True) {
         return Ok(());
     }
     slips::absent_triggers(property, warnings, |probe| {
         let pbes = Pbes::new(Hmlr::new(probe, &property.scope));
-        let mut pass = Pass::new(&pbes, model, property, options, Completion::Pessimistic);
+        team.accept(&pbes)?;
+        let mut pass = Pass::new(team, &pbes, model, property, options, Completion::Pessimistic);
         Ok(pass.first_failure(initial_states)?.is_none())
     })
 }

@@ -1,15 +1,17 @@
 //! Solves a property whose operations may fail, as in three-valued model checking (Bruns and Godefroid, CONCUR
 //! 2000). The pessimistic completion reads each failure as false, and the optimistic one as true.
 
+use super::team::{ProductSolver, Team};
 use super::{CheckOptions, Explain, Outcome, Probability, Verdict};
 use crate::base::message::{Error, Message, Result};
 use crate::base::text::decimal;
-use crate::data::EvalErrorKind;
+use crate::data::{EvalError, EvalErrorKind};
 use crate::engine::evidence::{Projection, ProofGraph, validate};
 use crate::engine::pbes::{Completion, Pbes, ProductGraph};
 use crate::engine::solve::probability::{Extreme, Stochastic};
 use crate::engine::solve::{BesSolver, Vertex};
 use crate::property::Property;
+use crate::state_space::diagnostic::Trace;
 use crate::state_space::{Lts, StateId};
 
 /// Fills in the verdict and its evidence.
@@ -17,30 +19,30 @@ use crate::state_space::{Lts, StateId};
 /// Solve with each run-time error read as false. TRUE is then final, and so is FALSE if no error was met.
 /// Otherwise solve again with errors read as true. FALSE is then final, and TRUE means that the verdict depends
 /// on an error.
-pub fn decide<'a>(
-    pessimistic: &mut Pass<'a>,
-    optimistic: &mut Pass<'a>,
+pub fn decide<'a, T: Team>(
+    pessimistic: &mut Pass<'a, T>,
+    optimistic: &mut Pass<'a, T>,
     states: &[StateId],
     outcome: &mut Outcome,
 ) -> Result<()> {
     let Some(doubtful) = pessimistic.first_failure(states)? else {
         return states.first().map_or(Ok(()), |&state| pessimistic.conclude(state, true, outcome));
     };
-    if pessimistic.solver.graph().any_error().is_none() {
+    if pessimistic.any_error()?.is_none() {
         pessimistic.conclude(doubtful, false, outcome)?;
     }
     // The search for short evidence looks further than the solver did, and may have met an error too.
-    let Some(met) = pessimistic.solver.graph().any_error() else { return Ok(()) };
+    let Some(met) = pessimistic.any_error()? else { return Ok(()) };
     outcome.diagnostic = None;
     if let Some(state) = optimistic.first_failure(states)? {
         return optimistic.conclude(state, false, outcome);
     }
     // The two pieces of evidence contradict each other, so one of them rests on a failure.
-    let mut found = pessimistic.explain(doubtful, false, |projection| projection.error())?;
-    if found.is_none() {
-        found = optimistic.explain(doubtful, true, |projection| projection.error())?;
-    }
-    let (error, trace) = found.map_or((met, None), |(error, trace)| (error, Some(Box::new(trace))));
+    let found = match pessimistic.failing_operation(doubtful, false)? {
+        None => optimistic.failing_operation(doubtful, true)?,
+        found => found,
+    };
+    let (error, trace) = found.unwrap_or((met, None));
     let guard = match pessimistic.property.scope.definitions.is_mcrl2 {
         true if error.kind == EvalErrorKind::NoWitness => "forall n: Nat . val(n < 10) => ...",
         true => "val(l != [] => head(l) < n)",
@@ -54,15 +56,18 @@ pub fn decide<'a>(
 }
 
 /// The resolution of a property under one completion of failing operations.
-pub struct Pass<'a> {
-    pub solver: BesSolver<ProductGraph<'a>>,
+pub struct Pass<'a, T: Team> {
+    pub solver: ProductSolver<'a>,
+    team: &'a T,
+    share: T::Share,
     completion: Completion,
     property: &'a Property,
     options: &'a CheckOptions,
 }
 
-impl<'a> Pass<'a> {
+impl<'a, T: Team> Pass<'a, T> {
     pub fn new(
+        team: &'a T,
         pbes: &'a Pbes,
         model: &'a dyn Lts,
         property: &'a Property,
@@ -71,13 +76,28 @@ impl<'a> Pass<'a> {
     ) -> Self {
         let product = ProductGraph::new(pbes, model, options.epsilon, &options.limits);
         let solver = BesSolver::new(product, options.strategy, &options.limits);
-        Self { solver, completion, property, options }
+        Self { solver, team, share: Default::default(), completion, property, options }
     }
 
     /// The first of `states` in which the property does not hold.
     pub fn first_failure(&mut self, states: &[StateId]) -> Result<Option<StateId>> {
         let root = self.solver.graph_mut().root(self.completion);
-        self.solver.first_failure(root, states)
+        self.team.first_failure(&mut self.share, &mut self.solver, root, states)
+    }
+
+    /// Some failing operation that has been met, whether it mattered or not.
+    fn any_error(&self) -> Result<Option<EvalError>> {
+        self.team.first(self.solver.graph().any_error())
+    }
+
+    /// A failing operation on which the evidence for `value` in `state` rests. Who has that evidence gets a trace too.
+    fn failing_operation(
+        &mut self,
+        state: StateId,
+        value: bool,
+    ) -> Result<Option<(EvalError, Option<Box<Trace>>)>> {
+        let (error, trace) = self.explain(state, value, |projection| projection.error())?.flatten().unzip();
+        Ok(self.team.first(error)?.map(|error| (error, trace.map(Box::new))))
     }
 
     /// Records that the property has `value` in `state`, with the evidence if that is wanted.
@@ -87,8 +107,18 @@ impl<'a> Pass<'a> {
             return Ok(());
         }
         let with_reasons = self.options.reasons;
-        match self.explain(state, value, |projection| projection.diagnostic(with_reasons)) {
-            Ok(diagnostic) => outcome.diagnostic = Some(diagnostic),
+        let read = |projection: &Projection<'_>| {
+            if projection.evidence.claims().any(|(_, claim)| claim.is_assumed) {
+                let title = "the evidence is too large to gather, so only its trace and the part next to that were checked";
+                let warning = Message::warning("partial-evidence", title);
+                outcome
+                    .warnings
+                    .push(warning.help("its sizes, and the files of `--diag`, cover only that part"));
+            }
+            projection.diagnostic(with_reasons)
+        };
+        match self.explain(state, value, read) {
+            Ok(diagnostic) => outcome.diagnostic = diagnostic,
             Err(Error::Stopped(stop)) => {
                 let title = format!("the verdict stands, but its evidence is missing: {stop}");
                 outcome.warnings.push(Message::warning("no-evidence", title));
@@ -132,26 +162,27 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// Extracts the evidence that the property has `value` in `state`, checks it, and reads it.
-    fn explain<T>(
+    /// Extracts the evidence that the property has `value` in `state`, checks it, and reads it. Only one member of
+    /// the team does that.
+    fn explain<R>(
         &mut self,
         state: StateId,
         value: bool,
-        read: impl FnOnce(&Projection<'_>) -> Result<T>,
-    ) -> Result<T> {
+        read: impl FnOnce(&Projection<'_>) -> Result<R>,
+    ) -> Result<Option<R>> {
         let root = Vertex { node: self.solver.graph_mut().root(self.completion), state };
-        let limits = &self.options.limits;
-        // An example must cover the whole of an initial distribution.
-        let initial = self.solver.graph().initial_distribution().iter().filter(|_| value);
-        let others = initial.map(|&(state, _)| Vertex { state, ..root }).filter(|&other| other != root);
-        let roots: Vec<Vertex> = std::iter::once(root).chain(others).collect();
-        let evidence = ProofGraph::extract(&mut self.solver, &roots, value)?;
-        validate(self.solver.graph_mut(), &evidence, &roots, value, limits)?;
-        read(&Projection {
-            evidence: &evidence,
-            product: self.solver.graph(),
-            sources: &self.property.scope.sources,
-            limits,
-        })
+        let (team, limits) = (self.team, &self.options.limits);
+        let has_reasons = team.gather(&mut self.share, &mut self.solver, root, value)?;
+        let explain = || {
+            // An example must cover the whole of an initial distribution.
+            let initial = self.solver.graph().initial_distribution().iter().filter(|_| value);
+            let others = initial.map(|&(state, _)| Vertex { state, ..root }).filter(|&other| other != root);
+            let roots: Vec<Vertex> = std::iter::once(root).chain(others).collect();
+            let evidence = ProofGraph::extract(&mut self.solver, &roots, value)?;
+            validate(self.solver.graph_mut(), &evidence, &roots, value, limits)?;
+            let (product, sources) = (self.solver.graph(), &self.property.scope.sources);
+            read(&Projection { evidence: &evidence, product, sources, limits })
+        };
+        team.agree(has_reasons.then(explain).transpose())
     }
 }

@@ -9,6 +9,7 @@
 use bit_set::BitSet;
 
 use super::pass::{self, Pass};
+use super::team::Alone;
 use super::{CheckOptions, Outcome, require_fit};
 use crate::base::limits::Limits;
 use crate::base::logic::{Junction, Sign};
@@ -53,7 +54,8 @@ impl<'a> SafetyCheck<'a> {
         let (options, mut first) = (CheckOptions { limits: limits.clone(), ..CheckOptions::default() }, None);
         // A search finds the failure that is nearest to any of its states.
         while let earlier @ [_, ..] = &states[..first.unwrap_or(states.len())] {
-            let mut pass = Pass::new(&self.pbes, part, self.property, &options, Completion::Pessimistic);
+            let mut pass =
+                Pass::new(&Alone, &self.pbes, part, self.property, &options, Completion::Pessimistic);
             let Some(state) = pass.first_failure(earlier)? else { break };
             first = Some(earlier.partition_point(|&other| other < state));
         }
@@ -63,7 +65,7 @@ impl<'a> SafetyCheck<'a> {
     /// The verdict in `states`, which must be explored. `TRUE` says nothing of the whole model.
     pub fn decide(&self, part: &dyn Lts, states: &[StateId], limits: &Limits) -> Result<Outcome> {
         let options = CheckOptions { limits: limits.clone(), ..CheckOptions::default() };
-        let new_pass = |completion| Pass::new(&self.pbes, part, self.property, &options, completion);
+        let new_pass = |completion| Pass::new(&Alone, &self.pbes, part, self.property, &options, completion);
         let ([mut pessimistic, mut optimistic], mut outcome) =
             ([Completion::Pessimistic, Completion::Optimistic].map(new_pass), Outcome::holding());
         pass::decide(&mut pessimistic, &mut optimistic, states, &mut outcome)?;

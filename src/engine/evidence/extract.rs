@@ -33,6 +33,8 @@ pub(crate) struct VertexClaim {
     pub vertex: Vertex,
     pub value: bool,
     explained: bool,
+    /// Whether its reasons have stayed in other processes, and so cannot be checked.
+    pub is_assumed: bool,
     reasons: (u32, u32),
 }
 
@@ -172,8 +174,9 @@ impl<G: BooleanGraph> Extraction<'_, G> {
         let known = self.index.entry(vertex.node.index(), vertex.state.0);
         let is_new = *known == 0;
         if is_new {
-            let explained = self.solver.graph().constant(vertex.node).is_some();
-            self.evidence.claims.push(VertexClaim { vertex, value, explained, reasons: (0, 0) });
+            let is_assumed = self.solver.lacks_reasons(vertex);
+            let explained = is_assumed || self.solver.graph().constant(vertex.node).is_some();
+            self.evidence.claims.push(VertexClaim { vertex, value, explained, is_assumed, reasons: (0, 0) });
             *known = ClaimId::new(self.evidence.claims.len()).0;
         }
         let id = ClaimId(*known - 1);
@@ -219,7 +222,7 @@ impl<G: BooleanGraph> Extraction<'_, G> {
         }
         match self.solver.graph().fair_goal(vertex.node) {
             Some(goal) if goal != value => self.add_enabled_actions(vertex)?,
-            Some(_) if let Some((position, claim)) = self.next_on_cycle(id) => {
+            _ if let Some((position, claim)) = self.next_on_cycle(id) => {
                 self.evidence.reasons.push(Reason { kind: expansion.edges[position as usize].into(), claim });
                 return Ok(());
             }

@@ -34,7 +34,7 @@ pub(crate) fn validate(
     let verdicts = evidence.claims().take(roots.len()).map(|(_, claim)| (claim.vertex, claim.value));
     let mut is_sound = verdicts.eq(roots.iter().map(|&root| (root, value)));
     let (mut expansion, mut chains) = (VertexExpansion::default(), ChainCheck::default());
-    for (id, claim) in evidence.claims() {
+    for (id, claim) in evidence.claims().filter(|(_, claim)| !claim.is_assumed) {
         is_sound &= if graph.is_probabilistic(claim.vertex.node) {
             chains.follows(graph, evidence, id)?
         } else {

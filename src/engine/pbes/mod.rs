@@ -58,7 +58,7 @@ impl Pbes {
         hmlr::print(&self.system, &self.blocks, Notation::Boolean { live: &self.live })
     }
 
-    fn live(&self, term: TermId) -> &[VariableId] {
+    pub(crate) fn live(&self, term: TermId) -> &[VariableId] {
         &self.live[term.index()]
     }
 }

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
+use serde::{Deserialize, Serialize};
 
 use super::Pbes;
 use super::environment::TermEnvironment;
@@ -19,7 +20,7 @@ use crate::engine::solve::{IfThenElse, NodeId};
 
 /// What a failing operation counts as: false in the pessimistic completion, and true in the optimistic one. A
 /// verdict stands if both give it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Completion {
     Pessimistic,
     Optimistic,
@@ -32,7 +33,7 @@ impl Completion {
 }
 
 /// What tells one node from another, besides its values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct NodeKey {
     pub term: TermId,
     /// For a constant, [`BlockId::TRUE`] or [`BlockId::FALSE`].
@@ -96,6 +97,8 @@ struct NodeEntry {
     identity: NodeKey,
     values: usize,
     priority: Priority,
+    /// The node of whose right-hand side it is a part, or else itself.
+    whole: NodeId,
 }
 
 #[derive(Default)]
@@ -132,7 +135,9 @@ impl Nodes {
         for value in [false, true] {
             let (term, block) = (pbes.system.root, BlockId::of_constant(value));
             let identity = NodeKey { term, block, completion: Completion::Pessimistic, error: 0 };
-            nodes.push(NodeEntry { identity, values: 0, priority: Priority::default() }, NodeShape::Unknown);
+            let entry =
+                NodeEntry { identity, values: 0, priority: Priority::default(), whole: NodeId::plain(value) };
+            nodes.push(entry, NodeShape::Unknown);
         }
         nodes
     }
@@ -211,7 +216,8 @@ impl Nodes {
             .blocks
             .raised_priority(identity.term)
             .unwrap_or_else(|| lowest_priority(pbes, identity.block));
-        let node = self.push(NodeEntry { identity, values, priority }, NodeShape::Unknown);
+        let node = NodeId::new(self.len());
+        self.push(NodeEntry { identity, values, priority, whole: node }, NodeShape::Unknown);
         self.index.insert_unique(widen(hash), (node, hash), |&(_, hash)| widen(hash));
         node
     }
@@ -219,7 +225,21 @@ impl Nodes {
     /// A new auxiliary node, for a part of the right-hand side of `whole`.
     pub fn part_of(&mut self, pbes: &Pbes, whole: NodeId, shape: NodeShape) -> NodeId {
         let NodeEntry { identity, values, .. } = self.nodes[whole.index()];
-        self.push(NodeEntry { identity, values, priority: lowest_priority(pbes, identity.block) }, shape)
+        self.push(
+            NodeEntry { identity, values, priority: lowest_priority(pbes, identity.block), whole },
+            shape,
+        )
+    }
+
+    /// The node of whose right-hand side `node` is a part, or else `node` itself.
+    pub fn whole(&self, node: NodeId) -> NodeId {
+        self.nodes[node.index()].whole
+    }
+
+    /// The auxiliary node that continues the right-hand side which `node` is, or is a part of.
+    pub fn next_part(&self, node: NodeId) -> Option<NodeId> {
+        let NodeShape::Branch(branch) = self.shapes[node.index()] else { return None };
+        [branch.then, branch.otherwise].into_iter().find(|&next| self.whole(next) != next)
     }
 
     fn push(&mut self, node: NodeEntry, shape: NodeShape) -> NodeId {

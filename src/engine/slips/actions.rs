@@ -18,16 +18,24 @@ use crate::state_space::{Alphabet, Candidates, Label, LabelId, Lts, NearMiss, ex
 /// The most atoms of one property that get each search. A search costs a pass over the labels.
 const MAX_SUSPECTS: usize = 32;
 
+/// What to do where it matters that a generated model may have labels which neither the check has met nor its
+/// [`Alphabet`] lists.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum LabelSearch {
+    /// There has been no check, and the listed labels count as met.
+    Never,
+    /// Explore up to so many states, and give no warning unless that shows all the labels.
+    UpTo(usize),
+    /// The check has met them all.
+    Done,
+}
+
 /// A warning for each atom of `actions` that looks like a slip.
-///
-/// A generated model may have labels that neither the check has met nor its [`Alphabet`] lists. Where those
-/// matter, it is explored for up to `effort` states more, and gets no warning unless that shows them all.
-/// Without `effort` there has been no check, and the listed labels count as met.
 pub(crate) fn mistyped_actions(
     actions: &[ActionFormula],
     scope: &Scope,
     model: &dyn Lts,
-    effort: Option<usize>,
+    search: LabelSearch,
     limits: &Limits,
 ) -> Result<Vec<Message>> {
     let mut seen = HashSet::new();
@@ -46,8 +54,13 @@ pub(crate) fn mistyped_actions(
         }
         let advice = if is_explored == Some(true) || finder.is_listed_in_full(atom) {
             finder.advice(atom, is_explored != Some(true))
-        } else if let Some(effort) = effort.filter(|_| finder.advice(atom, true).is_some()) {
-            let has_all_labels = is_explored.map_or_else(|| explore_within(model, effort, limits), Ok)?;
+        } else if search != LabelSearch::Never && finder.advice(atom, true).is_some() {
+            let has_all_labels = match search {
+                LabelSearch::UpTo(effort) => {
+                    is_explored.map_or_else(|| explore_within(model, effort, limits), Ok)?
+                }
+                _ => true,
+            };
             is_explored = Some(has_all_labels);
             finder.advice(atom, false).filter(|_| has_all_labels)
         } else {
@@ -81,7 +94,7 @@ pub(crate) fn mistyped_actions(
     }
 
     let patterns: Vec<&ActionPattern> = atoms.iter().filter_map(|atom| atom.as_pattern()).collect();
-    let candidates = finder.met().chain(finder.listed().filter(|_| effort.is_none()));
+    let candidates = finder.met().chain(finder.listed().filter(|_| search == LabelSearch::Never));
     let binding = atoms
         .iter()
         .filter_map(|&atom| Some((atom, atom.as_pattern().filter(|pattern| has_types(pattern))?)));

@@ -10,6 +10,7 @@
 //! blocks can cost more, and so can strong fairness.
 
 mod acyclic;
+mod adopt;
 mod algorithm;
 mod breadth;
 mod bulk;
@@ -40,13 +41,13 @@ use breadth::VisitedSet;
 use bulk::Bulk;
 use meter::Meter;
 use probability::ProbReport;
-use status::{Settled, StatusTable, VertexStatus};
 
 pub use algorithm::Strategy;
 pub(crate) use graph::{
     BesEdge, BooleanGraph, BranchTest, IfThenElse, NodeId, Vertex, VertexExpansion, VertexForm, Visitor,
 };
 pub use meter::BlockStatistics;
+pub(crate) use status::{Settled, StatusTable, VertexStatus};
 
 /// A vertex, and the position of the edge by which a path leaves it.
 pub(crate) type PathStep = (Vertex, u32);
@@ -66,6 +67,8 @@ pub(crate) struct BesSolver<G: BooleanGraph> {
     shortening_budget: usize,
     /// The fair cycles in which chains of witnesses end, by their first vertices.
     fair_cycles: HashMap<Vertex, Vec<PathStep>>,
+    /// If other processes have solved the graph, the vertices whose reasons it has [adopted](adopt).
+    explained: HashSet<Vertex>,
     report: ProbReport,
 }
 
@@ -81,6 +84,7 @@ impl<G: BooleanGraph> BesSolver<G> {
             shortest: HashSet::new(),
             shortening_budget: shorten::BUDGET,
             fair_cycles: HashMap::new(),
+            explained: HashSet::new(),
             report: ProbReport::default(),
             graph,
         }

@@ -20,7 +20,7 @@ const SETTLED: u32 = 2 << 30;
 pub(super) const OPEN_CELLS: (u32, u32) = (OPEN, OPEN | MAX);
 
 /// The final value of a vertex.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Settled {
     pub value: bool,
     /// The *witness*: the position of an edge that decides the vertex. In game terms, it is the winner's

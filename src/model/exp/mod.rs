@@ -6,6 +6,7 @@
 //! components' variables, and [`view`] shows them in traces.
 
 mod analysis;
+mod encoding;
 mod failures;
 mod file;
 mod invariants;
@@ -284,6 +285,18 @@ impl Generator for Network {
     #[inline]
     fn successors(&self, group: &Packed, product: &mut Product, steps: &mut StepBuffer) -> Result<()> {
         steps.expand_each(group, |state, steps| product.successors(self, state, steps))
+    }
+
+    fn is_canonical(&self) -> bool {
+        self.components.iter().all(|component| component.model.encoding().is_none())
+    }
+
+    fn encode(&self, state: &[u64], product: &mut Product, bytes: &mut Vec<u8>) {
+        self.encode_state(state, &mut product.recent, bytes);
+    }
+
+    fn decode(&self, bytes: &[u8], product: &mut Product, state: &mut Vec<u64>) -> Result<()> {
+        self.decode_state(bytes, &mut product.recent, state)
     }
 
     fn show_state(&self, state: &[u64]) -> String {

@@ -248,6 +248,19 @@ impl Generator for InstanceGenerator {
         outcome.ok().map(|()| errors)
     }
 
+    fn is_canonical(&self) -> bool {
+        self.width != Width::Variable
+    }
+
+    fn encode(&self, state: &[u64], _: &mut Workspace, bytes: &mut Vec<u8>) {
+        self.instance.layout().encode(state, bytes);
+    }
+
+    fn decode(&self, bytes: &[u8], _: &mut Workspace, state: &mut Vec<u64>) -> Result<()> {
+        self.instance.decode(bytes, state);
+        Ok(())
+    }
+
     fn real_path(&self, path: &[Vec<u64>]) -> Option<Result<Vec<Vec<u64>>>> {
         Some(self.symmetry.as_ref()?.real_path(&self.instance, path))
     }

@@ -180,6 +180,14 @@ impl Instance {
         }
     }
 
+    /// Replaces the contents of `words` by the state that `bytes` encode.
+    pub(super) fn decode(&self, bytes: &[u8], words: &mut Vec<u64>) {
+        let definitions = &self.model.definitions;
+        while !self.layout().decode(bytes, words) {
+            self.layout.write().unwrap_or_else(PoisonError::into_inner).make_room_for(definitions, bytes);
+        }
+    }
+
     pub(crate) fn unpack(&self, words: &[u64]) -> Vec<Value> {
         self.layout().unpack(&self.model.definitions, words)
     }

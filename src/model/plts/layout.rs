@@ -42,7 +42,7 @@ pub(crate) struct StateLayout {
     pub generation: usize,
     grows: bool,
     /// The values of recursive types that states have held.
-    terms: ValueTable,
+    pub terms: ValueTable,
 }
 
 /// Where one value lies.
@@ -94,10 +94,17 @@ impl StateLayout {
 
     /// Replaces the contents of `words` by the state that has `values`, and says whether they all fit.
     pub fn pack(&self, definitions: &Definitions, values: &[Value], words: &mut Vec<u64>) -> bool {
+        let mut parts = self.variables.iter().zip(values);
+        self.pack_with(words, |words| {
+            parts.all(|((ty, place), value)| place.write(definitions, &self.terms, *ty, value, words))
+        })
+    }
+
+    /// The same for the state that `write` puts into zeroed words.
+    pub fn pack_with(&self, words: &mut Vec<u64>, write: impl FnOnce(&mut [u64]) -> bool) -> bool {
         words.clear();
         words.resize(self.words(), 0);
-        let mut parts = self.variables.iter().zip(values);
-        let fits = parts.all(|((ty, place), value)| place.write(definitions, &self.terms, *ty, value, words));
+        let fits = write(words);
         words.truncate(self.width().needed(words));
         fits
     }
@@ -228,21 +235,40 @@ impl ValueLayout {
                     place.make_room(definitions, field.ty, part, end);
                 }
             }
-            Self::List { length, slots } => {
+            Self::List { .. } => {
                 let element = element_of(definitions, ty);
-                length.iter_mut().for_each(|length| length.make_room(parts.len() as u64, end));
-                if slots.len() < parts.len() {
-                    // Grow by an eighth: each spare slot slows compiled code, and each growth recompiles it.
-                    slots.resize_with(parts.len() + parts.len() / 8, || Self::new(definitions, element, end));
-                }
-                for (slot, part) in slots.iter_mut().zip(parts) {
+                for (slot, part) in
+                    self.lengthen(definitions, element, parts.len(), end).iter_mut().zip(parts)
+                {
                     slot.make_room(definitions, element, part, end);
                 }
             }
-            Self::Counts(counts) => runs(definitions, ty, parts)
-                .for_each(|(at, n)| counts.entry(at).or_insert_with(|| Bits::new(1, end)).make_room(n, end)),
+            Self::Counts(_) => self.make_room_for_counts(runs(definitions, ty, parts), end),
             Self::Interned(_) => {}
         }
+    }
+
+    /// The first `count` slots of a list, which grows if it has fewer.
+    pub fn lengthen(
+        &mut self,
+        definitions: &Definitions,
+        element: Type,
+        count: usize,
+        end: &mut usize,
+    ) -> &mut [Self] {
+        let Self::List { length, slots } = self else { unreachable!("it is a list") };
+        length.iter_mut().for_each(|length| length.make_room(count as u64, end));
+        if slots.len() < count {
+            // Grow by an eighth: each spare slot slows compiled code, and each growth recompiles it.
+            slots.resize_with(count + count / 8, || Self::new(definitions, element, end));
+        }
+        &mut slots[..count]
+    }
+
+    /// `runs` has ordinals, each with its count.
+    pub fn make_room_for_counts(&mut self, runs: impl Iterator<Item = (u64, u64)>, end: &mut usize) {
+        let Self::Counts(counts) = self else { unreachable!("it has counts") };
+        runs.for_each(|(at, n)| counts.entry(at).or_insert_with(|| Bits::new(1, end)).make_room(n, end));
     }
 }
 

@@ -6,6 +6,7 @@
 mod alphabet;
 mod bits;
 mod compile;
+mod encoding;
 mod generator;
 mod growth;
 mod initial;

@@ -17,14 +17,18 @@ use crate::data::algebra::parts_of;
 use crate::data::syntax::{Name, SourceMessage};
 use crate::data::{Type, Value, VariableId};
 use crate::property::formula::EvaluatedArguments;
-use crate::state_space::{ActionText, Label, Lts, ValueText, ValueTextError, explore_within};
+use crate::state_space::{ActionText, Label, Lts, ValueText, ValueTextError};
 
 /// An action's name, and the sorts of its arguments.
 type ActionDeclaration = (String, Vec<McfSort>);
 
+/// Makes a generated model meet all its labels.
+type Explore<'a> = &'a dyn Fn(&dyn Lts) -> crate::base::message::Result<()>;
+
 #[derive(Default)]
-pub(super) struct ModelLabels<'a> {
+pub(in crate::property) struct ModelLabels<'a> {
     pub model: Option<&'a dyn Lts>,
+    explore: Option<Explore<'a>>,
     is_explored: bool,
     /// The constructors in the known labels, each with its number of fields.
     constructors: Option<HashSet<(String, usize)>>,
@@ -38,9 +42,10 @@ pub(super) struct ModelLabels<'a> {
 }
 
 impl<'a> ModelLabels<'a> {
-    pub fn new(model: Option<&'a dyn Lts>) -> Self {
+    pub fn new(model: Option<&'a dyn Lts>, explore: Explore<'a>) -> Self {
         Self {
             model,
+            explore: Some(explore),
             is_explored: model.is_some_and(|model| model.state_count().is_some()),
             ..Self::default()
         }
@@ -92,8 +97,10 @@ impl<'a> ModelLabels<'a> {
 impl<'a> McfTranslator<'a> {
     /// Makes sure that the labels of the wanted actions are known, by exploring a generated model if need be.
     fn complete_labels(&mut self, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
-        if let Some(model) = self.labels.model.filter(|_| !self.labels.are_known(is_wanted)) {
-            explore_within(model, usize::MAX, self.limits).map_err(McfError::Other)?;
+        if let Some((model, explore)) = self.labels.model.zip(self.labels.explore)
+            && !self.labels.are_known(is_wanted)
+        {
+            explore(model).map_err(McfError::Other)?;
             (self.labels.is_explored, self.labels.constructors) = (true, None);
         }
         Ok(())

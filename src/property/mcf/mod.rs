@@ -36,7 +36,7 @@ use crate::base::message::{Message, Result};
 use crate::base::source::Sources;
 use crate::data::{Expr, ExprKind, Scope, Type};
 use crate::state_space::Lts;
-use labels::ModelLabels;
+pub(super) use labels::ModelLabels;
 use parse::{FormulaAst, read_declarations, read_formula};
 use signature::McfSignature;
 use syntax::Specification;
@@ -77,14 +77,15 @@ fn within_limit<'t>(path: &Path, text: &'t str) -> Result<&'t str> {
 }
 
 impl McfProperty {
-    /// The property for `model`. `sources` has the text of the formula. The outer error is one that no model or
+    /// The property for the model that has `labels`. `sources` has the text of the formula. The outer error is one that no model or
     /// declarations can mend.
     pub fn translate(
         &self,
         sources: &Sources,
-        model: Option<&dyn Lts>,
+        labels: ModelLabels<'_>,
         limits: &Limits,
     ) -> Result<Result<Property>> {
+        let model = labels.model;
         model.map_or(Ok(()), require_suitable)?;
         let (((formula, other_reading), own), mut scope) =
             (&*self.parsed, Scope { sources: sources.clone(), ..Scope::default() });
@@ -99,14 +100,8 @@ impl McfProperty {
         specification.equations.rotate_left(own.equations.len());
         let signature = McfSignature::new(&specification).map_err(|error| error.locate(&scope.sources))?;
         let declared_in = (!files.is_empty()).then(|| files.join(" and "));
-        let mut translator = McfTranslator::new(
-            scope,
-            &specification,
-            signature,
-            declared_in,
-            ModelLabels::new(model),
-            limits,
-        );
+        let mut translator =
+            McfTranslator::new(scope, &specification, signature, declared_in, labels, limits);
         let mut translate = || {
             translator.check_labels()?;
             other_reading.iter().try_for_each(|other| translator.require_one_reading(other, |_| false))?;

@@ -11,7 +11,7 @@ use crate::base::limits::Limits;
 use crate::base::message::{Error, Message, Result};
 use crate::state_space::walk::BATCH;
 use crate::state_space::{
-    LabelId, Lts, StateId, changes_text, label_text, real_run, shows_changes, state_text,
+    LabelId, Lts, StateId, Transition, changes_text, label_text, real_run, shows_changes, state_text,
 };
 
 /// Once the search has met this many states, it visits only those that were stored before it began. Otherwise an
@@ -36,7 +36,7 @@ impl<G: Generator> Generated<G> {
         match Self::once(&self.error_trace, limits, || Ok(self.nearest_error(limits)?.unwrap_or(met.clone())))
         {
             Ok(nearest) => nearest,
-            Err(stop) => met.help(format!("the search for a trace that leads here was stopped: {stop}")),
+            Err(stop) => without_path(met, &stop),
         }
     }
 
@@ -64,58 +64,62 @@ impl<G: Generator> Generated<G> {
             match outcome {
                 Ok(()) => {}
                 Err(Error::Input(error)) if !self.store.is_full() => {
-                    return Ok(Some(error.help(self.describe_path(&queue, next)?)));
+                    let parent = |&at: &usize| Some(queue[at].parent as usize).filter(|&parent| parent != at);
+                    let step = |at: usize| Transition { label: queue[at].label, target: queue[at].state };
+                    let mut path: Vec<_> = std::iter::successors(Some(next), parent).map(step).collect();
+                    path.reverse();
+                    return with_path(*error, self, path[0].target, path.split_off(1)).map(Some);
                 }
                 Err(_) => break,
             }
         }
         Ok(None)
     }
+}
 
-    fn describe_path(&self, queue: &[QueueEntry], last: usize) -> Result<String> {
-        let parent = |&at: &usize| Some(queue[at].parent as usize).filter(|&parent| parent != at);
-        let mut path: Vec<QueueEntry> =
-            std::iter::successors(Some(last), parent).map(|at| queue[at]).collect();
-        path.reverse();
-        if let Some(variables) = self.variables().filter(|variables| variables.is_reduced()) {
-            let (start, steps) =
-                real_run(self, variables, &Vec::from_iter(path.iter().map(|entry| entry.state)))?;
-            path[0].state = start;
-            path[1..]
-                .iter_mut()
-                .zip(steps)
-                .for_each(|(entry, step)| (entry.label, entry.state) = (step.label, step.target));
-        }
-        let steps = path.len() - 1;
-        let mut text = match steps {
-            0 => "this happens in an initial state:".to_owned(),
-            1 => "this happens after 1 step:".to_owned(),
-            _ => format!("this happens after {steps} steps:"),
-        };
-        for (number, &entry @ QueueEntry { state, .. }) in path.iter().enumerate() {
-            if number == 0 {
-                text += &format!("\n   start  {}", state_text(self, state));
-            } else if number <= SHOWN_STEPS || steps - number < SHOWN_STEPS {
-                let source = path[number - 1].state;
-                text += format!("\n{number:>8}  {}", self.describe_step(source, entry)).trim_end();
-            } else if number == SHOWN_STEPS + 1 {
-                text += "\n     ...";
-            }
-        }
-        let end = path[steps].state;
-        if steps > 0 && shows_changes(self, end) {
-            text += &format!("\n     end  {}", state_text(self, end));
-        }
-        Ok(text)
-    }
+/// `error`, with the reason why it has no trace.
+pub(crate) fn without_path(error: Message, stop: &Error) -> Message {
+    error.help(format!("the search for a trace that leads here was stopped: {stop}"))
+}
 
-    /// The label, and what the step changes or else its target.
-    fn describe_step(&self, source: StateId, QueueEntry { state, label, .. }: QueueEntry) -> String {
-        let quoted = format!("\"{}\"", self.labels().get(label).text());
-        let effect = match shows_changes(self, state) {
-            true => changes_text(&self.changes(source, state)),
-            false => self.show_state(state),
-        };
-        format!("{}  {effect}", label_text(&quoted, &(self as &dyn Lts).origin(source, label, state)))
+/// `error`, with the `steps` that lead from `start` to the state that has it.
+pub(crate) fn with_path(
+    error: Message,
+    model: &dyn Lts,
+    mut start: StateId,
+    mut steps: Vec<Transition>,
+) -> Result<Message> {
+    let states = |start, steps: &[Transition]| {
+        Vec::from_iter(std::iter::once(start).chain(steps.iter().map(|step| step.target)))
+    };
+    if let Some(variables) = model.variables().filter(|variables| variables.is_reduced()) {
+        (start, steps) = real_run(model, variables, &states(start, &steps))?;
     }
+    let mut text = match steps.len() {
+        0 => "this happens in an initial state:".to_owned(),
+        1 => "this happens after 1 step:".to_owned(),
+        count => format!("this happens after {count} steps:"),
+    };
+    text += &format!("\n   start  {}", state_text(model, start));
+    for ((source, &step), number) in states(start, &steps).into_iter().zip(&steps).zip(1..) {
+        if number <= SHOWN_STEPS || steps.len() - number < SHOWN_STEPS {
+            text += format!("\n{number:>8}  {}", describe_step(model, source, step)).trim_end();
+        } else if number == SHOWN_STEPS + 1 {
+            text += "\n     ...";
+        }
+    }
+    if let Some(last) = steps.last().filter(|last| shows_changes(model, last.target)) {
+        text += &format!("\n     end  {}", state_text(model, last.target));
+    }
+    Ok(error.help(text))
+}
+
+/// The label, and what the step changes or else its target.
+fn describe_step(model: &dyn Lts, source: StateId, Transition { label, target }: Transition) -> String {
+    let quoted = format!("\"{}\"", model.labels().get(label).text());
+    let effect = match shows_changes(model, target) {
+        true => changes_text(&model.changes(source, target)),
+        false => model.show_state(target),
+    };
+    format!("{}  {effect}", label_text(&quoted, &model.origin(source, label, target)))
 }

@@ -18,6 +18,7 @@ macro_rules! specialised {
     };
 }
 
+mod encoding;
 mod error_trace;
 mod packed;
 mod rust;
@@ -38,8 +39,12 @@ use super::{
 };
 use crate::base::limits::Limits;
 use crate::base::message::{Error, Message, Result};
+use encoding::Transcoder;
 use store::{LookupBatch, MAX_GENERATED_STATES, Store};
 
+pub use encoding::StateEncoding;
+pub(crate) use encoding::{Encoding, RecentParts};
+pub(crate) use error_trace::{with_path, without_path};
 pub(crate) use packed::Packed;
 pub use rust::{Model, OnTheFly};
 pub(crate) use steps::{StepBuffer, Width};
@@ -86,6 +91,19 @@ pub(crate) trait Generator: Send + Sync + Sized {
         workspace: &mut Self::Workspace,
         steps: &mut StepBuffer,
     ) -> Result<()>;
+
+    /// Whether a state has the same words in every process. If not, it needs the next two methods.
+    fn is_canonical(&self) -> bool;
+
+    /// Appends the [canonical encoding](encoding) of `state` to `bytes`. Trailing zeros must not change its meaning.
+    fn encode(&self, _state: &[u64], _workspace: &mut Self::Workspace, _bytes: &mut Vec<u8>) {
+        unreachable!("the words are canonical")
+    }
+
+    /// Replaces the contents of `state` by the words of the state that `bytes` encode.
+    fn decode(&self, _bytes: &[u8], _workspace: &mut Self::Workspace, _state: &mut Vec<u64>) -> Result<()> {
+        unreachable!("the words are canonical")
+    }
 
     /// See [`Lts::attempts`]. Adds each step, one that fails as a loop, and returns the error of each.
     fn attempts(&self, _state: &[u64], _steps: &mut StepBuffer) -> Option<Vec<Option<Box<Message>>>> {
@@ -164,6 +182,7 @@ struct Scratch<W> {
     workspace: W,
     group: Packed,
     batch: LookupBatch,
+    transcoder: Transcoder,
 }
 
 impl<G: Generator> Generated<G> {
@@ -237,20 +256,29 @@ impl<G: Generator> Generated<G> {
     /// Calls `visit` with the transitions of each of `states`, up to the first that fails. No lock is held
     /// meanwhile, so it may use the model.
     fn expand(&self, mut states: &[StateId], visit: RowVisitor<'_>) -> Result<()> {
-        let (cell, width) = (self.scratch.get_or_default(), self.generator.width());
-        let (mut scratch, mut outcome) = (cell.take().unwrap_or_default(), Ok(()));
-        while !states.is_empty() && outcome.is_ok() {
-            outcome = specialised!(width, self.fill_batch(states, &mut scratch, width));
-            debug_assert!(outcome.is_err() || !scratch.batch.steps.ends.is_empty());
-            let mut start = 0;
-            for &end in &scratch.batch.steps.ends {
-                visit(&scratch.batch.transitions[start..end]);
-                start = end;
+        let (width, mut outcome) = (self.generator.width(), Ok(()));
+        self.with_scratch(|scratch| {
+            while !states.is_empty() && outcome.is_ok() {
+                outcome = specialised!(width, self.fill_batch(states, scratch, width));
+                debug_assert!(outcome.is_err() || !scratch.batch.steps.ends.is_empty());
+                let mut start = 0;
+                for &end in &scratch.batch.steps.ends {
+                    visit(&scratch.batch.transitions[start..end]);
+                    start = end;
+                }
+                states = &states[scratch.batch.steps.ends.len()..];
             }
-            states = &states[scratch.batch.steps.ends.len()..];
-        }
+            outcome
+        })
+    }
+
+    #[inline(always)]
+    fn with_scratch<T>(&self, work: impl FnOnce(&mut Scratch<G::Workspace>) -> T) -> T {
+        let cell = self.scratch.get_or_default();
+        let mut scratch = cell.take().unwrap_or_default();
+        let result = work(&mut scratch);
         cell.set(Some(scratch));
-        outcome
+        result
     }
 
     /// Expands the first few of `states`, group by group. While one group is expanded, the processor prefetches
@@ -262,7 +290,7 @@ impl<G: Generator> Generated<G> {
         scratch: &mut Scratch<G::Workspace>,
         width: Width,
     ) -> Result<()> {
-        let Scratch { workspace, group, batch } = scratch;
+        let Scratch { workspace, group, batch, .. } = scratch;
         batch.clear();
         let (mut tables, mut outcome, mut rest) = (self.store.read(), Ok(()), states);
         while !rest.is_empty() && outcome.is_ok() && batch.transitions.len() < BATCH_TRANSITIONS {
@@ -342,11 +370,11 @@ impl<G: Generator> Lts for Generated<G> {
     }
 
     fn origins(&self, state: StateId) -> Vec<StepOrigin> {
-        let cell = self.scratch.get_or_default();
-        let mut scratch = cell.take().unwrap_or_default();
-        let origins = self.generator.origins(&self.words(state), &mut scratch.workspace);
-        cell.set(Some(scratch));
-        origins
+        self.with_scratch(|scratch| self.generator.origins(&self.words(state), &mut scratch.workspace))
+    }
+
+    fn encoding(&self) -> Option<StateEncoding<'_>> {
+        Some(StateEncoding(self))
     }
 
     fn waiting(&self, state: StateId) -> Vec<Participant> {

@@ -7,7 +7,8 @@ use hashbrown::HashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Generated, Generator, Packed, StepBuffer, Width};
+use super::{Generated, Generator, Packed, StateEncoding, StepBuffer, Width};
+use crate::base::bytes::{append_words, read_words};
 use crate::base::limits::Limits;
 use crate::base::message::{Message, Result};
 use crate::state_space::{LabelId, Labels, Lts, RowVisitor, StateId, Transition};
@@ -105,6 +106,14 @@ impl<M: Model> Lts for OnTheFly<M> {
         self.0.labels()
     }
 
+    fn stored_states(&self) -> Option<usize> {
+        self.0.stored_states()
+    }
+
+    fn encoding(&self) -> Option<StateEncoding<'_>> {
+        self.0.encoding()
+    }
+
     fn show_state(&self, state: StateId) -> String {
         self.0.show_state(state)
     }
@@ -126,6 +135,10 @@ impl<M: Model> Generator for Serialised<M> {
 
     fn labels(&self) -> &Labels {
         &self.labels
+    }
+
+    fn is_canonical(&self) -> bool {
+        true
     }
 
     fn initial_states(&self, _: &Limits, steps: &mut StepBuffer) -> Result<()> {
@@ -165,16 +178,14 @@ impl Codec {
     fn push(&mut self, label: LabelId, state: &impl Serialize, steps: &mut StepBuffer) -> Result<()> {
         self.bytes.clear();
         postcard::to_io(state, &mut self.bytes).map_err(unsuitable)?;
-        self.bytes.resize(self.bytes.len().next_multiple_of(size_of::<u64>()), 0);
         self.words.clear();
-        self.words.extend(self.bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)));
+        append_words(&mut self.words, &self.bytes);
         steps.push(label, &self.words);
         Ok(())
     }
 
     fn unpack<S: DeserializeOwned>(&mut self, words: &[u64]) -> Result<S> {
-        self.bytes.clear();
-        self.bytes.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+        read_words(&mut self.bytes, words);
         Ok(postcard::from_bytes(&self.bytes).map_err(unsuitable)?)
     }
 }

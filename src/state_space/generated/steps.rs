@@ -15,7 +15,7 @@ pub(crate) struct StepBuffer {
     /// The number of records.
     pub(super) count: usize,
     /// For each state that has been expanded, how many records there were then.
-    pub(super) ends: Vec<usize>,
+    pub ends: Vec<usize>,
 }
 
 impl StepBuffer {
@@ -106,6 +106,19 @@ impl StepBuffer {
         })
     }
 
+    /// Gives each record its new label, until that fails. The states from that one on then count as not expanded.
+    pub fn relabel(&mut self, mut image: impl FnMut(LabelId) -> Result<LabelId>) -> Result<()> {
+        let mut offset = 0;
+        for position in 0..self.count {
+            let (label, target) = self.record(offset, Width::Variable);
+            let (length, image) = (target.len(), image(label));
+            let image = image.inspect_err(|_| self.ends.retain(|&end| end <= position))?;
+            self.words[offset] ^= u64::from(label.0 ^ image.0);
+            offset += 1 + length;
+        }
+        Ok(())
+    }
+
     /// The targets of the records from `offset` on, if they all have `words` words.
     pub fn targets_from(&self, offset: usize, words: usize) -> impl Iterator<Item = &[u64]> {
         self.records()[offset..].chunks(1 + words).map(|record| &record[1..])
@@ -113,7 +126,7 @@ impl StepBuffer {
 
     /// The label and the target of the record that starts at `offset`.
     #[inline(always)]
-    pub(super) fn record(&self, offset: usize, width: Width) -> (LabelId, &[u64]) {
+    pub fn record(&self, offset: usize, width: Width) -> (LabelId, &[u64]) {
         let header = self.words[offset];
         let length = match width {
             Width::Fixed(length) => length,

@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use super::{Relabelling, Review};
 use crate::base::limits::Limits;
 use crate::base::message::{Message, Result};
+use crate::state_space::generated::{Encoding, StateEncoding, StepBuffer};
 use crate::state_space::label::doubt_internal;
 use crate::state_space::{
     Alphabet, Change, DataSpecification, Internal, Label, LabelId, Labels, Lts, ModelStructure, NamedValue,
@@ -58,10 +59,18 @@ impl Relabelled {
     fn translate(&self, transitions: &[Transition], buffer: &mut Vec<Transition>) -> Result<()> {
         buffer.clear();
         for &Transition { label, target } in transitions {
-            let image = self.images.get(label.index()).unwrap_or_else(|| self.extend_to(label));
-            buffer.push(Transition { label: image.clone()?, target });
+            buffer.push(Transition { label: self.image(label)?, target });
         }
         Ok(())
+    }
+
+    #[inline]
+    fn image(&self, label: LabelId) -> Result<LabelId> {
+        self.images.get(label.index()).unwrap_or_else(|| self.extend_to(label)).clone()
+    }
+
+    fn inner_encoding(&self) -> &dyn Encoding {
+        self.model.encoding().expect("this has an encoding only if its model does").0
     }
 
     #[cold]
@@ -121,6 +130,10 @@ impl Lts for Relabelled {
         Some(ModelStructure { rules: &self.rules, ..inner })
     }
 
+    fn encoding(&self) -> Option<StateEncoding<'_>> {
+        self.model.encoding().map(|_| StateEncoding(self))
+    }
+
     fn stored_states(&self) -> Option<usize> {
         self.model.stored_states()
     }
@@ -165,5 +178,20 @@ impl Lts for Relabelled {
 
     fn warnings(&self) -> &[Message] {
         &self.warnings
+    }
+}
+
+impl Encoding for Relabelled {
+    fn encoded_successors(&self, states: &[StateId], steps: &mut StepBuffer) -> Result<()> {
+        let expanded = self.inner_encoding().encoded_successors(states, steps);
+        steps.relabel(|label| self.image(label)).and(expanded)
+    }
+
+    fn store(&self, steps: &mut StepBuffer, transitions: &mut Vec<Transition>) -> Result<()> {
+        self.inner_encoding().store(steps, transitions)
+    }
+
+    fn encode(&self, state: StateId) -> Vec<u64> {
+        self.inner_encoding().encode(state)
     }
 }

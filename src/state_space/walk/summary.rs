@@ -9,7 +9,7 @@ use super::Reachable;
 use super::livelocks::{InternalSteps, count_livelocks};
 use crate::base::limits::Limits;
 use crate::base::message::Result;
-use crate::state_space::{LabelId, Lts, Transition, ambiguous_internal};
+use crate::state_space::{LabelId, Labels, Lts, Transition, ambiguous_internal};
 
 /// Figures about the reachable part of a model.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -26,6 +26,23 @@ pub struct Summary {
     pub deadlocks: u64,
     /// The states from which internal steps can go on for ever.
     pub livelocks: u64,
+}
+
+impl Summary {
+    /// The figures that follow from the number of transitions that each label `uses`.
+    pub(crate) fn of_transitions(labels: &Labels, uses: &[u64]) -> Self {
+        let mut gates = BTreeMap::<&str, u64>::new();
+        for ((_, label), &count) in labels.iter().zip(uses).filter(|&(_, &count)| count > 0) {
+            let own: BTreeSet<&str> = label.gates().collect();
+            own.into_iter().for_each(|gate| *gates.entry(gate).or_default() += count);
+        }
+        Self {
+            transitions: uses.iter().sum(),
+            labels: uses.iter().filter(|&&count| count > 0).count() as u64,
+            gates: gates.into_iter().map(|(gate, count)| (gate.to_owned(), count)).collect(),
+            ..Self::default()
+        }
+    }
 }
 
 /// Explores the whole of `model`. Fails if it is not clear which steps are internal.
@@ -58,21 +75,11 @@ pub fn summarise(model: &dyn Lts, limits: &Limits) -> Result<Summary> {
     for labels in by_thread {
         uses.iter_mut().zip(labels.into_inner()).for_each(|(total, (count, _))| *total += count);
     }
-
-    let transitions = uses.iter().sum();
-    let (mut gates, mut labels) = (BTreeMap::<&str, u64>::new(), 0);
-    for ((_, label), count) in model.labels().iter().zip(uses).filter(|&(_, count)| count > 0) {
-        let own: BTreeSet<&str> = label.gates().collect();
-        own.into_iter().for_each(|gate| *gates.entry(gate).or_default() += count);
-        labels += 1;
-    }
     Ok(Summary {
         states: reachable.states.len() as u64,
-        transitions,
-        labels,
-        gates: gates.into_iter().map(|(gate, count)| (gate.to_owned(), count)).collect(),
         deadlocks: tallies.iter().map(|tally| tally.deadlocks).sum(),
         livelocks: count_livelocks(internal, &reachable, limits)?,
+        ..Summary::of_transitions(model.labels(), &uses)
     })
 }
 

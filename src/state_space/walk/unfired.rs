@@ -29,7 +29,7 @@ pub fn unfired_actions(model: &dyn Lts, summary: Option<&Summary>, limits: &Limi
         visible.filter(|gate| !fired.contains(gate) && !hidden.contains(gate)).collect();
     // A network does not know the actions behind all the internal steps of its components.
     if states <= DESCRIBED_STATES && model.structure().is_none() {
-        unfired.extend(behind_no_step(hidden, model, states, limits)?);
+        unfired.extend(behind_no_step(hidden, model, limits)?);
     }
     // Any process of LNT may end with `exit`, and most are not meant to.
     unfired.retain(|&gate| {
@@ -38,16 +38,17 @@ pub fn unfired_actions(model: &dyn Lts, summary: Option<&Summary>, limits: &Limi
     Ok(unfired.into_iter().map(str::to_owned).collect())
 }
 
-/// Those of the `hidden` gates that are known to be behind no internal step of the model's `states`.
+/// Those of the `hidden` gates that are known to be behind no internal step of the model.
 fn behind_no_step<'a>(
     mut hidden: BTreeSet<&'a str>,
     model: &dyn Lts,
-    states: usize,
     limits: &Limits,
 ) -> Result<BTreeSet<&'a str>> {
     let mut buffer = Vec::new();
-    for state in (0..states).map(StateId::new) {
-        if hidden.is_empty() {
+    // One of several workers has only a share of the states at first, and meets the others here.
+    for state in (0..).take_while(|&state| Some(state) < model.stored_states()).map(StateId::new) {
+        if hidden.is_empty() || state.index() >= DESCRIBED_STATES {
+            hidden.clear();
             break;
         }
         limits.poll(0)?;

@@ -62,6 +62,12 @@ impl<'a> Instantiator<'a> {
         self.resolve(self.pbes.system.root, BlockId::default(), completion)
     }
 
+    /// The node with this identity, and these values of its live variables.
+    pub fn node_with(&mut self, identity: NodeKey, values: &[Slot]) -> NodeId {
+        self.environment.load(self.pbes.live(identity.term), values);
+        self.nodes.intern(self.pbes, identity, &self.environment)
+    }
+
     /// Works out the shape of a node.
     pub fn unfold(&mut self, node: NodeId) {
         debug_assert!(matches!(self.nodes.shapes[node.index()], NodeShape::Unknown), "unfolded once");

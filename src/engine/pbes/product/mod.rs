@@ -11,6 +11,7 @@ mod expand;
 mod fairness;
 mod growth;
 mod indexes;
+mod names;
 mod probability;
 
 use super::Pbes;
@@ -107,6 +108,45 @@ impl<'a> ProductGraph<'a> {
         pbes.live(closure.term).iter().copied().zip(nodes.values(pbes, closure))
     }
 
+    /// [`BooleanGraph::expand`], given the transitions of the vertex's state. Their targets only go into the edges.
+    #[inline(always)]
+    pub fn expand_with(
+        &mut self,
+        vertex: Vertex,
+        transitions: &[Transition],
+        expansion: &mut VertexExpansion,
+    ) -> Result<VertexForm> {
+        let mut cursor = Cursor::at(vertex.node);
+        let mut observed = ObserverBatch::new(self.model, std::slice::from_ref(&vertex));
+        expansion.clear();
+        loop {
+            expansion.edges.clear();
+            match self.expand_in(vertex, &mut cursor, transitions, &mut observed, expansion) {
+                Ok(form) => return Ok(form),
+                Err(miss) => self.fill(miss, vertex.state, transitions)?,
+            }
+        }
+    }
+
+    /// The same for [`BooleanGraph::try_expand`], with a row of transitions for each vertex.
+    pub fn try_expand_with<'t, V: Visitor>(
+        &self,
+        vertices: &[Vertex],
+        mut rows: impl Iterator<Item = &'t [Transition]>,
+        visitor: &mut V,
+        mut done: impl FnMut(&mut V, Option<VertexForm>),
+    ) {
+        for batch in vertices.chunks(BATCH) {
+            let mut observed = ObserverBatch::new(self.model, batch);
+            for (&vertex, transitions) in batch.iter().zip(&mut rows) {
+                let form =
+                    self.expand_in(vertex, &mut Cursor::at(vertex.node), transitions, &mut observed, visitor);
+                observed.position += 1;
+                done(visitor, form.ok());
+            }
+        }
+    }
+
     /// Computes and caches what an expansion in `state` has missed.
     #[inline(never)]
     fn fill(&mut self, miss: Miss, state: StateId, transitions: &[Transition]) -> Result<()> {
@@ -185,16 +225,7 @@ impl BooleanGraph for ProductGraph<'_> {
     fn expand(&mut self, vertex: Vertex, expansion: &mut VertexExpansion) -> Result<VertexForm> {
         let mut buffer = std::mem::take(&mut self.transitions);
         let transitions = successors_or_trace(self.model, vertex.state, &mut buffer, &self.limits)?;
-        let mut cursor = Cursor::at(vertex.node);
-        let mut observed = ObserverBatch::new(self.model, std::slice::from_ref(&vertex));
-        expansion.clear();
-        let form = loop {
-            expansion.edges.clear();
-            match self.expand_in(vertex, &mut cursor, transitions, &mut observed, expansion) {
-                Ok(form) => break form,
-                Err(miss) => self.fill(miss, vertex.state, transitions)?,
-            }
-        };
+        let form = self.expand_with(vertex, transitions, expansion)?;
         self.transitions = buffer;
         Ok(form)
     }

@@ -15,7 +15,7 @@ use super::routes::{Destination, NONE, Route, Routes};
 use super::tree::{Operator, OperatorId};
 use super::{Component, Network};
 use crate::base::message::{Message, Result};
-use crate::state_space::generated::StepBuffer;
+use crate::state_space::generated::{RecentParts, StepBuffer};
 use crate::state_space::{LabelId, StateId, Transition};
 use wide::{WIDE, WideStates};
 
@@ -81,6 +81,8 @@ pub(crate) struct Product {
     fallible: Vec<usize>,
     /// Only while [`Product::records`] runs.
     records: Option<Vec<StepRecord>>,
+    /// By component, for the canonical encoding.
+    pub(super) recent: Vec<RecentParts>,
 }
 
 impl Product {

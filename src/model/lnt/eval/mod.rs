@@ -3,6 +3,7 @@
 mod comparisons;
 mod domains;
 mod drafts;
+mod encoding;
 mod expressions;
 mod lists;
 mod matching;
@@ -18,7 +19,7 @@ use super::table::{RecentWords, WordTable};
 use crate::base::source::Span;
 use crate::base::stack::with_room;
 use crate::data::syntax::SourceMessage;
-use crate::data::{EvalErrorKind, MAX_CALL_DEPTH};
+use crate::data::{EvalErrorKind, MAX_CALL_DEPTH, Value};
 use drafts::Draft;
 
 pub(super) use domains::Tuples;
@@ -40,6 +41,8 @@ pub(super) struct Heap {
     domains: Vec<OnceLock<Vec<u64>>>,
     /// For each function without parameters, its result.
     constants: Vec<OnceLock<u64>>,
+    /// For each type, whether its words are the same in every process.
+    plain: Vec<bool>,
 }
 
 /// Where a thread is. Its frame is on top of the interpreter's stack.
@@ -93,9 +96,14 @@ impl CycleDetector {
 
 impl Heap {
     pub fn new(program: &LntProgram) -> Self {
+        // The number 0 also stands for a string that is not set, and for the renaming of a thread that has stopped.
+        let renamings = WordTable::default();
+        renamings.intern(&[]);
+        program.strings.intern(&Value::string(""));
         Self {
             terms: WordTable::default(),
-            renamings: WordTable::default(),
+            renamings,
+            plain: encoding::plain_types(&program.types),
             domains: vec![OnceLock::new(); program.types.0.len()],
             constants: vec![OnceLock::new(); program.routines.len()],
         }

@@ -14,12 +14,14 @@
 //! | `open_offers`, `masks` | the values to try where none of them sends one |
 //! | `combine` | the local states that they reach with given values |
 //! | `steps` | the transitions of the root |
+//! | `encoding` | a state as other processes read it |
 //! | `describe`, `alphabet` | states, steps and labels, for people |
 
 mod alphabet;
 mod cache;
 mod combine;
 mod describe;
+mod encoding;
 mod masks;
 mod open_offers;
 mod record;
@@ -44,6 +46,7 @@ use crate::state_space::{Alphabet, Change, LabelId, Labels, NamedValue, Particip
 use cache::MoveCache;
 use combine::Combinations;
 use describe::Cause;
+use encoding::RecentEncodings;
 use masks::MaskStack;
 use shape::ForkShape;
 use synchronise::Rendezvous;
@@ -77,6 +80,7 @@ pub(super) struct LntWorkspace {
     rendezvous: Rendezvous,
     combinations: Combinations,
     masks: MaskStack,
+    recent: RecentEncodings,
     /// The record that was written last.
     record: Vec<u64>,
     /// The steps of the state so far: their labels, and their targets.
@@ -209,6 +213,20 @@ impl Generator for LntSystem {
             work.for_each_distinct_step(|_, label, target| _ = steps.push(label, target));
             Ok(())
         })
+    }
+
+    fn is_canonical(&self) -> bool {
+        false
+    }
+
+    fn encode(&self, state: &[u64], work: &mut LntWorkspace, bytes: &mut Vec<u8>) {
+        self.explore(work, |explorer| explorer.encode(state, bytes));
+    }
+
+    fn decode(&self, bytes: &[u8], work: &mut LntWorkspace, state: &mut Vec<u64>) -> Result<()> {
+        self.explore(work, |explorer| explorer.decode(bytes));
+        state.clone_from(&work.record);
+        Ok(())
     }
 
     fn show_state(&self, state: &[u64]) -> String {

@@ -89,8 +89,11 @@ impl<'a> Explorer<'a> {
         self.spliced(self.children(&key, leaves))
     }
 
-    fn children(&self, key: &[u64], leaves: Vec<LocalId>) -> Children<'a> {
-        let shape_number = self.system.shapes.intern_with(key, || ForkShape::new(self.system, key));
+    pub(super) fn children(&self, key: &[u64], leaves: Vec<LocalId>) -> Children<'a> {
+        self.with_shape(self.system.shapes.intern_with(key, || ForkShape::new(self.system, key)), leaves)
+    }
+
+    pub(super) fn with_shape(&self, shape_number: u32, leaves: Vec<LocalId>) -> Children<'a> {
         Children { shape_number, shape: self.system.shapes.beside(shape_number), leaves }
     }
 

@@ -1,0 +1,254 @@
+//! The explored part of a block, which is solved backwards by counters (Andersen, TCS 1994), in stages.
+//!
+//! One value *spreads*: in a block with a single sign, the one that no cycle has, and in a search for cycles, its goal.
+//! A stage explores breadth first until the region is four times as large. It then spreads that value from the vertices
+//! that have it, and spreads it again, on trial, from those that are not yet expanded. What neither reaches has the
+//! other value. So a verdict that rests on a small part of the graph ends the search early.
+//!
+//! Invariant: a stage settles every vertex that the region decides. The region is emptied when none is left open.
+//!
+//! Cost: linear in the explored graph, apart from [cycles](super::cycles). A vertex takes 20 bytes, and an edge 16.
+
+use super::cycles::fair_core;
+use super::duties::Duties;
+use super::incoming::{Incoming, Source};
+use crate::base::logic::{BlockId, BlockKind, Junction};
+use crate::base::message::Result;
+use crate::distributed::batch::{Batch, Form, Part};
+use crate::distributed::worker::Worker;
+use crate::engine::solve::{BooleanGraph, Vertex, VertexStatus};
+
+/// The vertices that all workers together expand in the first stage.
+const FIRST_STAGE: usize = if cfg!(debug_assertions) { 4 } else { 1024 };
+const GROWTH: usize = 4;
+
+/// Two values of [`Region::lacking`].
+const SETTLED: u32 = 0;
+const UNEXPANDED: u32 = u32::MAX;
+
+/// If solving a block is a search for a cycle, the value that one gives.
+pub(in crate::distributed) fn cycle_goal(kind: BlockKind) -> Option<bool> {
+    kind.junction.map(Junction::decisive).filter(|&goal| kind.cycles_can_be(goal))
+}
+
+#[derive(Default)]
+pub(in crate::distributed) struct Region {
+    block: BlockId,
+    spreading: bool,
+    /// By row.
+    vertices: Vec<Vertex>,
+    /// By row, how many more successors must have the value that spreads.
+    lacking: Vec<u32>,
+    incoming: Incoming,
+    /// If not every cycle is a goal.
+    duties: Option<Duties>,
+    /// The rows before this have been taken for expansion.
+    taken: usize,
+    /// The rows that wait for a condition, and those that may try again.
+    waiting: Vec<(u32, Vertex)>,
+    retries: Vec<u32>,
+    /// The edges into unsolved vertices of other blocks.
+    leaves: Vec<(Vertex, Source)>,
+    /// The rows that have the value that spreads, and the edges into such vertices, whose sources do not know it yet.
+    news: (Vec<u32>, Vec<Source>),
+    /// The rows of all workers, after the latest stage.
+    size: usize,
+}
+
+impl Region {
+    pub fn new(block: BlockId, kind: BlockKind) -> Self {
+        let spreading = cycle_goal(kind).unwrap_or(!kind.cycles_can_be(true));
+        Self {
+            block,
+            spreading,
+            duties: (kind.fair || kind.alternates()).then(Duties::default),
+            ..Self::default()
+        }
+    }
+
+    /// Solves the `roots` of all workers, or only until one has the value `until`.
+    pub fn solve(
+        &mut self,
+        worker: &mut Worker<'_, '_>,
+        roots: &[Vertex],
+        until: Option<bool>,
+    ) -> Result<()> {
+        let kind = worker.kind(self.block);
+        roots.iter().try_for_each(|&root| self.row(worker, root).map(drop))?;
+        loop {
+            self.grow(worker, FIRST_STAGE.max((GROWTH - 1) * self.size))?;
+            let leaves: Vec<Vertex> = self.leaves.iter().map(|leaf| leaf.0).collect();
+            // The operands at the top of a formula are solved from left to right, and only as far as needed.
+            match kind.outermost && kind.priorities.is_none() {
+                true => _ = worker.solve_one_block(&leaves, None)?,
+                false => worker.solve(&leaves, None)?,
+            }
+            for (vertex, source) in std::mem::take(&mut self.leaves) {
+                self.add_edge(worker, source, vertex)?;
+            }
+            self.settle(worker, cycle_goal(kind).is_some())?;
+            let counts = [
+                self.vertices.len(),
+                self.lacking.iter().filter(|&&count| count != SETTLED).count(),
+                roots.iter().filter(|&&root| worker.known(root).is_none()).count(),
+                usize::from(worker.has_value(roots, until)),
+            ];
+            let [size, open, open_roots, found] = worker.cluster.sum(counts)?;
+            self.size = size;
+            if open == 0 {
+                *self = Self::new(self.block, kind);
+            }
+            if open_roots == 0 || found > 0 {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The row of an unsettled vertex of the block, which is added if it is new.
+    #[inline]
+    fn row(&mut self, worker: &mut Worker<'_, '_>, vertex: Vertex) -> Result<u32> {
+        if let VertexStatus::Open(row) = worker.share.statuses.status(vertex) {
+            return Ok(row);
+        }
+        let row = worker.share.statuses.open(vertex, self.vertices.len())?;
+        self.vertices.push(vertex);
+        self.lacking.push(UNEXPANDED);
+        self.incoming.add_row();
+        Ok(row)
+    }
+
+    #[inline]
+    fn add_edge(&mut self, worker: &mut Worker<'_, '_>, source: Source, own: Vertex) -> Result<()> {
+        match worker.known(own) {
+            Some(value) => self.news.1.extend((value == self.spreading).then_some(source)),
+            None if worker.block(own) != self.block => self.leaves.push((own, source)),
+            None => {
+                let row = self.row(worker, own)?;
+                self.incoming.add(row, source)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Expands about `budget` vertices on all workers together, or all that there are.
+    fn grow(&mut self, worker: &mut Worker<'_, '_>, mut budget: usize) -> Result<()> {
+        let mut batch = Batch::default();
+        while budget > 0 {
+            let room = batch.capacity.min(budget.div_ceil(worker.cluster.size()));
+            let mut rows = self.retries.split_off(self.retries.len().saturating_sub(room));
+            let new = self.taken..self.vertices.len().min(self.taken + room - rows.len());
+            self.taken = new.end;
+            rows.extend(new.map(|row| row as u32));
+            batch.expand(worker, &Vec::from_iter(rows.iter().map(|&row| self.vertices[row as usize])))?;
+            batch.parts_mut().try_for_each(|(first, part)| self.record(worker, &rows[first..], part))?;
+            let (arrivals, [expanded, waiting]) =
+                batch.send(worker, true, [rows.len(), self.waiting.len()])?;
+            worker.solver.count(expanded as u64)?;
+            for own in &arrivals {
+                for (vertex, &tag) in own.vertices().zip(&own.tags) {
+                    self.add_edge(worker, Source::of(own.sender, tag), vertex)?;
+                }
+            }
+            budget = budget.saturating_sub(expanded);
+            if waiting > 0 && (expanded == 0 || budget == 0) {
+                let (rows, conditions): (Vec<_>, Vec<_>) = self.waiting.drain(..).unzip();
+                worker.solve(&conditions, None)?;
+                self.retries.extend(rows);
+            } else if expanded == 0 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets the counters of the first `rows` from their expansions in `part`, and tags their edges.
+    fn record(&mut self, worker: &mut Worker<'_, '_>, rows: &[u32], part: &mut Part) -> Result<()> {
+        let rank = worker.cluster.rank() as u32;
+        part.tags.resize(part.edges.len(), 0);
+        for (at, &row) in rows.iter().enumerate().take(part.rows.len()) {
+            let (vertex, edges) = (self.vertices[row as usize], part.rows[at].edges.clone());
+            let decisive = match part.rows[at].form {
+                Form::Junction(junction) => junction.decisive(),
+                Form::Waiting(node) => {
+                    self.waiting.push((row, Vertex { node, ..vertex }));
+                    continue;
+                }
+                Form::Missed => unreachable!("the batch is complete"),
+            };
+            let constants =
+                || part.edges[edges.clone()].iter().map(|edge| worker.graph().constant(edge.to.node));
+            let (is_decided, variables) = (
+                constants().any(|value| value == Some(decisive)),
+                constants().filter(Option::is_none).count(),
+            );
+            if is_decided || variables == 0 {
+                let value = decisive == is_decided;
+                worker.decide(vertex, value);
+                self.news.0.extend((value == self.spreading).then_some(row));
+                (self.lacking[row as usize], part.rows[at].edges) = (SETTLED, 0..0);
+                continue;
+            }
+            self.lacking[row as usize] = if decisive == self.spreading { 1 } else { variables as u32 };
+            let labels = part.transitions(at).iter().map(|transition| transition.label);
+            let class =
+                self.duties.as_mut().map(|duties| duties.class(worker, vertex.node, labels)).transpose()?;
+            for position in edges {
+                let edge = part.edges[position];
+                let duty = self
+                    .duties
+                    .as_mut()
+                    .zip(class)
+                    .map(|(duties, class)| duties.number(worker, class, part.label(at, edge)));
+                let source = Source { rank, row, duty: duty.unwrap_or(0) };
+                part.tags[position] = source.tag();
+                if edge.step.is_none() {
+                    self.add_edge(worker, source, edge.to)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Settles all that the region decides.
+    fn settle(&mut self, worker: &mut Worker<'_, '_>, seeks_cycles: bool) -> Result<()> {
+        self.spread_news(worker)?;
+        if seeks_cycles {
+            let candidates = self.lacking.iter().map(|&count| count == 1).collect();
+            self.news.0 = fair_core(worker, &self.incoming, self.duties.as_ref(), candidates)?;
+            for &row in &self.news.0 {
+                self.lacking[row as usize] = SETTLED;
+                worker.settle(self.vertices[row as usize], self.spreading);
+            }
+            self.spread_news(worker)?;
+        }
+        let mut on_trial = self.lacking.clone();
+        let unexpanded =
+            (0..on_trial.len() as u32).filter(|&row| on_trial[row as usize] == UNEXPANDED).collect();
+        let doubts = (unexpanded, self.leaves.iter().map(|leaf| leaf.1).collect());
+        self.incoming.spread(worker, doubts, None, |_, source, _| count_down(&mut on_trial, source))?;
+        for (row, _) in
+            on_trial.iter().enumerate().filter(|&(_, &count)| count != SETTLED && count != UNEXPANDED)
+        {
+            self.lacking[row] = SETTLED;
+            worker.settle(self.vertices[row], !self.spreading);
+        }
+        Ok(())
+    }
+
+    fn spread_news(&mut self, worker: &mut Worker<'_, '_>) -> Result<()> {
+        self.incoming.spread(worker, std::mem::take(&mut self.news), None, |worker, source, _| {
+            let is_decided = count_down(&mut self.lacking, source);
+            if is_decided {
+                worker.decide(self.vertices[source.row as usize], self.spreading);
+            }
+            is_decided
+        })
+    }
+}
+
+/// Takes one off the count of `source`, and says whether that was the last.
+#[inline]
+pub(super) fn count_down(counts: &mut [u32], source: Source) -> bool {
+    let count = &mut counts[source.row as usize];
+    std::mem::replace(count, count.saturating_sub(1)) == 1
+}

@@ -1,6 +1,8 @@
 //! The `.plts` language.
 
 mod actions;
+#[path = "../distributed/cluster.rs"]
+mod cluster;
 mod command_line;
 mod errors;
 mod execution;
@@ -20,6 +22,7 @@ mod robustness;
 mod sets;
 mod store;
 mod symmetry;
+mod workers;
 
 use evaluator::automaton::{Execution, Instance, Model};
 use evaluator::data::Value;

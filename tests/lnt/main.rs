@@ -1,6 +1,8 @@
 //! Models in LNT.
 
 mod behaviours;
+#[path = "../distributed/cluster.rs"]
+mod cluster;
 mod commands;
 mod dialects;
 mod errors;

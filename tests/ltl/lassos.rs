@@ -42,7 +42,7 @@ fn go_on_fairly<'a>(model: &'a Model, mut steps: Vec<(usize, &'a str)>, mut stat
 }
 
 /// Whether `trace` is a path of the model, and `formula` fails on the run that it shows.
-fn refutes(trace: &Trace, formula: &Formula, model: &Model, lts: &dyn Lts) -> bool {
+pub fn refutes(trace: &Trace, formula: &Formula, model: &Model, lts: &dyn Lts) -> bool {
     let points = std::iter::once(&trace.start).chain(trace.steps.iter().map(|(_, point)| point));
     let number = |shown: String| shown.trim_start_matches("s = ").parse::<usize>().unwrap();
     let states: Vec<usize> = points.map(|point| number(lts.show_state(point.state))).collect();

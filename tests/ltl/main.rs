@@ -1,10 +1,13 @@
 //! LTL and the fairness library, against direct searches of small models.
 
+#[path = "../distributed/cluster.rs"]
+mod cluster;
 mod fairness;
 mod formula;
 mod language;
 mod lassos;
 mod variables;
+mod workers;
 
 use evaluator::{
     CheckOptions, Explain, Explicit, Limits, Logic, Lts, Outcome, ParseOptions, Property, ReadOptions,
@@ -88,10 +91,14 @@ fn check_automaton<T>(
     formula: &str,
     read: impl FnOnce(&dyn Lts, Result<Outcome>) -> T,
 ) -> T {
+    let (lts, property) = open_automaton(text, logic, formula);
+    read(&*lts, property.and_then(|property| evaluator::check(&*lts, &property, &explaining())))
+}
+
+fn open_automaton(text: &str, logic: Logic, formula: &str) -> (Box<dyn Lts>, Result<Property>) {
     let instance = automaton::Model::parse("test.plts", text).and_then(|model| model.instantiate(&[]));
     let instance = instance.unwrap_or_else(|error| panic!("{error}"));
     let property =
         Property::parse_in(logic, "test", formula, &ParseOptions { scope: instance.scope(), ..options() });
-    let lts = instance.explore(&Limits::default());
-    read(&*lts, property.and_then(|property| evaluator::check(&*lts, &property, &explaining())))
+    (instance.explore(&Limits::default()), property)
 }

@@ -1,5 +1,7 @@
 //! mCRL2's formulas: their meanings, their refusals, and random ones against a naive evaluator.
 
+#[path = "../distributed/cluster.rs"]
+mod cluster;
 mod command;
 mod data;
 mod formulas;

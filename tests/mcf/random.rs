@@ -1,7 +1,9 @@
 //! Random formulas with data agree with the naive evaluator, or are refused for an infinite quantifier.
 
+use evaluator::{Logic, ParseOptions, Property};
 use fastrand::Rng;
 
+use crate::cluster::{compare_check, generated, holds, on_seeds};
 use crate::naive::{Graph, Number, Tree, bag_text};
 use crate::verdict;
 
@@ -97,24 +99,29 @@ fn formula(random: &mut Rng, depth: usize, context: &Context) -> Box<Tree> {
     })
 }
 
+/// A graph, its `.aut` text, and a formula.
+fn case(seed: u64) -> (Graph, String, Tree) {
+    let (random, states) = (&mut Rng::with_seed(seed), 3);
+    let mut edge =
+        |_| (random.usize(..states), bag(random, |random| random.usize(..3)), random.usize(..states));
+    let mut graph = Graph { states, edges: (0..9).map(&mut edge).collect() };
+    let mut model = format!("des (0,{},{states})\n", graph.edges.len());
+    for (from, label, to) in &mut graph.edges {
+        let text =
+            bag_text(label.iter().map(|(name, all)| (*name, all.iter().map(usize::to_string).collect())));
+        model += &format!("({from},\"{text}\",{to})\n");
+        label.sort();
+    }
+    let body = formula(random, 1 + seed as usize % 4, &Context { variables: 1, ..Context::default() });
+    (graph, model, Tree::Quantifier(random.bool(), 0, body))
+}
+
 #[test]
 fn random_formulas_agree_with_the_definitions() {
     let rounds: u64 = std::env::var("MCF_ROUNDS").map_or(1500, |rounds| rounds.parse().unwrap());
     let mut verdicts = [0; 2];
     for seed in 0..rounds {
-        let (random, states) = (&mut Rng::with_seed(seed), 3);
-        let mut edge =
-            |_| (random.usize(..states), bag(random, |random| random.usize(..3)), random.usize(..states));
-        let mut graph = Graph { states, edges: (0..9).map(&mut edge).collect() };
-        let mut model = format!("des (0,{},{states})\n", graph.edges.len());
-        for (from, label, to) in &mut graph.edges {
-            let text =
-                bag_text(label.iter().map(|(name, all)| (*name, all.iter().map(usize::to_string).collect())));
-            model += &format!("({from},\"{text}\",{to})\n");
-            label.sort();
-        }
-        let body = formula(random, 1 + seed as usize % 4, &Context { variables: 1, ..Context::default() });
-        let tree = Tree::Quantifier(random.bool(), 0, body);
+        let (graph, model, tree) = case(seed);
         let (text, specification) =
             (tree.text(0, 0), ["", "act a, b: Nat; c: Nat # Nat; i;"][seed as usize / 4 % 2]);
         match verdict(&model, specification, &text) {
@@ -134,4 +141,20 @@ fn random_formulas_agree_with_the_definitions() {
         }
     }
     assert!(verdicts.iter().all(|&count| count > rounds / 4), "{verdicts:?}");
+}
+
+#[test]
+fn several_workers_agree_with_one_process() {
+    let share = on_seeds(100, |cluster, seed| {
+        let (_, model, tree) = case(seed);
+        let text = tree.text(0, 0);
+        let parse = || Property::parse_in(Logic::Mcf, "p.mcf", &text, &ParseOptions::default()).unwrap();
+        holds(
+            &compare_check(cluster, &format!("seed {seed}: {text}\n{model}"), || {
+                (generated(&model), parse())
+            })
+            .0,
+        )
+    });
+    assert!((0.2..0.8).contains(&share), "{share}");
 }

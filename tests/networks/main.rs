@@ -1,5 +1,7 @@
 //! Generated models: `.exp` networks, and models that are written in Rust.
 
+#[path = "../distributed/cluster.rs"]
+mod cluster;
 mod command;
 mod compositional;
 mod failures;

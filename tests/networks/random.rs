@@ -4,6 +4,7 @@ use evaluator::lts::{summarise, write_aut};
 use evaluator::{CheckOptions, Explicit, Lts, ParseOptions, Property, Verdict, check};
 use fastrand::Rng;
 
+use crate::cluster::{compare_check, compare_summary, on_seeds};
 use crate::naive::{Behaviour, Element, Selection};
 use crate::{Folder, explore, families};
 
@@ -168,11 +169,26 @@ pub fn holds(model: &dyn Lts, property: &Property) -> bool {
     matches!(check(model, property, &CheckOptions::default()).unwrap().verdict, Verdict::True)
 }
 
+fn properties() -> [Property; 3] {
+    ["[ true* ] < true > true", "< true* . \"a\" . tau* . \"b\" > @", "mu X . [ not { b ?any } ] X"]
+        .map(|text| Property::parse("test", text, &ParseOptions::default()).unwrap())
+}
+
+#[test]
+fn several_workers_agree_with_one_process() {
+    let rich = on_seeds(40, |cluster, seed| {
+        let folder = Folder::new();
+        let text = network(&folder, seed, 2);
+        let (open, case) = (|| folder.open(&text).unwrap(), format!("seed {seed}: {text}"));
+        compare_check(cluster, &case, || (open(), properties()[seed as usize % 3].clone())).0.unwrap();
+        compare_summary(cluster, &case, open)
+    });
+    assert!(rich > 0.05, "{rich}");
+}
+
 #[test]
 fn the_lazy_product_is_the_naive_one_and_checks_like_its_file() {
-    let formulas =
-        ["[ true* ] < true > true", "< true* . \"a\" . tau* . \"b\" > @", "mu X . [ not { b ?any } ] X"];
-    let properties = formulas.map(|text| Property::parse("test", text, &ParseOptions::default()).unwrap());
+    let properties = properties();
     let (folder, mut rich) = (Folder::new(), 0);
     for seed in 0..1000 {
         let mut author = Author { rng: Rng::with_seed(seed), folder: &folder, components: 0, values: 0 };

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use evaluator::diagnostic::{Diagnostic, Ending, Trace};
 use evaluator::lts::{LabelId, StateId};
 use evaluator::{
-    CheckOptions, Error, Explain, Explicit, Limits, Lts, ParseOptions, Property, ReadOptions, Strategy,
-    Verdict, check,
+    CheckOptions, Error, Explain, Explicit, Limits, Lts, Outcome, ParseOptions, Property, ReadOptions,
+    Strategy, Verdict, check,
 };
 
 use crate::case::Case;
@@ -46,19 +46,21 @@ fn ensure(holds: bool, kind: &'static str, detail: impl FnOnce() -> String) -> R
     if holds { Ok(()) } else { Err(CaseError::new(kind, detail())) }
 }
 
+pub fn parse(case: &Case) -> evaluator::Result<Property> {
+    let constants = vec![(CONSTANT.0.to_owned(), CONSTANT.1.to_owned())];
+    Property::parse("case.mcl", &case.text, &ParseOptions { constants, ..Default::default() })
+}
+
 /// Checks `case` with every strategy.
 pub fn judge(case: &Case) -> Result<(), CaseError> {
     catch_unwind(AssertUnwindSafe(|| {
-        let constants = vec![(CONSTANT.0.to_owned(), CONSTANT.1.to_owned())];
-        let property =
-            Property::parse("case.mcl", &case.text, &ParseOptions { constants, ..Default::default() })
-                .map_err(|error| CaseError::new("the formula is refused", error))?;
+        let property = parse(case).map_err(|error| CaseError::new("the formula is refused", error))?;
         let lts = Explicit::parse("case.aut", &case.model.to_string(), &ReadOptions::default())
             .map_err(|error| CaseError::new("the model is refused", error))?;
-        let trial = Trial { case, lts, property, expected: naive::verdict(&case.model, &case.formula) };
+        let trial = Trial { case, lts: &lts, expected: naive::verdict(&case.model, &case.formula) };
         STRATEGIES.into_iter().try_for_each(|strategy| {
             trial
-                .run(strategy)
+                .run(&property, strategy)
                 .map_err(|fault| CaseError::new(fault.kind, format!("{strategy:?}: {}", fault.detail)))
         })
     }))
@@ -72,18 +74,17 @@ pub fn judge(case: &Case) -> Result<(), CaseError> {
 /// A transition as the model's file has it.
 type Edge<'a> = (usize, &'a str, usize);
 
-struct Trial<'a> {
-    case: &'a Case,
-    lts: Explicit,
-    property: Property,
-    expected: Truth,
+pub struct Trial<'a> {
+    pub case: &'a Case,
+    pub lts: &'a dyn Lts,
+    pub expected: Truth,
 }
 
 impl Trial<'_> {
-    fn run(&self, strategy: Strategy) -> Result<(), CaseError> {
+    fn run(&self, property: &Property, strategy: Strategy) -> Result<(), CaseError> {
         let limits = Limits { deadline: Some(Instant::now() + PATIENCE), ..Limits::default() };
         let options = CheckOptions { strategy, explain: Explain::Always, limits, ..Default::default() };
-        let outcome = match check(&self.lts, &self.property, &options) {
+        let outcome = match check(self.lts, property, &options) {
             Ok(outcome) => outcome,
             Err(Error::Input(message)) if strategy == Strategy::Acyclic && message.title.contains("cycl") => {
                 let may_cycle = !self.case.model.is_acyclic() || !self.case.formula.is_guarded();
@@ -91,6 +92,10 @@ impl Trial<'_> {
             }
             Err(error) => return Err(CaseError::new("the check ends in an error", error)),
         };
+        self.judge_outcome(outcome, strategy == Strategy::Auto)
+    }
+
+    pub fn judge_outcome(&self, outcome: Outcome, promises_shortest: bool) -> Result<(), CaseError> {
         let verdict = match &outcome.verdict {
             Verdict::True => Some(true),
             Verdict::False => Some(false),
@@ -105,7 +110,7 @@ impl Trial<'_> {
         }
         let diagnostic = outcome.diagnostic.ok_or_else(|| CaseError::new("there is no diagnostic", ""))?;
         self.judge_diagnostic(&diagnostic)?;
-        if strategy == Strategy::Auto { self.judge_length(&diagnostic.trace) } else { Ok(()) }
+        if promises_shortest { self.judge_length(&diagnostic.trace) } else { Ok(()) }
     }
 
     fn model_edges(&self) -> Vec<Edge<'_>> {

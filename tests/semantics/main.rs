@@ -12,6 +12,8 @@
 mod analysis;
 mod by_hand;
 mod case;
+#[path = "../distributed/cluster.rs"]
+mod cluster;
 mod corners;
 mod coverage;
 mod dice;
@@ -27,6 +29,7 @@ mod syntax;
 mod values;
 mod walks;
 mod work;
+mod workers;
 
 use std::collections::BTreeMap;
 use std::str::FromStr;

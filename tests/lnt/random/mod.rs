@@ -12,6 +12,7 @@ use evaluator::reduce::Equivalence;
 use evaluator::reduce::compare::{ComparisonVerdict, ModelRelation, compare};
 use evaluator::{Explicit, Limits, Lts, ReadOptions};
 
+use crate::cluster::{compare_summary, on_seeds};
 use crate::open_text;
 
 /// From the state 0.
@@ -74,4 +75,18 @@ fn graphs_are_bisimilar_to_the_naive_ones() {
     }
     let large = sizes.iter().filter(|&&transitions| transitions >= 20).count() as u64;
     assert!(large >= cases / 4, "only {large} of the graphs that were compared have 20 transitions");
+}
+
+/// Each worker numbers the values and the control points in the order in which it meets them.
+#[test]
+fn several_workers_find_the_same_states() {
+    let rich = on_seeds(20, |cluster, seed| {
+        let program = generate::program(seed);
+        let options =
+            ReadOptions { root: Some(format!("P{}", program.0.len() - 1)), ..ReadOptions::default() };
+        let open = || open_text(&program.to_string(), &options).unwrap();
+        naive::graph(&program, MAX_STATES).is_some()
+            && compare_summary(cluster, &format!("seed {seed}\n{program}"), open)
+    });
+    assert!(rich > 0.2, "{rich}");
 }

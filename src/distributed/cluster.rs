@@ -11,8 +11,9 @@ use std::panic::Location as CallSite;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
-use super::network::Network;
+use super::network::{JoinOptions, Monitor, Network};
 use crate::base::bytes::{from_words, to_words};
 use crate::base::limits::Stop;
 use crate::base::message::{Error, Location, Message, Result};
@@ -43,8 +44,51 @@ pub struct Load {
 type Failure = std::result::Result<(String, Option<Location>, Vec<String>), Stop>;
 
 impl Cluster {
-    pub(super) fn new(network: Network) -> Self {
-        Self { network, has_failed: Cell::new(false), culprit: Cell::new(None) }
+    /// Waits for the other workers, and connects to them. A worker is usually a process, but may be a thread:
+    ///
+    /// ```
+    /// use evaluator::distributed::{Address, Cluster, JoinOptions};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let addresses = ["a", "b", "c"].map(|name| Address::Unix(folder.path().join(name)));
+    /// std::thread::scope(|scope| {
+    ///     for rank in 0..addresses.len() {
+    ///         let options = JoinOptions::new(addresses.to_vec(), rank, "known to the workers alone");
+    ///         scope.spawn(move || {
+    ///             let cluster = Cluster::join(&options).unwrap();
+    ///             assert_eq!(cluster.share(&(10 * rank)).unwrap(), [0, 10, 20]);
+    ///         });
+    ///     }
+    /// });
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
+    ///
+    /// The workers prove to each other that they know the secret, and must have the same version. What they send
+    /// afterwards is not encrypted. Once one of them is lost or silent, every call fails with its name.
+    pub fn join(options: &JoinOptions) -> Result<Self> {
+        Ok(Self { network: Network::join(options)?, has_failed: Cell::new(false), culprit: Cell::new(None) })
+    }
+
+    /// Fails on all workers unless they have the same `inputs`. Each is a name for the message, such as `constants`,
+    /// and contents, of which only a digest is sent.
+    pub fn compare_inputs(&self, inputs: &[(&str, &[u8])]) -> Result<()> {
+        let digests: Vec<(String, [u8; 32])> = inputs
+            .iter()
+            .map(|&(name, contents)| (name.to_owned(), Sha256::digest(contents).into()))
+            .collect();
+        let all = self.share(&digests)?;
+        let Some(rank) = all.iter().position(|own| *own != all[0]) else { return Ok(()) };
+        let input = all[0].iter().zip(&all[rank]).find(|(first, own)| first != own);
+        let input = input.map_or("inputs", |((name, _), _)| name);
+        let [worker, first] = [rank, 0].map(|rank| self.monitor().name(rank));
+        self.culprit.set(Some(rank));
+        let error = Message::error(format!("{worker} differs from {first} in its {input}"));
+        Err(error.help("all workers need the same options, and files with the same contents").into())
+    }
+
+    /// Lets another thread learn of a fault, or end the run, while this one is busy.
+    pub fn monitor(&self) -> Monitor {
+        self.network.monitor()
     }
 
     /// The position of this worker, from 0.
@@ -59,7 +103,7 @@ impl Cluster {
 
     /// The rank from which the latest shared error or stop came, such as that of a worker without memory.
     pub fn culprit(&self) -> Option<usize> {
-        self.culprit.get()
+        self.monitor().fault().map(|(rank, _)| rank).or(self.culprit.get())
     }
 
     /// Waits for the `own` result of every worker. If any has failed, all get the error of the first of those.
@@ -80,10 +124,15 @@ impl Cluster {
         agreed
     }
 
+    /// Gives every worker the `own` value of each, by rank.
+    pub fn share<T: Serialize + DeserializeOwned>(&self, own: &T) -> Result<Vec<T>> {
+        self.agree(self.gather(own))
+    }
+
     /// The load of each worker on `model`, by rank.
     pub fn loads(&self, model: &dyn Lts) -> Result<Vec<Load>> {
         let states = model.stored_states().unwrap_or(0) as u64;
-        self.agree(self.gather(&Load { states, bytes_sent: self.network.bytes_sent() }))
+        self.share(&Load { states, bytes_sent: self.network.bytes_sent() })
     }
 
     /// One round: sends a packet to each rank, and returns the one from each.

@@ -4,6 +4,7 @@ mod cluster;
 mod network;
 
 pub use cluster::{Cluster, Load};
+pub use network::{Address, JoinOptions, Monitor};
 
 use crate::base::limits::Limits;
 use crate::base::message::Result;

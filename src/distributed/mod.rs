@@ -14,6 +14,7 @@ mod team;
 mod worker;
 
 pub use cluster::{Cluster, Load};
+pub use network::{Address, JoinOptions, Monitor};
 
 use crate::base::limits::Limits;
 use crate::base::message::{Message, Result};

@@ -89,7 +89,7 @@ fn the_demos_of_each_kind_have_the_same_states() {
 #[test]
 fn each_worker_stores_its_share_alone() {
     let grid =
-        "var x, y: 0 ... 199 := 0 action right eff x := (x + 1) mod 200 action up eff y := (y + 1) mod 200";
+        "var x, y: 0 ... 199 := 0 action right eff x := (x + 1) % 200 action up eff y := (y + 1) % 200";
     let loads = on_cluster(5, |cluster| {
         let model = automaton(grid);
         let property = property(&*model, "[ true* ] < true > true");
@@ -190,12 +190,12 @@ fn what_workers_cannot_check_is_refused_before_the_search() {
 
 #[test]
 fn evidence_that_covers_the_model_is_cut_but_a_trace_is_not() {
-    let wide = "var x: 0 ... 999 := 0 action jump (k: 1 ... 300) eff x := (x + k) mod 1000";
+    let wide = "var x: 0 ... 999 := 0 action jump (k: 1 ... 300) eff x := (x + k) % 1000";
     let options = CheckOptions { explain: Explain::Always, ..CheckOptions::default() };
     let [example, lasso] = on_cluster(2, |cluster| {
         let cases = [
             (wide, "[ true* ] < true > true"),
-            ("var x: 0 ... 999 := 0 action up eff x := (x + 1) mod 1000", "< up > @"),
+            ("var x: 0 ... 999 := 0 action up eff x := (x + 1) % 1000", "< up > @"),
         ];
         cases.map(|(model, formula)| {
             let model = automaton(model);

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::io::{self, Write};
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use timely::bytes::arc::Bytes;
 use timely::communication::allocator::ProcessBuilder;
@@ -103,7 +103,8 @@ impl Dataflow {
         let local = ProcessBuilder::new_typed_vector(1, hooks.refill.clone(), None);
         let (mut builders, threads) = initialize_networking_from_sockets(local, links, rank, 1, hooks)?;
         let allocator = Allocator::Tcp(builders.remove(0).build());
-        let mut worker = Worker::new(WorkerConfig::default(), allocator, None);
+        // Without a timer it would never sleep while it waits.
+        let mut worker = Worker::new(WorkerConfig::default(), allocator, Some(Instant::now()));
 
         let (mut input, inbox) = (InputHandle::new(), Rc::new(RefCell::new(Inbox::default())));
         let sink = Rc::clone(&inbox);

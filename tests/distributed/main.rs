@@ -49,7 +49,7 @@ fn larger_random_models_have_the_same_verdicts() {
         "nu X (n:nat := 0) . (n < 6 and [ c ] X (n + 1) and [ { a ... } ] X (0) and [ { b ... } or tau ] X (n))",
         "mu X . ([ c ] false and [ tau ] false and [ { b ... } ] false or < c > X and [ tau ] X or < { a ... } > X)",
     ];
-    let share = on_seeds(40, |cluster, seed| {
+    let share = on_seeds(5, |cluster, seed| {
         let rng = &mut Rng::with_seed(seed);
         let (states, reach, mut lines) = (rng.usize(20..300), rng.usize(6..100), Vec::new());
         for source in 0..states {

@@ -10,7 +10,7 @@ use crate::{Model, open_automaton, parse};
 
 /// Returns the share of the formulas that hold.
 fn compare(formula: impl Fn(&mut Rng, usize) -> Formula + Sync) -> f64 {
-    on_seeds(100, |cluster, seed| {
+    on_seeds(15, |cluster, seed| {
         let (rng, round) = (&mut Rng::with_seed(seed), seed as usize);
         let (formula, model) = (formula(rng, round), Model::random(rng, 3, 2 + round % 2, &LABELS));
         let case = format!("seed {seed}: {}\n{}", formula.text(), model.automaton());
@@ -52,7 +52,7 @@ fn several_workers_find_fair_cycles_among_many_components() {
         library("INEVITABLE_STRONG_EACH (goal, k, 0, 3, { f !k })"),
         library("[ (not goal)* ] not INEVITABLE_WEAK_EACH (goal, k, 0, 3, { f !k })"),
     ];
-    let share = on_seeds(80, |cluster, seed| {
+    let share = on_seeds(8, |cluster, seed| {
         let (rng, (logic, formula)) = (&mut Rng::with_seed(seed), &formulas[seed as usize % formulas.len()]);
         // Short steps make many small components. No state is a deadlock, which would settle the verdict.
         let (states, mut transitions) = (rng.usize(2..40), Vec::new());

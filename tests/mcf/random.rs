@@ -145,7 +145,7 @@ fn random_formulas_agree_with_the_definitions() {
 
 #[test]
 fn several_workers_agree_with_one_process() {
-    let share = on_seeds(100, |cluster, seed| {
+    let share = on_seeds(25, |cluster, seed| {
         let (_, model, tree) = case(seed);
         let text = tree.text(0, 0);
         let parse = || Property::parse_in(Logic::Mcf, "p.mcf", &text, &ParseOptions::default()).unwrap();

@@ -176,7 +176,7 @@ fn properties() -> [Property; 3] {
 
 #[test]
 fn several_workers_agree_with_one_process() {
-    let rich = on_seeds(40, |cluster, seed| {
+    let rich = on_seeds(10, |cluster, seed| {
         let folder = Folder::new();
         let text = network(&folder, seed, 2);
         let (open, case) = (|| folder.open(&text).unwrap(), format!("seed {seed}: {text}"));

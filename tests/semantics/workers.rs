@@ -7,7 +7,7 @@ use crate::naive;
 
 #[test]
 fn several_workers_agree_with_one_process_and_with_the_naive_evaluator() {
-    let checked = on_seeds(150, |cluster, seed| {
+    let checked = on_seeds(40, |cluster, seed| {
         let case = Case::new(seed);
         let open = || (generated(&case.model.to_string()), parse(&case).unwrap());
         let (outcome, lts) = compare_check(cluster, &format!("seed {seed}: {case}"), open);

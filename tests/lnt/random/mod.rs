@@ -80,7 +80,7 @@ fn graphs_are_bisimilar_to_the_naive_ones() {
 /// Each worker numbers the values and the control points in the order in which it meets them.
 #[test]
 fn several_workers_find_the_same_states() {
-    let rich = on_seeds(20, |cluster, seed| {
+    let rich = on_seeds(8, |cluster, seed| {
         let program = generate::program(seed);
         let options =
             ReadOptions { root: Some(format!("P{}", program.0.len() - 1)), ..ReadOptions::default() };

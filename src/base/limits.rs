@@ -73,8 +73,13 @@ impl Limits {
 
     /// The memory limit in force, in bytes.
     pub fn memory_limit(&self) -> u64 {
-        static DEFAULT: LazyLock<u64> = LazyLock::new(|| available_memory() / 100 * SAFE_SHARE);
+        static DEFAULT: LazyLock<u64> = LazyLock::new(|| Limits::default_memory(1));
         self.max_memory.unwrap_or_else(|| *DEFAULT)
+    }
+
+    /// The memory that is safe for each of so many `processes` on this machine.
+    pub fn default_memory(processes: usize) -> u64 {
+        available_memory(processes.max(1) as u64) / 100 * SAFE_SHARE
     }
 
     /// The resident size of the process as a fraction of [`Limits::memory_limit`], or 0 while the
@@ -106,9 +111,9 @@ fn own_process<T>(read: impl FnOnce(&Process) -> T) -> Option<T> {
     })
 }
 
-/// How large the process can grow: the least that the machine, the process's control group and
-/// `ulimit` allow.
-fn available_memory() -> u64 {
+/// How large each of several `processes` can grow: the least that the machine, the control group and `ulimit` allow.
+/// Only the first two are shared.
+fn available_memory(processes: u64) -> u64 {
     let machine = || {
         let mut system = System::new().ok()?;
         system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
@@ -119,7 +124,8 @@ fn available_memory() -> u64 {
     let container = group.map(|group| group.total_memory.saturating_sub(group.rss) + resident_size());
     // `ulimit` also counts stacks and spare capacity, which are not resident. A third is set aside for those.
     let ulimit = |resource| getrlimit(resource).current.map(|bytes| bytes / 3 * 2);
-    let bounds = [machine(), container, ulimit(Resource::As), ulimit(Resource::Data)];
+    let share = |bytes: u64| bytes / processes;
+    let bounds = [machine().map(share), container.map(share), ulimit(Resource::As), ulimit(Resource::Data)];
     bounds.into_iter().flatten().min().unwrap_or(u64::MAX)
 }
 

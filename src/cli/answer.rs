@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use evaluator::automaton::Run;
+use evaluator::distributed::Load;
 use evaluator::lts::ActionStatistics;
 use evaluator::{BlockStatistics, Error, Message, Result, Stop};
 use serde_json::value::RawValue;
@@ -30,12 +31,16 @@ pub struct Answer {
     pub statistics: Option<Vec<BlockStatistics>>,
     /// With `--stats`, what the actions of an automaton have cost up to this answer.
     pub actions: Vec<ActionStatistics>,
+    pub loads: Loads,
     /// What `prob ... ?` asks for, each after the name of its state.
     pub probabilities: Vec<(String, evaluator::Probability)>,
     /// How far the work had got when a limit ended it.
     pub progress: Option<Progress>,
     pub time: Duration,
 }
+
+/// What each worker has done so far, by rank, with its name. It is empty for a single process.
+pub type Loads = Vec<(String, Load)>;
 
 /// A trace, rendered in the forms that the report needs.
 pub struct RenderedTrace {

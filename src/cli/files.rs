@@ -44,6 +44,11 @@ pub fn folder(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// The error for a file that cannot be read.
+pub fn unreadable(path: &Path, error: &std::io::Error) -> Message {
+    Message::error(format!("cannot read `{}`: {error}", path.display()))
+}
+
 /// Fails if there is no file at `path`, and suggests a similar name from its folder. The message calls it a `what`.
 pub fn require(path: &Path, what: &str) -> Result<(), Box<Message>> {
     if path.is_dir() {

@@ -10,6 +10,7 @@
 //! | `inputs` | reads models and properties |
 //! | `arguments` | defines the command line |
 //! | `job`, `answer` | say what is to be checked, and what came of it |
+//! | `workers` | starts or joins the other processes of a run, and keeps them in step |
 //! | `suite` | reads the jobs of an `evaluator.toml` |
 //! | `report` | prints the answers as text, JSON or JUnit |
 //! | `engines` | answers a job by checking, or by `cover`, `prove`, `compare`, `reduce` or `simulate` |
@@ -28,17 +29,23 @@ mod report;
 mod runner;
 mod suite;
 mod warnings;
+mod workers;
 
 use clap::{CommandFactory, FromArgMatches};
 
 use arguments::{Arguments, CommandArgs, cadp};
-use process::{RunStatus, terminal};
+use process::{Placement, RunStatus, terminal};
+use workers::Plan;
 
 /// Runs the command that the process was given, and exits.
 pub fn run() -> ! {
     let words: Vec<_> = std::env::args_os().collect();
     if words.iter().any(|word| word == "--cadp") {
         process::use_cadp_statuses();
+    }
+    if process::children::own_rank().is_some() {
+        // Its parent has given any warning about the arguments.
+        terminal::mute();
     }
     let words = cadp::translate(&words).unwrap_or_else(|message| {
         terminal::print_message(&message);
@@ -54,17 +61,22 @@ pub fn run() -> ! {
         usage(&error)
     });
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| usage(&error));
+    let plan = arguments.workers().map_or(Ok(None), Plan::new).unwrap_or_else(|message| {
+        terminal::print_message(&message);
+        process::exit(RunStatus::Error)
+    });
 
-    process::supervise(arguments.resources(), move |session| {
+    let placement = plan.as_ref().map_or(Placement::ALONE, Plan::placement);
+    process::supervise(arguments.resources(), placement, move |session| {
         let matches = matches.subcommand().map_or(&matches, |(_, matches)| matches);
         match arguments.command {
-            None => commands::check(arguments.check, matches, session),
+            None => commands::check(arguments.check, matches, plan, session),
             Some(CommandArgs::Test(test)) => commands::test(test, session),
             Some(CommandArgs::Cover(cover)) => commands::cover(cover, matches, session),
             Some(CommandArgs::Prove(prove)) => commands::prove(prove, session),
             Some(CommandArgs::Compare(compare)) => commands::compare(compare, matches, session),
             Some(CommandArgs::Simulate(simulate)) => commands::simulate(&simulate, matches, session),
-            Some(CommandArgs::Info(info)) => commands::info(&info, matches, session),
+            Some(CommandArgs::Info(info)) => commands::info(&info, matches, plan, session),
             Some(CommandArgs::Generate(generate)) => commands::generate(&generate, matches, session),
             Some(CommandArgs::Reduce(reduce)) => commands::reduce(reduce, matches, session),
             Some(CommandArgs::Lint(lint)) => commands::lint(&lint, matches, session),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use evaluator::Result;
 use hashbrown::{HashMap, HashSet};
+use indexmap::IndexSet;
 
 use super::answer::Answer;
 use super::arguments::ReportOptions;
@@ -14,9 +15,22 @@ use super::job::Job;
 use super::process::output::Inputs;
 use super::process::{RunStatus, Session, Unit, reclaim_memory};
 use super::report::{DiagnosticFiles, Report, ReportFormat};
+use super::workers::Workers;
 
 /// Checks and reports all `jobs`, which come from the file `suite` or from the command line.
 pub fn run(
+    jobs: Vec<Job>,
+    suite: Option<&Path>,
+    format: ReportFormat,
+    reporting: &ReportOptions,
+    session: &Session,
+) -> Result<RunStatus> {
+    run_on(Workers::ALONE, jobs, suite, format, reporting, session)
+}
+
+/// The same together with the other `workers`, if all the jobs are checks.
+pub fn run_on(
+    workers: Workers<'_>,
     mut jobs: Vec<Job>,
     suite: Option<&Path>,
     format: ReportFormat,
@@ -31,17 +45,29 @@ pub fn run(
     let others = others.chain(jobs.iter().filter_map(|job| job.property.declarations.as_deref()));
     let inputs =
         Inputs::new(models.into_iter().flat_map(|model| model.files()).chain(others.map(Path::to_owned)));
-    let diagnostics = DiagnosticFiles::prepare(&reporting.diag, &jobs, &inputs)?;
-    let report = Arc::new(Report::new(jobs, format, reporting, &inputs, &session.limits)?);
-    let reporter = Arc::clone(&report);
-    session.on_stop(move |stop, progress, _| reporter.abandon(stop, progress));
+    let reporting = if workers.leads() { reporting } else { &ReportOptions::default() };
+    let diagnostics = workers.agree(DiagnosticFiles::prepare(&reporting.diag, &jobs, &inputs))?;
+    let report = Arc::new(workers.agree(Report::new(jobs, format, reporting, &inputs, &session.limits))?);
+    let (on_stop, on_fault) = (Arc::clone(&report), Arc::clone(&report));
+    session.on_stop(move |stop, progress, _| on_stop.abandon(&stop.into(), progress));
+    session.on_fault(move |message, progress| on_fault.abandon(&message.clone().into(), progress));
 
     session.begin("reading the properties", Unit::Nothing);
-    let (checks, others) = schedule(&report);
+    let properties = parse(&report.jobs);
+    workers.compare(|fingerprint| {
+        let models: IndexSet<_> = report.jobs.iter().map(|job| &job.model).collect();
+        models.into_iter().for_each(|model| fingerprint.add_model(model));
+        report
+            .jobs
+            .iter()
+            .zip(&properties)
+            .for_each(|(job, parsed)| fingerprint.add_job(job, &parsed.property));
+    })?;
+    let (checks, others) = schedule(&report, properties);
     let context = RunContext { session, report: &report, diagnostics: &diagnostics, inputs: &inputs };
     let mut checks = checks.into_iter().peekable();
     while let Some(tasks) = checks.next() {
-        let model = engines::check_on_one_model(context, &tasks);
+        let model = engines::check_on_one_model(context, &tasks, workers);
         if checks.peek().is_none() && others.is_empty() {
             // The process is about to end, which is far quicker than freeing.
             std::mem::forget(model);
@@ -56,10 +82,8 @@ pub fn run(
     Ok(report.finish())
 }
 
-/// Reads the properties of the report's jobs, and answers the checks whose property has an error.
-/// Returns the other checks, grouped by model, and the jobs of the other engines with their positions.
-fn schedule(report: &Report) -> (Vec<Vec<ParsedJob>>, Vec<(usize, ParsedProperty)>) {
-    let properties: Vec<_> = (report.jobs.iter())
+fn parse(jobs: &[Job]) -> Vec<ParsedProperty> {
+    let properties: Vec<_> = (jobs.iter())
         .map(|job| PropertyInput {
             request: &job.property,
             model: Some(&job.model),
@@ -67,8 +91,17 @@ fn schedule(report: &Report) -> (Vec<Vec<ParsedJob>>, Vec<(usize, ParsedProperty
             is_instance: job.engine.is_check(),
         })
         .collect();
+    inputs::parse_all(&properties)
+}
+
+/// Answers the checks whose property has an error. Returns the other checks, grouped by model, and the jobs of the
+/// other engines with their positions.
+fn schedule(
+    report: &Report,
+    properties: Vec<ParsedProperty>,
+) -> (Vec<Vec<ParsedJob>>, Vec<(usize, ParsedProperty)>) {
     let (mut checks, mut others, mut group_of_model) = (Vec::new(), Vec::new(), HashMap::new());
-    for (index, (job, parsed)) in report.jobs.iter().zip(inputs::parse_all(&properties)).enumerate() {
+    for (index, (job, parsed)) in report.jobs.iter().zip(properties).enumerate() {
         report.warn(&parsed.warnings);
         match parsed {
             _ if !job.engine.is_check() => others.push((index, parsed)),

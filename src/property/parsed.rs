@@ -110,6 +110,12 @@ impl Property {
         &self.warnings
     }
 
+    /// The texts that it was read from, with its libraries and those of the model whose names it uses.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let sources = &self.scope.sources;
+        (0..sources.count()).map(|source| sources.text(SourceId::new(source)))
+    }
+
     /// Whether `word` occurs in its texts, apart from those of a `model` that it was parsed for.
     pub fn mentions(&self, word: &str, model: Option<&Declarations>) -> bool {
         let sources = &self.scope.sources;

@@ -3,6 +3,7 @@
 pub mod cadp;
 mod options;
 mod simulate;
+mod workers;
 
 use std::path::PathBuf;
 
@@ -13,6 +14,7 @@ use evaluator::reduce::compare::Preorder;
 use options::{InvariantOptions, LabelOptions, NetworkOptions, PropertyOptions, ReadingOptions, one_of};
 pub use options::{ReportOptions, SolverOptions, VerdictOptions, in_order};
 pub use simulate::SimulateArgs;
+pub use workers::WorkerOptions;
 
 use super::inputs::Constant;
 use super::process::Resources;
@@ -90,6 +92,15 @@ impl Arguments {
             Some(CommandArgs::Completions { .. } | CommandArgs::Man) => Resources::default(),
         }
     }
+
+    /// The options for several workers, if the command has them.
+    pub fn workers(&self) -> Option<&WorkerOptions> {
+        match &self.command {
+            None => Some(&self.check.distributing),
+            Some(CommandArgs::Info(info)) => Some(&info.distributing),
+            Some(_) => None,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -112,6 +123,8 @@ pub struct CheckArgs {
     /// Treat the values of each sort as interchangeable; for invariants and deadlocks
     #[arg(long, help_heading = "Model")]
     pub symmetry: bool,
+    #[command(flatten)]
+    pub distributing: WorkerOptions,
 }
 
 #[derive(Args)]
@@ -217,6 +230,8 @@ pub struct InfoArgs {
     pub symmetry: bool,
     #[command(flatten)]
     pub exploring: ExploreOptions,
+    #[command(flatten)]
+    pub distributing: WorkerOptions,
 }
 
 #[derive(Args)]

@@ -62,7 +62,7 @@ pub struct PropertyOptions {
     pub syntax: Syntax,
     /// The sorts and mappings for .mcf formulas [default: those of an .lts model, or the .mcrl2 file with the model's stem]
     #[arg(long, value_name = "FILE.mcrl2", help_heading = "Properties")]
-    declarations: Option<PathBuf>,
+    pub declarations: Option<PathBuf>,
 }
 
 // One option for each property language. Their values are in the `ArgMatches`, under the languages' suite keys.

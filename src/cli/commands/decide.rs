@@ -1,7 +1,9 @@
 //! The commands that give verdicts. Each lists its jobs, and hands them to the runner.
 
+use std::path::Path;
+
 use clap::ArgMatches;
-use evaluator::{Explain, Message, Result, Syntax};
+use evaluator::{Explain, Message, Result, Strategy, Syntax};
 
 use super::misplaced::{USAGE, expect_model};
 use crate::cli::arguments::{CheckArgs, CoverArgs, ProveArgs, TestArgs, VerdictOptions};
@@ -9,10 +11,17 @@ use crate::cli::inputs::{ModelSource, PropertyRequest, PropertySource, claims};
 use crate::cli::job::{Engine, Job};
 use crate::cli::process::{RunStatus, Session};
 use crate::cli::report::ReportFormat;
+use crate::cli::workers::{self, Plan};
 use crate::cli::{runner, suite};
 
-pub fn check(options: CheckArgs, matches: &ArgMatches, session: &Session) -> Result<RunStatus> {
-    let CheckArgs { model, cadp, mut properties, invariants, labels, deciding, solving, symmetry } = options;
+pub fn check(
+    options: CheckArgs,
+    matches: &ArgMatches,
+    plan: Option<Plan>,
+    session: &Session,
+) -> Result<RunStatus> {
+    let CheckArgs { model, cadp, mut properties, invariants, labels, deciding, solving, symmetry, .. } =
+        options;
     let VerdictOptions { reporting, warnings, .. } = deciding;
     if cadp {
         properties.syntax = Syntax::Cadp;
@@ -23,15 +32,26 @@ pub fn check(options: CheckArgs, matches: &ArgMatches, session: &Session) -> Res
         .with_syntax(properties.syntax)
         .with_symmetry(symmetry);
     let sources = properties.sources(&invariants.names, matches);
-    expect_model(&model.path, &sources)?;
-    let sources = if sources.is_empty() { own_properties(&model)? } else { sources };
+    if plan.is_some() {
+        let files = sources.iter().filter_map(PropertySource::path).chain(properties.declarations.as_deref());
+        workers::refuse_streams(model.named_files().chain(files.map(Path::to_owned)))?;
+        if solving.algorithm != Strategy::Auto {
+            let error = Message::error("several workers have their own algorithms, so none can be chosen");
+            return Err(error.help("leave out --algorithm, and CADP's -dfs, -bfs and -acyclic").into());
+        }
+    }
+    let sources = expect_model(&model.path, &sources)
+        .and_then(|()| if sources.is_empty() { own_properties(&model) } else { Ok(sources) });
     let (explain, format) =
         if cadp { (Explain::Never, ReportFormat::Cadp) } else { (Explain::Failures, ReportFormat::Verdicts) };
     let explain = if reporting.diag.is_empty() { reporting.explain(explain) } else { Explain::Always };
     let job = |source| {
         Job::new(Engine::Check(solving), model.clone(), properties.request(source, &warnings), explain)
     };
-    runner::run(sources.into_iter().map(job).collect(), None, format, &reporting, session)
+    workers::run(plan, session, |workers| {
+        let jobs = workers.agree(sources)?.into_iter().map(job).collect();
+        runner::run_on(workers, jobs, None, format, &reporting, session)
+    })
 }
 
 /// What is checked if no property is given: that the model keeps each invariant, and has no deadlock.

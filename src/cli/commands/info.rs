@@ -1,29 +1,44 @@
 //! `evaluator info`: the size and the shape of a model.
 
 use clap::ArgMatches;
-use evaluator::lts::{Summary, summarise, unfired_actions};
+use evaluator::lts::{Summary, unfired_actions};
 use evaluator::text::{counted, grouped, printable};
 use evaluator::{Lts, Result};
 use serde_json::{Map, json};
 
 use crate::cli::arguments::InfoArgs;
-use crate::cli::inputs::with_remarks;
+use crate::cli::inputs::{ModelSource, with_remarks};
 use crate::cli::process::{RunStatus, Session, Unit, terminal};
 use crate::cli::report;
+use crate::cli::workers::{self, Plan, Workers};
 
 /// The most gates that the text lists.
 const GATES_ON_SCREEN: usize = 100;
 
-pub fn info(options: &InfoArgs, matches: &ArgMatches, session: &Session) -> Result<RunStatus> {
+pub fn info(
+    options: &InfoArgs,
+    matches: &ArgMatches,
+    plan: Option<Plan>,
+    session: &Session,
+) -> Result<RunStatus> {
     if options.json {
         super::report_stop_as_json(session);
     }
     let source = super::explored_model(&options.exploring, matches).with_symmetry(options.symmetry);
-    let model = source.open_for_good(session)?;
+    if plan.is_some() {
+        workers::refuse_streams(source.named_files())?;
+    }
+    workers::run(plan, session, |workers| explore(&source, options.json, workers, session))
+}
+
+fn explore(source: &ModelSource, json: bool, workers: Workers<'_>, session: &Session) -> Result<RunStatus> {
+    workers.compare(|fingerprint| fingerprint.add_model(source))?;
+    let model = workers.agree(source.open_for_good(session))?;
     session.begin(&format!("exploring {}", source.name()), Unit::States);
-    let summary = with_remarks(model, summarise(model, &session.limits))?;
-    let unfired = unfired_actions(model, Some(&summary), &session.limits)?;
-    if options.json {
+    let summary = with_remarks(model, workers.summarise(model, session))?;
+    let loads = workers.loads(model)?;
+    let unfired = workers.agree(unfired_actions(model, Some(&summary), &session.limits))?;
+    if json {
         let Summary { states, transitions, labels, gates, deadlocks, livelocks } = summary;
         let gates: Map<_, _> = gates.into_iter().map(|(gate, count)| (gate, count.into())).collect();
         let mut fields = json!({
@@ -32,6 +47,9 @@ pub fn info(options: &InfoArgs, matches: &ArgMatches, session: &Session) -> Resu
         });
         if !unfired.is_empty() {
             fields["unfired"] = unfired.into();
+        }
+        if !loads.is_empty() {
+            fields["workers"] = report::json::loads(&loads);
         }
         report::json::print(fields);
     } else {

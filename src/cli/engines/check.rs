@@ -1,4 +1,5 @@
-//! The main engine: the properties of one model, which is loaded once, are checked in parallel.
+//! The main engine: the properties of one model, which is loaded once, are checked in parallel. Several workers
+//! check them one after another.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -15,6 +16,7 @@ use crate::cli::arguments::SolverOptions;
 use crate::cli::inputs::{PropertySource, claims};
 use crate::cli::job::{Engine, Job};
 use crate::cli::process::{Progress, Unit};
+use crate::cli::workers::Workers;
 
 /// A job whose property has been read without error, with its position in the report.
 pub struct ParsedJob {
@@ -24,13 +26,17 @@ pub struct ParsedJob {
 }
 
 /// Loads the model that `tasks` share, checks them, and returns it.
-pub fn check_on_one_model(context: RunContext<'_>, tasks: &[ParsedJob]) -> Option<Box<dyn Lts>> {
+pub fn check_on_one_model(
+    context: RunContext<'_>,
+    tasks: &[ParsedJob],
+    workers: Workers<'_>,
+) -> Option<Box<dyn Lts>> {
     let RunContext { session, report, .. } = context;
     let timeouts: Option<Vec<_>> = tasks.iter().map(|task| report.jobs[task.index].timeout).collect();
     let limits = context.limits(timeouts.and_then(|timeouts| timeouts.into_iter().max()));
     let (first, start) = (&report.jobs[tasks[0].index], Instant::now());
     tasks.iter().for_each(|task| report.start(task.index));
-    match first.model.open(session, limits) {
+    match workers.agree(first.model.open(session, limits)) {
         Ok(model) if let Engine::Simulate(request) = first.engine => {
             super::simulate::test(context, request, model, tasks);
             None
@@ -42,7 +48,7 @@ pub fn check_on_one_model(context: RunContext<'_>, tasks: &[ParsedJob]) -> Optio
                 model: &*model,
                 coverage: Coverage::new(&first.model, &*model, tasks),
             };
-            checker.check_in_parallel(checker.check_claims_together(tasks));
+            checker.check_in_parallel(checker.check_claims_together(tasks, workers), workers);
             if first.origin.is_none() {
                 checker.coverage.tell();
             }
@@ -69,7 +75,7 @@ impl LoadedModel<'_> {
     /// Checks the model's claims in a single search, which is enough if they all hold. If one fails, tries the same
     /// without the last claim, which is the absence of deadlock unless the user has chosen the claims. Returns the
     /// tasks that still need a check of their own.
-    fn check_claims_together<'t>(&self, tasks: &'t [ParsedJob]) -> &'t [ParsedJob] {
+    fn check_claims_together<'t>(&self, tasks: &'t [ParsedJob], workers: Workers<'_>) -> &'t [ParsedJob] {
         let RunContext { session, report, .. } = self.context;
         let Some(model) = self.model.variables().map(|variables| variables.declarations()) else {
             return tasks;
@@ -83,7 +89,7 @@ impl LoadedModel<'_> {
         for count in (2..=claims.len()).rev().take(2) {
             session.begin("checking the invariants", Unit::Variables);
             let together = Property::of_claims(model, &claims[..count].concat());
-            let answer = self.answer(&tasks[0], &together, Explain::Never);
+            let answer = self.answer(&tasks[0], &together, Explain::Never, workers);
             if let finding @ (Finding::Verdict(true) | Finding::Unknown { .. }) = answer.finding.clone() {
                 let (progress, time) = (answer.progress.clone(), answer.time);
                 report.record(tasks[0].index, answer);
@@ -97,7 +103,7 @@ impl LoadedModel<'_> {
         tasks
     }
 
-    fn check_in_parallel(&self, tasks: &[ParsedJob]) {
+    fn check_in_parallel(&self, tasks: &[ParsedJob], workers: Workers<'_>) {
         let RunContext { session, report, .. } = self.context;
         let what = if let [task] = tasks {
             self.job(task).name.clone()
@@ -105,8 +111,8 @@ impl LoadedModel<'_> {
             counted(tasks.len() as u64, "formula")
         };
         session.begin(&format!("checking {what}"), Unit::Variables);
-        let alone = |task: &ParsedJob| report.record(task.index, self.check(task));
-        if tasks.len() == 1 || rayon::current_num_threads() == 1 {
+        let alone = |task: &ParsedJob| report.record(task.index, self.check(task, workers));
+        if tasks.len() == 1 || !workers.is_alone() || rayon::current_num_threads() == 1 {
             return tasks.iter().for_each(alone);
         }
         // Each thread takes the next task when it is free. With a parallel iterator, a thread that
@@ -114,7 +120,7 @@ impl LoadedModel<'_> {
         let (next, out_of_memory) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
         rayon::broadcast(|_| {
             while let Some(task) = tasks.get(next.fetch_add(1, Relaxed)) {
-                let answer = self.check(task);
+                let answer = self.check(task, Workers::ALONE);
                 match answer.finding {
                     Finding::Unknown { stop: Stop::Memory, .. } => {
                         out_of_memory.lock().unwrap().push((task, answer))
@@ -132,13 +138,19 @@ impl LoadedModel<'_> {
         }
     }
 
-    fn check(&self, task: &ParsedJob) -> Answer {
-        self.answer(task, &task.property, self.job(task).explain)
+    fn check(&self, task: &ParsedJob, workers: Workers<'_>) -> Answer {
+        self.answer(task, &task.property, self.job(task).explain, workers)
     }
 
-    fn answer(&self, task: &ParsedJob, property: &Property, explain: Explain) -> Answer {
-        self.context.answer(task.index, task.warnings.clone(), |active, answer| {
-            decide(active, self, property, explain, answer)
+    fn answer(
+        &self,
+        task: &ParsedJob,
+        property: &Property,
+        explain: Explain,
+        workers: Workers<'_>,
+    ) -> Answer {
+        self.context.answer(task.index, task.warnings.clone(), workers, |active, answer| {
+            decide(active, self, property, explain, workers, answer)
         })
     }
 
@@ -152,6 +164,7 @@ fn decide(
     &LoadedModel { model, ref coverage, .. }: &LoadedModel<'_>,
     property: &Property,
     explain: Explain,
+    workers: Workers<'_>,
     answer: &mut Answer,
 ) -> Result<Finding> {
     let Engine::Check(SolverOptions { stats, algorithm: strategy, epsilon }) = active.job.engine else {
@@ -164,12 +177,17 @@ fn decide(
     let reasons = active.context.diagnostics.has_page(active.index);
     let options =
         CheckOptions { strategy, explain: needed, reasons, limits, epsilon: epsilon.unwrap_or_default() };
-    let outcome = evaluator::check(model, property, &options)?;
-    let unfired = coverage.record(&outcome, &active.limits);
+    let outcome = workers.check(model, property, &options)?;
+    answer.loads = workers.loads(model)?;
+    let unfired = coverage.record(&outcome, &answer.loads, &active.limits);
     let variables = outcome.statistics.iter().map(|block| block.variables).sum();
     answer.statistics = stats.then_some(outcome.statistics);
-    answer.actions =
-        model.variables().filter(|_| stats).map(|own| own.action_statistics()).unwrap_or_default();
+    // A worker knows only its own share of these times.
+    answer.actions = model
+        .variables()
+        .filter(|_| stats && workers.is_alone())
+        .map(|own| own.action_statistics())
+        .unwrap_or_default();
     active.warn(model.warnings().iter().cloned().chain(outcome.warnings).chain(unfired), answer)?;
     // This one depends on the clock, so `--deny-warnings` does not apply to it.
     answer

@@ -2,13 +2,14 @@
 
 use std::io::{self, IsTerminal};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use evaluator::lts::unfired_actions;
 use evaluator::text::{counted, printable};
 use evaluator::{Limits, Lts, Message, Outcome, Verdict};
 
 use super::ParsedJob;
+use crate::cli::answer::Loads;
 use crate::cli::inputs::ModelSource;
 use crate::cli::process::terminal;
 
@@ -17,17 +18,21 @@ pub struct Coverage<'a> {
     model: &'a dyn Lts,
     tasks: &'a [ParsedJob],
     some_holds: AtomicBool,
+    /// What several workers store together. A few states are with more than one of them.
+    shared_states: AtomicU64,
     /// The warnings, once a check has seen every state.
     unfired: OnceLock<Vec<Message>>,
 }
 
 impl<'a> Coverage<'a> {
     pub fn new(source: &'a ModelSource, model: &'a dyn Lts, tasks: &'a [ParsedJob]) -> Self {
-        Self { source, model, tasks, some_holds: AtomicBool::new(false), unfired: OnceLock::new() }
+        let (some_holds, shared_states, unfired) = Default::default();
+        Self { source, model, tasks, some_holds, shared_states, unfired }
     }
 
     /// Notes the `outcome` of a check, and returns its warnings about actions that never fire.
-    pub fn record(&self, outcome: &Outcome, limits: &Limits) -> Vec<Message> {
+    pub fn record(&self, outcome: &Outcome, loads: &Loads, limits: &Limits) -> Vec<Message> {
+        self.shared_states.store(loads.iter().map(|(_, load)| load.states).sum(), Relaxed);
         self.some_holds.fetch_or(matches!(outcome.verdict, Verdict::True), Relaxed);
         let warnings = || self.unfired.get_or_init(|| self.warnings(limits)).clone();
         if outcome.is_exhaustive { warnings() } else { Vec::new() }
@@ -61,7 +66,11 @@ impl<'a> Coverage<'a> {
             && self.some_holds.load(Relaxed)
             && io::stderr().is_terminal()
         {
-            let (states, name) = (counted(states as u64, "state"), self.source.name());
+            let states = match self.shared_states.load(Relaxed) {
+                0 => counted(states as u64, "state"),
+                shared => format!("about {}", counted(shared, "state")),
+            };
+            let name = self.source.name();
             terminal::eprint(&printable(&match self.unfired.get() {
                 Some(_) => format!("note: TRUE rests on {states}, which is all that {name} can reach"),
                 None => format!("note: TRUE rests on a search that met {states} of {name}"),

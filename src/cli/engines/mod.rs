@@ -21,6 +21,7 @@ use super::job::{Engine, Job};
 use super::process::output::Inputs;
 use super::process::{Session, reclaim_memory};
 use super::report::{DiagnosticFiles, Report};
+use super::workers::Workers;
 
 /// What all the jobs of a run share.
 #[derive(Clone, Copy)]
@@ -35,7 +36,7 @@ pub struct RunContext<'a> {
 impl<'a> RunContext<'a> {
     /// Answers the job at `index`, whose engine reads its own model.
     pub fn decide_alone(self, index: usize, ParsedProperty { property, warnings }: ParsedProperty) {
-        let answer = self.answer(index, warnings, |active, answer| {
+        let answer = self.answer(index, warnings, Workers::ALONE, |active, answer| {
             let job = active.job;
             let formula = job.property.source.is_formula().then_some(property).transpose();
             let formula = formula.map_err(|error| explain_variable(error, job))?;
@@ -56,15 +57,17 @@ impl<'a> RunContext<'a> {
         self,
         index: usize,
         warnings: Vec<Message>,
+        workers: Workers<'_>,
         work: impl FnOnce(&ActiveJob<'a>, &mut Answer) -> Result<Finding>,
     ) -> Answer {
         let job = &self.report.jobs[index];
         let active = ActiveJob { context: self, index, job, limits: self.limits(job.timeout) };
         self.report.start(index);
         let mut answer = Answer::of(warnings, |answer| {
-            active.limits.poll(0)?;
+            workers.agree(active.limits.poll(0).map_err(Error::from))?;
             work(&active, answer)
         });
+        answer.finding = workers.follow(answer.finding);
         if let Finding::Unknown { .. } = answer.finding {
             answer.progress.get_or_insert_with(|| self.session.progress());
         }

@@ -138,6 +138,13 @@ impl ModelSource {
         self.parameters.clone().into_iter().collect()
     }
 
+    /// All that decides its transitions besides its files and parameters, to be compared as text.
+    pub fn settings(&self) -> String {
+        let Self { path, internal, rules, syntax, root, symmetry, parameters: _ } = self;
+        let rules: Vec<_> = rules.iter().map(RuleFile::kind).collect();
+        format!("{:?}", (files::extension(path), internal, rules, syntax, root, symmetry))
+    }
+
     pub fn is_relabelled(&self) -> bool {
         self.internal.is_some() || !self.rules.is_empty()
     }
@@ -155,9 +162,14 @@ impl ModelSource {
         Self { path: self.path.canonicalize().unwrap_or_else(|_| self.path.clone()), ..self.clone() }
     }
 
+    /// The files that the user names for it.
+    pub fn named_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.rules.iter().map(|rule| rule.path.clone()).chain([self.path.clone()])
+    }
+
     /// The files that opening the model reads.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.rules.iter().map(|rule| rule.path.clone()).chain([self.path.clone()]).chain(self.file().parts())
+        self.named_files().chain(self.file().parts())
     }
 
     pub fn open(&self, session: &Session, limits: Limits) -> Result<Box<dyn Lts>> {

@@ -53,6 +53,11 @@ impl RuleFile {
         Self { path: files::completed(&self.path, &extensions), ..self }
     }
 
+    /// What the rules do, whatever their file.
+    pub fn kind(&self) -> (bool, Mode) {
+        (self.renames, self.mode)
+    }
+
     pub fn read(&self) -> Result<Relabelling> {
         files::require(&self.path, if self.renames { "rename file" } else { "hide file" })?;
         let read = if self.renames { Relabelling::read_rename } else { Relabelling::read_hide };

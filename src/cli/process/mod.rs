@@ -1,11 +1,13 @@
-//! The process around a command: its threads, its hard limits, its terminal, its output files and its exit.
+//! The process around a command: its threads, its hard limits, its terminal, its output files, its children and its exit.
 
 mod allocator;
+pub mod children;
 mod exhaustion;
 pub mod model_output;
 pub mod output;
 mod progress;
 mod resources;
+mod session;
 mod signals;
 mod supervisor;
 pub mod terminal;
@@ -14,14 +16,16 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use evaluator::Message;
+use serde::{Deserialize, Serialize};
 
 pub use allocator::reclaim_memory;
 pub use progress::{Progress, Unit};
-pub use resources::{Resources, seconds};
-pub use supervisor::{Session, explain_stop, report_stop, supervise};
+pub use resources::{Placement, Resources, Role, parse_seconds, seconds};
+pub use session::{Session, explain_stop, report_stop};
+pub use supervisor::supervise;
 
 /// How a run ends. Of several, the greatest counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum RunStatus {
     Success,
     Unknown,
@@ -74,5 +78,8 @@ pub fn exit(status: RunStatus) -> ! {
 
 fn clean_up() {
     terminal::remove_progress_bar();
+    // Another thread would report the children as lost.
+    terminal::mute();
     output::discard_unfinished();
+    children::end();
 }

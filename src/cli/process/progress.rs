@@ -32,6 +32,8 @@ pub struct Progress {
     pub done: u64,
     /// Since the run began.
     pub time: Duration,
+    /// The worker that has reached a limit, in a run on several.
+    pub culprit: Option<String>,
 }
 
 impl Progress {

@@ -21,7 +21,29 @@ pub struct Resources {
     pub verbose: bool,
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+/// Where this process stands among the workers of its run.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    pub role: Role,
+    /// How many of them share the cores and the memory of this machine.
+    pub processes: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Rank 0, or the only process. It reports.
+    Leader,
+    /// Another rank of `--hosts`. It says only why the run has broken off, since rank 0 may not be able to.
+    Follower,
+    /// Another rank of `--workers`. It says nothing.
+    Child,
+}
+
+impl Placement {
+    pub const ALONE: Self = Self { role: Role::Leader, processes: 1 };
+}
+
+pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     seconds(text.parse().unwrap_or(f64::NAN))
 }
 

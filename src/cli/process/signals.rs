@@ -22,6 +22,11 @@ pub fn catch() -> Arc<AtomicUsize> {
     caught
 }
 
+pub fn ignore_interrupt() {
+    // SAFETY: ignoring a signal runs no code.
+    unsafe { libc::signal(SIGINT, libc::SIG_IGN) };
+}
+
 fn is_ignored(signal: c_int) -> bool {
     let mut action = MaybeUninit::<libc::sigaction>::zeroed();
     // SAFETY: without a new action the call only fills in the present one, and zeros are a valid action too.

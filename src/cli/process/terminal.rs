@@ -23,6 +23,17 @@ static SCREEN: Mutex<Screen> = Mutex::new(Screen { bar: None, last_printed: None
 
 static FAILED: AtomicBool = AtomicBool::new(false);
 
+static MUTED: AtomicBool = AtomicBool::new(false);
+
+/// From now on, only [`eprint_despite_muting`] prints anything.
+pub fn mute() {
+    MUTED.store(true, Relaxed);
+}
+
+pub(super) fn eprint_despite_muting(text: &str) {
+    let _ = io::stderr().write_all(for_stream(&io::stderr(), text).as_bytes());
+}
+
 /// Prints styled lines on standard output.
 pub fn print(text: &str) {
     print_exactly(for_stream(&io::stdout(), text).as_bytes());
@@ -64,7 +75,8 @@ pub fn plain(text: &str) -> String {
 
 /// Lets `draw` create or update the progress bar, unless someone is printing or has just done so.
 pub(super) fn with_progress_bar(draw: impl FnOnce(&mut Option<ProgressBar>)) {
-    if let Ok(mut screen) = SCREEN.try_lock()
+    if !MUTED.load(Relaxed)
+        && let Ok(mut screen) = SCREEN.try_lock()
         && screen.last_printed.is_none_or(|moment| moment.elapsed() >= PAUSE)
     {
         draw(&mut screen.bar);
@@ -87,6 +99,9 @@ fn for_stream(stream: &impl RawStream, text: &str) -> String {
 }
 
 fn write(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
+    if MUTED.load(Relaxed) {
+        return Ok(());
+    }
     let mut screen = super::lock(&SCREEN);
     clear(&mut screen.bar);
     screen.last_printed = Some(Instant::now());

@@ -1,6 +1,7 @@
 //! The report for programs. Keys may be added within a version; none is removed or changes meaning.
 
 use evaluator::diagnostic::{Ending, Measurement, Point, Trace};
+use evaluator::distributed::Load;
 use evaluator::lts::{Change, NamedValue, Participant};
 use evaluator::text::is_unprintable;
 use evaluator::{Location, Lts, Message, Severity, Stop};
@@ -8,7 +9,7 @@ use serde::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value, json};
 
-use crate::cli::answer::{Answer, Finding};
+use crate::cli::answer::{Answer, Finding, Loads};
 use crate::cli::job::Job;
 use crate::cli::process::{Progress, RunStatus, terminal};
 
@@ -46,7 +47,13 @@ pub fn limit(stop: Stop) -> &'static str {
 /// How far the work had got when a limit ended it.
 pub fn progress(progress: &Progress) -> Value {
     let amount = progress.amount().map(|(key, _)| (key, json!(progress.done)));
-    [("activity", json!(progress.activity))].into_iter().chain(amount).collect()
+    let culprit = progress.culprit.as_ref().map(|worker| ("worker", json!(worker)));
+    [("activity", json!(progress.activity))].into_iter().chain(amount).chain(culprit).collect()
+}
+
+pub fn loads(loads: &Loads) -> Value {
+    let entry = |(name, load): &(String, Load)| json!({"name": name, "states": load.states, "bytes_sent": load.bytes_sent});
+    loads.iter().map(entry).collect()
 }
 
 #[derive(Serialize)]
@@ -129,6 +136,9 @@ fn entry<'a>(job: &'a Job, answer: &'a Answer) -> JsonResult<'a> {
             json!({"name": action.name, "compiled": compiled, "interpreted": interpreted})
         });
         add("actions", actions.collect());
+    }
+    if !answer.loads.is_empty() {
+        add("workers", loads(&answer.loads));
     }
     JsonResult {
         name: &job.name,

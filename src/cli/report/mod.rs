@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use evaluator::diagnostic::Trace;
-use evaluator::{Error, Limits, Lts, Message, Result, Stop};
+use evaluator::{Error, Limits, Lts, Message, Result};
 use hashbrown::{HashMap, HashSet};
 
 use super::answer::{Answer, Finding, RenderedTrace};
@@ -131,8 +131,8 @@ impl Report {
         self.store(&mut lock(&self.state), index, answer);
     }
 
-    /// Completes the report, with `UNKNOWN` for the jobs that have no answer yet.
-    pub fn abandon(&self, stop: Stop, progress: &Progress) -> RunStatus {
+    /// Completes the report, with `error` for the jobs that have no answer yet.
+    pub fn abandon(&self, error: &Error, progress: &Progress) -> RunStatus {
         let mut state = lock(&self.state);
         for index in 0..self.jobs.len() {
             // Before any job has begun, they all wait for the properties to be read.
@@ -141,8 +141,11 @@ impl Report {
                 .get(&index)
                 .map(Instant::elapsed)
                 .or(state.starts.is_empty().then_some(progress.time));
-            let answer = Answer::new(Error::Stopped(stop).into(), Vec::new());
-            let (progress, time) = (time.map(|_| progress.clone()), time.unwrap_or_default());
+            let answer = Answer::new(error.clone().into(), Vec::new());
+            let (progress, time) = (
+                time.filter(|_| matches!(error, Error::Stopped(_))).map(|_| progress.clone()),
+                time.unwrap_or_default(),
+            );
             self.store(&mut state, index, Answer { progress, time, ..answer });
         }
         drop(state);
@@ -212,7 +215,9 @@ impl Report {
         }
         if let Finding::Unknown { stop, growing } = &answer.finding {
             let progress = answer.progress.iter().map(|progress| progress.describe(answer.time));
-            for line in [explain_stop(*stop, &self.limits)].into_iter().chain(progress) {
+            for line in
+                [explain_stop(*stop, answer.progress.as_ref(), &self.limits)].into_iter().chain(progress)
+            {
                 if state.printed_messages.insert(line.clone()) {
                     terminal::eprint(&line);
                 }
@@ -220,7 +225,12 @@ impl Report {
             growing.iter().for_each(|message| state.print_message(message));
         }
         if let Some(blocks) = answer.statistics.as_ref().filter(|_| self.format != ReportFormat::Json) {
-            terminal::eprint(&(text::statistics(job, blocks, answer.time) + &text::actions(&answer.actions)));
+            let tables = [
+                text::statistics(job, blocks, answer.time),
+                text::actions(&answer.actions),
+                text::loads(&answer.loads),
+            ];
+            terminal::eprint(&tables.concat());
         }
     }
 }

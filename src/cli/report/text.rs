@@ -8,7 +8,7 @@ use evaluator::lts::ActionStatistics;
 use evaluator::text::{counted, decimal_range, grouped, printable};
 use evaluator::{BlockStatistics, Lts};
 
-use crate::cli::answer::{Answer, Finding};
+use crate::cli::answer::{Answer, Finding, Loads};
 use crate::cli::inputs::ModelSource;
 use crate::cli::job::Job;
 use crate::cli::process::RunStatus;
@@ -122,6 +122,14 @@ pub fn actions(actions: &[ActionStatistics]) -> String {
     let rows =
         actions.iter().map(|action| row(&action.name, &time(action.compiled), &time(action.interpreted)));
     row("action", "compiled", "interpreted") + &rows.collect::<String>()
+}
+
+/// A table of what each worker has stored and sent, which continues that of the blocks.
+pub fn loads(loads: &Loads) -> String {
+    let Some(width) = loads.iter().map(|(name, _)| name.len()).max() else { return String::new() };
+    let row = |name: &str, states: &str, sent: &str| format!("\n  {name:width$}  {states:>15}  {sent:>17}");
+    let rows = loads.iter().map(|(name, load)| row(name, &grouped(load.states), &grouped(load.bytes_sent)));
+    row("", "states", "bytes sent") + &rows.collect::<String>()
 }
 
 /// A table of the blocks of equations.

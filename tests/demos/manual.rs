@@ -51,6 +51,7 @@ fn the_readme_and_the_guides_show_what_is_printed() {
         "README.md",
         "docs/guides/cadp.md",
         "docs/guides/ci.md",
+        "docs/guides/cluster.md",
         "docs/guides/fast-models.md",
         "docs/guides/tutorial.md",
         "docs/guides/mcrl2.md",

@@ -107,11 +107,13 @@ pub(super) fn end() {
 impl Belongings {
     fn remove_folder(&mut self) {
         let Some(folder) = self.folder.take() else { return };
-        // A worker that is still starting may add its socket meanwhile. It then comes here itself.
-        let entries = folder.read_dir().into_iter().flatten().flatten();
-        for socket in entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_socket())) {
-            let _ = fs::remove_file(socket.path());
+        // A worker that is still starting may add its socket meanwhile, so one attempt is not enough.
+        for _ in (0..10).take_while(|_| folder.exists()) {
+            let entries = folder.read_dir().into_iter().flatten().flatten();
+            for socket in entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_socket())) {
+                let _ = fs::remove_file(socket.path());
+            }
+            let _ = fs::remove_dir(&folder);
         }
-        let _ = fs::remove_dir(folder);
     }
 }

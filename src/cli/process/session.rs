@@ -75,16 +75,15 @@ impl Session {
 
     /// How far the present phase has got, on all workers together.
     pub fn progress(&self) -> Progress {
-        let ((activity, unit), monitor) = (lock(&self.phase).clone(), self.monitor.get());
-        // Every worker reads the same bytes.
-        let others =
-            monitor.filter(|_| !matches!(unit, Unit::Bytes(_))).map_or(0, Monitor::progress_of_others);
-        let culprit = monitor.and_then(|monitor| {
-            let rank = monitor.fault().map(|(rank, _)| rank).or(*lock(&self.culprit))?;
-            Some(monitor.name(rank))
-        });
-        let done = self.limits.progress.load(Relaxed) + others;
-        Progress { activity, unit, done, time: self.start.elapsed(), culprit }
+        let (activity, unit) = lock(&self.phase).clone();
+        let culprit = self.monitor.get().zip(*lock(&self.culprit)).map(|(monitor, rank)| monitor.name(rank));
+        Progress {
+            activity,
+            unit,
+            done: self.limits.progress.load(Relaxed),
+            time: self.start.elapsed(),
+            culprit,
+        }
     }
 
     /// Sets the handler that reports if a limit ends the command. The default one prints `UNKNOWN`.
@@ -102,9 +101,9 @@ impl Session {
         let _ = self.monitor.set(monitor);
     }
 
-    /// Notes which worker has reached the limit `stop`.
+    /// Notes which worker has reached the limit `stop`. The time runs out for all of them alike.
     pub fn blame(&self, stop: Stop, rank: Option<usize>) {
-        *lock(&self.culprit) = rank;
+        *lock(&self.culprit) = rank.filter(|_| stop != Stop::Time);
         self.say_last_words(&stop.into());
     }
 
@@ -118,6 +117,9 @@ impl Session {
         let status = match &error {
             &Error::Stopped(stop) => {
                 self.tell_workers(stop);
+                if let Some((rank, _)) = self.monitor.get().and_then(Monitor::fault) {
+                    self.blame(stop, Some(rank));
+                }
                 lock(&self.on_stop)(stop, &self.progress(), &self.limits)
             }
             Error::Input(message) => lock(&self.on_fault)(message, &self.progress()),

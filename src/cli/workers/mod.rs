@@ -97,7 +97,7 @@ impl Workers<'_> {
             Finding::Unknown { stop, .. } => Some(Err(stop)),
             Finding::Inconclusive(_) | Finding::Error(_) => None,
         };
-        match cluster.share(&brief).map(|all| all[0]) {
+        match self.name_stop(cluster.share(&brief)).map(|all| all[0]) {
             Err(error) => error.into(),
             Ok(first) if first == brief => own,
             Ok(Some(Ok(verdict))) => Finding::Verdict(verdict),

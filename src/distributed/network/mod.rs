@@ -49,7 +49,7 @@ pub struct JoinOptions {
     pub start_timeout: Duration,
     /// How long a worker may be silent. A thread of its own sends heartbeats, so a busy worker is not silent.
     pub silence_timeout: Duration,
-    /// They end the wait for the others early. Their progress goes to the others with each heartbeat.
+    /// They end the wait for the others early.
     pub limits: Limits,
 }
 

@@ -6,7 +6,7 @@
 
 use std::io::{BufRead, BufReader, ErrorKind, Write};
 use std::net::Shutdown;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
@@ -19,18 +19,14 @@ use super::{Address, JoinOptions, spawn};
 use crate::base::limits::Stop;
 use crate::base::message::{Error, Result};
 
-/// The fewest heartbeats in one silence timeout. Silence is counted in missed beats, and not by the clock. So workers that
+/// The heartbeats in one silence timeout. Silence is counted in missed beats, and not by the clock. So workers that
 /// are suspended and resumed together, as by Ctrl-Z, do not find each other silent.
-const LEAST_BEATS: u32 = 10;
-
-/// The most time between two heartbeats, which also bring the progress.
-const LONGEST_INTERVAL: Duration = Duration::from_millis(250);
+const BEATS: u32 = 10;
 
 /// One line of JSON.
 #[derive(Serialize, Deserialize)]
 enum Notice {
-    /// With the progress of the sender.
-    Beat(u64),
+    Beat,
     Fault(Fault),
     /// The sender leaves in good order, after this many rounds.
     Goodbye(u64),
@@ -51,9 +47,6 @@ pub(super) struct Watch {
     worker: Thread,
     /// By rank, whether the connection for packets has broken.
     is_broken: Vec<AtomicBool>,
-    own_progress: Arc<AtomicU64>,
-    /// By rank, as of the latest heartbeat.
-    progress: Vec<AtomicU64>,
     state: Mutex<State>,
 }
 
@@ -74,8 +67,6 @@ impl Watch {
             silence_timeout: options.silence_timeout,
             worker: thread::current(),
             is_broken: options.addresses.iter().map(|_| AtomicBool::new(false)).collect(),
-            own_progress: Arc::clone(&options.limits.progress),
-            progress: options.addresses.iter().map(|_| AtomicU64::new(0)).collect(),
             state: Mutex::default(),
         }
     }
@@ -98,27 +89,24 @@ impl Watch {
     /// Exchanges heartbeats with `peer` until it says goodbye, and returns its rounds.
     fn listen(&self, peer: usize, socket: &Socket) -> Result<u64, Fault> {
         let blame = |cause: Cause| Fault { rank: peer, cause };
-        let interval = (self.silence_timeout / LEAST_BEATS).clamp(Duration::from_millis(1), LONGEST_INTERVAL);
+        let interval = (self.silence_timeout / BEATS).max(Duration::from_millis(1));
         let timeouts = socket.set_read_timeout(Some(interval)).and(socket.set_write_timeout(Some(interval)));
         timeouts.map_err(|_| blame(Cause::Lost))?;
         let (mut reader, mut line) = (BufReader::new(socket), Vec::new());
         let (mut last_sent, mut missed) = (Instant::now(), 0);
-        while interval * missed < self.silence_timeout {
+        while missed < BEATS {
             if last_sent.elapsed() >= interval / 2 {
                 // The lock keeps the notices of two threads apart.
                 let _state = self.state();
-                Notice::Beat(self.own_progress.load(Relaxed)).send(socket);
+                Notice::Beat.send(socket);
                 last_sent = Instant::now();
             }
             match reader.read_until(b'\n', &mut line) {
                 Err(error) if error.kind() == ErrorKind::WouldBlock => missed += 1,
                 Err(_) => return Err(blame(Cause::Lost)),
                 Ok(_) => match serde_json::from_slice(&std::mem::take(&mut line)) {
-                    Ok(Notice::Beat(_)) if self.is_broken[peer].load(Relaxed) => missed += 1,
-                    Ok(Notice::Beat(done)) => {
-                        self.progress[peer].store(done, Relaxed);
-                        missed = 0;
-                    }
+                    Ok(Notice::Beat) if self.is_broken[peer].load(Relaxed) => missed += 1,
+                    Ok(Notice::Beat) => missed = 0,
                     Ok(Notice::Fault(fault)) => return Err(fault),
                     Ok(Notice::Goodbye(rounds)) => return Ok(rounds),
                     Err(_) => return Err(blame(Cause::Lost)),
@@ -194,11 +182,6 @@ impl Monitor {
     /// Ends the run on all workers at once, because this one has reached a limit and cannot wait for the next round.
     pub fn abandon(&self, stop: Stop) {
         self.0.raise(Fault { rank: self.0.rank, cause: Cause::Stopped(stop) });
-    }
-
-    /// The sum of the [progress](crate::Limits::progress) of all other workers, as of their latest heartbeats.
-    pub fn progress_of_others(&self) -> u64 {
-        self.0.progress.iter().map(|done| done.load(Relaxed)).sum()
     }
 
     /// What messages call the worker `rank`, such as `worker 2 (node2:7400)`.

@@ -142,6 +142,12 @@ fn paths_and_resources_may_differ() {
 }
 
 #[test]
+fn the_threads_of_the_network_fit_under_a_ulimit() {
+    let site = Site::new();
+    site.script(&format!("ulimit -v 1000000; evaluator {HOLDS} --workers 9")).end().exits(0);
+}
+
+#[test]
 fn an_error_of_one_worker_comes_with_its_name() {
     let site = Site::with_hosts(2);
     for rank in site.start_ranks(["grid.plts", "missing.plts"]) {

@@ -25,6 +25,7 @@ pub struct Resources {
 #[derive(Clone, Copy)]
 pub struct Placement {
     pub role: Role,
+    pub workers: usize,
     /// How many of them share the cores and the memory of this machine.
     pub processes: usize,
 }
@@ -40,7 +41,7 @@ pub enum Role {
 }
 
 impl Placement {
-    pub const ALONE: Self = Self { role: Role::Leader, processes: 1 };
+    pub const ALONE: Self = Self { role: Role::Leader, workers: 1, processes: 1 };
 }
 
 pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {

@@ -34,10 +34,10 @@ const HARD_MEMORY_FACTOR: f64 = 1.25;
 /// Runs `command` within `resources`, and exits with its status. No other thread may exist yet.
 pub fn supervise(
     resources: Resources,
-    Placement { role, processes }: Placement,
+    placement: Placement,
     command: impl FnOnce(&Session) -> Result<RunStatus> + Send + 'static,
 ) -> ! {
-    let start = Instant::now();
+    let (start, Placement { role, processes, .. }) = (Instant::now(), placement);
     let after = |time: Option<Duration>| start.checked_add(time?);
     let max_memory =
         resources.max_memory.or_else(|| (processes > 1).then(|| Limits::default_memory(processes)));
@@ -47,7 +47,7 @@ pub fn supervise(
     if role != Role::Leader {
         terminal::mute();
     }
-    configure_threads(resources.threads, processes);
+    configure_threads(resources.threads, placement);
     exhaustion::watch();
     let signal = signals::catch();
 
@@ -95,7 +95,7 @@ fn fail(session: &Session, message: Message) -> ! {
 
 /// Sets the number of threads and their stack size through environment variables. A rayon pool that is configured
 /// in code would start at once, and most small runs need none.
-fn configure_threads(threads: Option<u16>, processes: usize) {
+fn configure_threads(threads: Option<u16>, Placement { workers, processes, .. }: Placement) {
     let cores = || thread::available_parallelism().map_or(1, |cores| (cores.get() / processes).max(1) as u64);
     let ulimit =
         [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current);
@@ -104,7 +104,9 @@ fn configure_threads(threads: Option<u16>, processes: usize) {
         allocator::share_one_arena();
         // By default, the stacks of the threads take at most a quarter of the address space.
         let count = *threads.get_or_insert_with(|| (bytes / 4 / LEAST_STACK_SIZE).clamp(1, cores()));
-        stack_size = (bytes / 8 / (count + 1)).clamp(LEAST_STACK_SIZE, STACK_SIZE);
+        // Timely has two threads for each other worker, which get this size too.
+        let network = 2 * (workers as u64 - 1);
+        stack_size = (bytes / 8 / (count + network + 1)).clamp(LEAST_STACK_SIZE, STACK_SIZE);
     }
     let threads =
         threads.or_else(|| (processes > 1).then(cores)).map(|threads| ("RAYON_NUM_THREADS", threads));

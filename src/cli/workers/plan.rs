@@ -56,10 +56,11 @@ impl Plan {
         match &self.places {
             &Places::ThisMachine { size } => {
                 let role = if children::own_rank().is_some() { Role::Child } else { Role::Leader };
-                Placement { role, processes: size }
+                Placement { role, workers: size, processes: size }
             }
             Places::Hosts { hosts, rank } => Placement {
                 role: if *rank == 0 { Role::Leader } else { Role::Follower },
+                workers: hosts.len(),
                 processes: hosts.iter().filter(|host| host.name == hosts[*rank].name).count(),
             },
         }

@@ -22,6 +22,7 @@ mod spin;
 mod table;
 mod threads;
 mod whole_runs;
+mod workers;
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
@@ -135,6 +136,7 @@ fn main() -> Result<()> {
     generated::report_liveness(selects, arguments.runs)?;
     spellings::report(selects, arguments.runs)?;
     threads::report(selects, arguments.runs)?;
+    workers::report(selects, arguments.runs)?;
     lnt::report(selects, arguments.runs)?;
     simulate::report(selects, arguments.runs)?;
     if arguments.prove {

@@ -10,8 +10,8 @@ const GAIN: f64 = 1.6;
 const SERIAL_SHARE: f64 = 0.05;
 
 /// The first has 8 million states.
-const SCSI: &str = "scsi.plts n=6 slots=6";
-const FILTER_LOCK: &str = "filter_lock.plts n=4";
+pub const SCSI: &str = "scsi.plts n=6 slots=6";
+pub const FILTER_LOCK: &str = "filter_lock.plts n=4";
 
 /// The model, the subcommand and the arguments. Each property holds.
 #[rustfmt::skip]

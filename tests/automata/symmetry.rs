@@ -174,6 +174,32 @@ fn a_model_that_tells_the_values_apart_is_refused_at_its_place() {
 }
 
 #[test]
+fn a_loop_whose_errors_depend_on_its_order_is_refused() {
+    let model = |round: &str| {
+        let prelude = "type Few is 2 ... 5 type Nothing is 1 ... k
+            var a: array P of 0 ... 1, d: array P of -1 ... 1, x: nat := 0, y: 0 ... 9 := 0, s: set of bool := {}";
+        let body = format!("{prelude} action go eff for i: P do {round} end for");
+        reduced(&over("sort P := 2, k: nat := 0", &body), &[])
+    };
+    let cases = [
+        ("choose v: 0 ... 1 where v > a[i]; a[i] -= 1", "v", "may have no value"),
+        ("if a[i] = 0 then choose v in s else a[i] += 1 end if", "v", "may have no value"),
+        ("choice null | choose v: nat among { 1 ... a[i] } end choice", "v", "may have no value"),
+        ("for j: bool do choose v: Nothing end for", "v", "may have no value"),
+        ("x := (x + d[i]) of nat", "x", "the order in which"),
+        ("x := (x - d[i]) of nat", "x", "the order in which"),
+        ("x := (x + a[i]) of Few", "x", "the order in which"),
+        ("x := (x of Few) + a[i]", "x", "the order in which"),
+    ];
+    for (round, place, words) in cases {
+        assert_refused(model(round), place, words);
+    }
+    for round in ["a[i] := any", "choose v: bool; s += {v}", "x += a[i]; y -= 1"] {
+        assert!(model(round).is_ok(), "{round}");
+    }
+}
+
+#[test]
 fn a_property_that_tells_them_apart_or_is_no_invariant_is_refused() {
     let model = reduced(&demo("qlock"), &[]).unwrap();
     let formulas = [

@@ -2,11 +2,12 @@
 //!
 //! The rounds of a `for` must commute if their order depends on a sort. They do if each variable that they assign is used
 //! in one of three ways: each round keeps to its own cell, or only adds to it, or only sets it to one constant.
+//! No round may block, since that would hide the errors of the later rounds only.
 
 use hashbrown::HashMap;
 
 use crate::data::symmetry::{Asymmetry, Sorts};
-use crate::data::{Binder, Definitions, Expr, ExprKind, Function, Shape, Type, Value, VariableId};
+use crate::data::{Among, Binder, Definitions, Expr, ExprKind, Function, Shape, Type, Value, VariableId};
 use crate::model::plts::{Instance, Statement};
 
 pub(super) fn require_symmetric(instance: &Instance, sorts: &Sorts) -> Result<(), Asymmetry> {
@@ -68,6 +69,13 @@ fn require_commuting(
             Statement::Assign { target, value } => {
                 assigned.push((uses.assignment(target, value), target.span))
             }
+            Statement::Choose { binder, condition } if may_block(definitions, binder, condition) => {
+                let what =
+                    "this choice may have no value, and so end its `for` early, at one value of a sort";
+                let advice =
+                    "choose before the `for`, or choose from a whole type and test the value with `if`";
+                return Err(Asymmetry(binder.span, what, advice));
+            }
             _ => statement.for_each_expression(&mut |expr| uses.read(expr)),
         }
     }
@@ -75,6 +83,11 @@ fn require_commuting(
         let advice = "let each round keep to its own cell, as in `a[i] := E`, or only add, as in `s += {i}`; to pick a value, use `choose`";
         Err(Asymmetry(span, "this assignment may depend on the order in which its `for` takes the values of a sort", advice))
     })
+}
+
+fn may_block(definitions: &Definitions, binder: &Binder, condition: &Expr) -> bool {
+    !matches!((&binder.among, &condition.kind), (Among::All, ExprKind::Constant(Value::Bool(true))))
+        || definitions.cardinality(definitions.variable(binder.variable).ty) == Some(0)
 }
 
 impl<'a> Uses<'a> {
@@ -87,10 +100,10 @@ impl<'a> Uses<'a> {
     fn assignment(&mut self, target: &'a Expr, value: &'a Expr) -> VariableId {
         let (variable, own) = self.selection(target).expect("only a part of a variable is assigned");
         let ty = self.definitions.type_of(target);
-        // The sums on the way lie between the first and the last, so no order can fail where another does not.
+        // The sums on the way lie between the first and the last, so no order can fail where another does not. A sum
+        // under a cast does not count, since its terms may be negative.
         let is_monotone = self.definitions.base(ty) == Type::Nat
             || matches!(self.definitions.shape(ty), Some(Shape::Bag(_) | Shape::Set(_)));
-        let value = if let ExprKind::Cast(operand, _) = &value.kind { operand } else { value };
         let (kind, read) = match &value.kind {
             _ if own != Use::Other => (own, value),
             ExprKind::Constant(constant) => (Use::Sets(constant), value),

@@ -71,6 +71,29 @@ fn one_state_is_kept_for_each_isomorphism_class() {
     assert_eq!(states(&*reduced(&demo("qlock"), &[("Pid", "12")]).unwrap()), 25);
 }
 
+/// Each point is on a cycle, so all look alike to colour refinement.
+#[test]
+fn cycles_of_different_lengths_have_one_form() {
+    let rings = "type Link is link (to: P, cost: nat)
+        var next: array P of Link := [link (i, cost) for i: P]
+        action join (i, j: P) pre i <> j and next[i].to = i and next[j].to = j eff next[i].to := j; next[j].to := i
+        action grow (i, j: P) pre grows and next[i].to = i and next[j].to <> j and next[next[j].to].to = j
+            eff next[i] := next[j]; next[j].to := i";
+    let model = |size: u32, cost: u32, grows: bool| {
+        let parameters = format!("sort P := {size}, cost: nat := {cost}, grows: bool := {grows}");
+        reduced(&over(&parameters, rings), &[]).unwrap()
+    };
+    // The cost changes the hashes, and so the order of the search.
+    for cost in 0..8 {
+        assert_eq!(states(&*model(6, cost, false)), 4);
+        let found = outcome(&*model(6, cost, false), CLAIMS[0], Explain::Failures).unwrap();
+        assert_eq!(found.diagnostic.unwrap().trace.steps.len(), 3);
+    }
+    assert_eq!(states(&*model(14, 0, false)), 8);
+    // The partitions of 10 into parts of at most 3.
+    assert_eq!(states(&*model(10, 0, true)), 14);
+}
+
 const PRELUDE: &str = "
     type Note is none | to (P) | both (P, P)
     var at: P, mail: bag of Note := {}, held: array P of Note := [none for i: P], mark: set of P := {}, n: 0 ... 2 := 0";

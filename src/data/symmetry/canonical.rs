@@ -2,7 +2,7 @@
 //!
 //! Each point gets a *colour* that depends on where it occurs, and not on its name. If all colours differ, their order is
 //! the permutation. Otherwise each point of one colour is told apart in turn, and the least outcome is taken. That search
-//! is cut short where it finds that some points can be exchanged.
+//! is cut short where it finds an *automorphism*: a permutation that leaves the value as it is.
 //!
 //! Colours and outcomes are hashes. A collision can only give two forms to values that could have shared one, since the
 //! result is always a permutation.
@@ -12,6 +12,7 @@
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
+use hashbrown::HashMap;
 
 use super::{Permutation, Sorts, index_of};
 use crate::base::stack::with_room;
@@ -40,8 +41,10 @@ pub(crate) struct Canonicaliser {
     occurrences: Vec<(u32, u64)>,
     /// The points that have been told apart.
     path: Vec<u32>,
-    /// The least outcome so far, with its path and its permutation.
-    best: Option<(u64, Vec<u32>, Permutation)>,
+    /// The path to each leaf so far, by a hash of its outcome and of the names that it gives to that path.
+    leaves: HashMap<u64, Vec<u32>>,
+    /// The least outcome so far, with its permutation.
+    best: Option<(u64, Permutation)>,
 }
 
 #[inline]
@@ -64,10 +67,17 @@ impl Canonicaliser {
         let affected = values.filter(|&(ty, _)| sorts.affect(ty));
         let count = affected.map(|(ty, value)| self.flatten(sorts, definitions, ty, value)).count();
         self.tokens.push(Token::Tuple(count as u32));
-        let colours =
+        let mut colours: Vec<Colour> =
             sorts.ranges.iter().flat_map(|range| range.clone().map(|_| range.start.into())).collect();
+        let order = self.refine(&mut colours);
+        let tied: Vec<u32> = self.ties(&colours, &order).flatten().copied().collect();
+        if tied.is_empty() {
+            return ranks(sorts, &order);
+        }
+        let colours = self.look_ahead(&colours, &tied);
+        self.leaves.clear();
         self.search(sorts, colours);
-        self.best.take().expect("the search has a leaf").2
+        self.best.take().expect("the search has a leaf").1
     }
 
     fn flatten(&mut self, sorts: &Sorts, definitions: &Definitions, ty: Type, value: &Value) {
@@ -156,19 +166,33 @@ impl Canonicaliser {
         }
     }
 
+    /// The classes of points with one colour in which the order matters.
+    fn ties<'a>(&'a mut self, colours: &'a [Colour], order: &'a [u32]) -> impl Iterator<Item = &'a [u32]> {
+        let classes = order.chunk_by(|&a, &b| colours[a as usize] == colours[b as usize]);
+        classes.filter(|class| class.len() > 1 && !self.are_exchangeable(class, order.len()))
+    }
+
+    /// Refinement gives one colour to all the points on cycles, whatever their lengths, and the search would try those
+    /// in every order. So this gives each `tied` point a colour for what refinement finds once it is told apart.
+    fn look_ahead(&mut self, colours: &[Colour], tied: &[u32]) -> Vec<Colour> {
+        let mut finer = colours.to_vec();
+        for &point in tied {
+            let mut own = told_apart(colours, point);
+            self.refine(&mut own);
+            finer[point as usize] = own.into_iter().fold(0, Colour::wrapping_add);
+        }
+        finer
+    }
+
     /// Looks at the outcomes below `colours`, and gives the length of the path at which to go on.
     fn search(&mut self, sorts: &Sorts, mut colours: Vec<Colour>) -> usize {
         let (order, depth) = (self.refine(&mut colours), self.path.len());
-        let mut classes = order.chunk_by(|&a, &b| colours[a as usize] == colours[b as usize]);
-        let Some(class) = classes.find(|class| class.len() > 1 && !self.are_exchangeable(class, order.len()))
-        else {
+        let Some(class) = self.ties(&colours, &order).next().map(<[u32]>::to_vec) else {
             return self.leaf(sorts, &order);
         };
-        for &point in class {
-            let mut own = colours.clone();
-            own[point as usize] = mix(own[point as usize], 1);
+        for point in class {
             self.path.push(point);
-            let resume = with_room(|| self.search(sorts, own));
+            let resume = with_room(|| self.search(sorts, told_apart(&colours, point)));
             self.path.pop();
             if resume < depth {
                 return resume;
@@ -187,26 +211,102 @@ impl Canonicaliser {
         })
     }
 
-    /// Notes the outcome of `order`. If an earlier path has the same, all that is left below their fork is known too.
+    /// Notes the outcome of `order`, and gives the length of the path at which to go on.
+    ///
+    /// An earlier leaf may have the same outcome, and the same names for the points of its path. An automorphism then
+    /// takes that path to this one, so all that is left below their fork is known. Equal outcomes alone do not show that.
     fn leaf(&mut self, sorts: &Sorts, order: &[u32]) -> usize {
-        let (mut permutation, mut names) = (vec![0; order.len()], vec![0; order.len()]);
-        for range in &sorts.ranges {
-            for (&point, rank) in order.iter().filter(|point| range.contains(point)).zip(0..) {
-                (permutation[point as usize], names[point as usize]) = (rank, range.start + rank);
-            }
+        let permutation = ranks(sorts, order);
+        let firsts = sorts.ranges.iter().flat_map(|range| range.clone().map(|_| range.start));
+        let names: Vec<u32> = firsts.zip(&permutation).map(|(first, rank)| first + rank).collect();
+        let outcome = self.evaluate::<false>(|point| mix(names[point].into(), 2));
+        let key = self.path.iter().fold(outcome, |key, &point| mix(key, names[point as usize].into()));
+        if let Some(earlier) = self.leaves.get(&key) {
+            return earlier.iter().zip(&self.path).take_while(|(a, b)| a == b).count();
         }
-        let outcome = if self.path.is_empty() {
-            0
-        } else {
-            self.evaluate::<false>(|point| mix(names[point].into(), 2))
-        };
-        match &self.best {
-            Some((best, path, _)) if *best == outcome => {
-                return path.iter().zip(&self.path).take_while(|(a, b)| a == b).count();
-            }
-            Some((best, ..)) if *best < outcome => {}
-            _ => self.best = Some((outcome, self.path.clone(), permutation)),
+        self.leaves.insert(key, self.path.clone());
+        if self.best.as_ref().is_none_or(|(best, _)| outcome < *best) {
+            self.best = Some((outcome, permutation));
         }
         self.path.len()
+    }
+}
+
+fn told_apart(colours: &[Colour], point: u32) -> Vec<Colour> {
+    let mut colours = colours.to_vec();
+    colours[point as usize] = mix(colours[point as usize], 1);
+    colours
+}
+
+/// The permutation that puts the points of each sort in this order.
+fn ranks(sorts: &Sorts, order: &[u32]) -> Permutation {
+    let mut permutation = vec![0; order.len()];
+    for range in &sorts.ranges {
+        for (&point, rank) in order.iter().filter(|point| range.contains(point)).zip(0..) {
+            permutation[point as usize] = rank;
+        }
+    }
+    permutation
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::source::Span;
+    use crate::data::Expr;
+
+    /// The edges of a few permutations. All points have one degree, so refinement alone tells none apart.
+    fn regular_graph(rng: &mut fastrand::Rng, size: usize) -> Value {
+        let (mut targets, is_undirected) = (vec![Vec::new(); size], rng.bool());
+        for _ in 0..rng.usize(1..=2) {
+            let mut next = Vec::from_iter(0..size);
+            (0..rng.usize(1..=size)).for_each(|_| next.swap(rng.usize(..size), rng.usize(..size)));
+            for (from, to) in next.into_iter().enumerate() {
+                targets[from].push(Value::Nat(to as u64));
+                targets[to].extend(is_undirected.then_some(Value::Nat(from as u64)));
+            }
+        }
+        Value::Array(targets.into_iter().map(Value::bag).collect())
+    }
+
+    fn all_permutations(size: u32) -> Vec<Permutation> {
+        (0..size).fold(vec![Vec::new()], |shorter, last| {
+            let insertions =
+                |old: Vec<u32>| (0..=old.len()).map(move |at| [&old[..at], &[last], &old[at..]].concat());
+            shorter.into_iter().flat_map(insertions).collect()
+        })
+    }
+
+    #[test]
+    fn all_permutations_of_a_value_have_one_form() {
+        let mut scratch = Canonicaliser::default();
+        for seed in 0..300 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let (size, mut definitions) = (rng.u32(4..=10), Definitions::default());
+            let bound = Expr::constant(Value::Int(size.into()), Span::default());
+            let index = definitions.add_type(Shape::Opaque { size: bound });
+            let element = definitions.add_type(Shape::Bag(index));
+            let ty = definitions.add_type(Shape::Array { index, element });
+            let (sorts, graph) = (Sorts::new(&definitions), regular_graph(&mut rng, size as usize));
+            let mut form = |value: &Value| {
+                let permutation = scratch.permutation(&sorts, &definitions, std::iter::once((ty, value)));
+                sorts.apply(&definitions, &permutation, ty, value)
+            };
+            let shuffled = |_| {
+                let mut permutation = Vec::from_iter(0..size);
+                rng.shuffle(&mut permutation);
+                permutation
+            };
+            let permutations =
+                if size <= 5 { all_permutations(size) } else { (0..20).map(shuffled).collect() };
+            let expected = form(&graph);
+            for permutation in permutations {
+                assert_eq!(
+                    form(&sorts.apply(&definitions, &permutation, ty, &graph)),
+                    expected,
+                    "seed {seed}"
+                );
+            }
+        }
     }
 }

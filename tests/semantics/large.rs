@@ -3,7 +3,8 @@
 #[path = "../../examples/generate/families/mod.rs"]
 mod families;
 
-use evaluator::{CheckOptions, Explain, Explicit, Property, Strategy, Verdict, check};
+use evaluator::automaton::Model;
+use evaluator::{CheckOptions, Explain, Explicit, Lts, Property, Strategy, Verdict, check};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::judge::STRATEGIES;
@@ -120,6 +121,39 @@ fn a_chain_of_many_components_is_solved_in_bulk() {
     let outcome =
         check(&model, &property, &CheckOptions { strategy: Strategy::Bulk, ..Default::default() }).unwrap();
     assert!(matches!(outcome.verdict, Verdict::False) && outcome.statistics[0].algorithm == "bulk");
+}
+
+/// A chain to `goal`, with a turning that depth-first search never takes. After it, `spin` does `effect` for ever.
+fn chain_with_a_turning(length: u32, effect: &str) -> Box<dyn Lts> {
+    let text = format!(
+        "automaton Turning is var x: nat := 0, y: nat := 0, off: bool := false
+            action step pre not off and x < {length} eff x += 1
+            action goal pre not off and x = {length}
+            action leave pre not off and x = 5 eff off := true
+            action spin pre off eff {effect}
+        end automaton"
+    );
+    Model::parse("turning.plts", &text).unwrap().instantiate(&[]).unwrap().explore(&Default::default())
+}
+
+/// A region finds the turning at once, and then an error or a search without an end, in its own block or in another.
+#[test]
+fn bulk_keeps_the_verdicts_that_depth_first_search_finds() {
+    let beside = |inner: &str| format!("nu X . (< goal > true or (< spin > true and {inner}) or < true > X)");
+    let endless = beside("[ spin* ] < true > true");
+    let cases = [
+        (70_000, Strategy::Auto, "y -= 1", "nu X . < true > X".to_owned()),
+        (70_000, Strategy::Auto, "y += 1", endless.clone()),
+        (20, Strategy::Bulk, "y -= 1", "nu X . < true > X".to_owned()),
+        (20, Strategy::Bulk, "y := y + 1 + 0 / (3 - y)", endless),
+        (20, Strategy::Bulk, "y := y + 1 + 0 / (3 - y)", beside("prob spin* . goal is > 0.5 end prob")),
+    ];
+    for (length, strategy, effect, formula) in cases {
+        let property = Property::parse("-e", &formula, &Default::default()).unwrap();
+        let options = CheckOptions { strategy, ..Default::default() };
+        let outcome = check(&*chain_with_a_turning(length, effect), &property, &options).unwrap();
+        assert!(matches!(outcome.verdict, Verdict::True), "{formula} with {effect}: {:?}", outcome.verdict);
+    }
 }
 
 #[test]

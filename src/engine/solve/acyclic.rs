@@ -57,6 +57,11 @@ impl AcyclicSearch {
         Ok(solver.known(root) == Some(true))
     }
 
+    pub fn abandon<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>) {
+        self.frames.drain(..).for_each(|frame| solver.statuses.reset(frame.vertex));
+        self.pending.clear();
+    }
+
     fn enter<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>, vertex: Vertex) -> Result<()> {
         match solver.inspect(vertex, self.block, &mut self.buffer)? {
             Inspection::Settled(settled) => solver.statuses.settle(vertex, settled),

@@ -8,6 +8,7 @@ use super::fair::FairSearch;
 use super::general::{GeneralSearch, SearchOrder};
 use super::path::PathSearch;
 use super::probability::ProbSolver;
+use super::{BesSolver, BooleanGraph};
 use crate::base::logic::{BlockId, BlockKind, Junction};
 
 /// Which algorithms solve the blocks of equations. The verdict is the same with each. Blocks with probabilities or
@@ -52,6 +53,20 @@ impl BlockSolver {
             Self::Path(search) => search.pays(),
             Self::General(search) => search.pays(),
             _ => false,
+        }
+    }
+
+    /// Forgets a search of `block` that an error has cut short. What it has settled stays.
+    #[cold]
+    pub fn abandon<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>, block: BlockId) {
+        match self {
+            Self::Acyclic(search) => search.abandon(solver),
+            Self::Path(search) => search.abandon(solver),
+            Self::General(search) => search.abandon(solver),
+            Self::Fair(search) => search.abandon(solver),
+            // What it has visited may still reach a goal, so it cannot search again.
+            Self::Breadth(search) => *self = Self::path(block, search.junction(), Bulk::Never),
+            Self::Markov(chain) => chain.abandon(),
         }
     }
 

@@ -8,6 +8,9 @@
 //! A block that is entered in few of the states, and whose searches succeed, may need only a small part of its vertices.
 //! Such a *sparse* block gets longer turns, in which a search that succeeds costs nothing.
 //!
+//! A region holds vertices that the local search may never need, so it grows as a [speculation](super::speculate). After an
+//! error, the block stays with its local search. If the blocks that it calls take too long, the local search gets as long.
+//!
 //! Invariant: between turns, no vertex of the region is open. Turns are counted in vertices, so they do not depend on the
 //! threads.
 //!
@@ -18,6 +21,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::parity::{Arena, FIRST_VERTEX, Game};
 use super::region::Region;
+use super::speculate::Speculation;
 use super::{BesSolver, BooleanGraph, NodeId, Vertex, VertexStatus};
 use crate::base::colouring::CyclicComponents;
 use crate::base::limits::Limits;
@@ -43,6 +47,10 @@ const SPARSE_TURN: u64 = 2;
 /// The game on a region may look at each vertex so many times, before and after its priorities are lowered. A region that
 /// needs more is left to the local search, which takes its components one by one.
 const GAME_BUDGETS: [u64; 2] = if cfg!(test) { [6, 24] } else { [24, 96] };
+
+/// In one turn, a region and the blocks that it calls may expand so many vertices for each row, and an allowance besides.
+const BUDGET_PER_ROW: u64 = if cfg!(test) { 2 } else { 16 };
+const FIRST_ALLOWANCE: u64 = if cfg!(test) { 1 } else { 4 * FIRST_TURN as u64 };
 
 /// A region is given up once the process has used this share of its memory. The local search needs less.
 const MEMORY_SHARE: f64 = 0.6;
@@ -80,12 +88,24 @@ pub(super) enum Bulk {
     AtOnce,
 }
 
+/// Why a region has stopped growing.
+#[derive(Clone, Copy, PartialEq)]
+enum Growth {
+    /// It is complete, or as large as this turn allows.
+    Done,
+    OverBudget,
+    /// It has met an error, or lacks room, or threads cannot share it.
+    Useless,
+}
+
 pub(super) struct BulkSearch<L> {
     block: BlockId,
     local: L,
     region: Region<u32>,
     /// How large the region may get in its next turn.
     size: usize,
+    /// The part of that turn's budget that does not depend on the rows.
+    allowance: u64,
     /// The count of the block's vertices at which the turn of the local search ends.
     limit: u64,
     /// The vertices of this turn's searches that have not been exhaustive.
@@ -108,6 +128,7 @@ impl<L: LocalSearch> BulkSearch<L> {
             local,
             region: Region::new(block),
             size: FIRST_SIZE,
+            allowance: FIRST_ALLOWANCE,
             limit,
             lazy: 0,
             is_sparse: false,
@@ -168,6 +189,12 @@ impl<L: LocalSearch> BulkSearch<L> {
         self.pays
     }
 
+    /// Makes new all the vertices that are open. The region keeps its rows, and the next call goes on with them.
+    pub fn abandon<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>) {
+        self.local.abandon(solver);
+        self.region.close(solver, |_| None);
+    }
+
     /// Grows the region from `roots`, and settles what that decides.
     #[cold]
     pub fn take_turn<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>, roots: &[Vertex]) -> Result<()> {
@@ -179,45 +206,59 @@ impl<L: LocalSearch> BulkSearch<L> {
         }
         self.region.write(solver, |row| VertexStatus::Open(row as u32));
         self.region.add(solver, roots)?;
-        let size = roots.len() + self.size;
+        let (size, budget) = (roots.len() + self.size, solver.meter.total + self.allowance);
         // A small region does not start the threads.
-        let mut goes_on = self.grow(solver, size.min(JOB))?;
-        goes_on &= match self.region.is_complete() {
-            true => self.decide(solver)?,
-            false => {
-                parallel::in_pool(|| Result::<bool>::Ok(self.grow(solver, size)? & self.decide(solver)?))?
-            }
-        };
+        let mut growth = self.grow(solver, size.min(JOB), budget)?;
+        let is_decided = match growth == Growth::Done && !self.region.is_complete() {
+            true => parallel::in_pool(|| {
+                growth = self.grow(solver, size, budget)?;
+                self.decide(solver)
+            }),
+            false => self.decide(solver),
+        }?;
+        let (goes_on, mut least_turn) = (is_decided && growth != Growth::Useless, 0);
         (self.lazy, self.is_sparse, self.pays) = (0, false, goes_on && self.region.is_complete());
         if self.region.is_complete() || !goes_on {
             self.region.clear();
+        } else if growth == Growth::OverBudget {
+            least_turn = self.allowance;
+            self.allowance = (self.allowance * GROWTH as u64).min(u32::MAX.into());
         } else {
             self.size *= GROWTH;
         }
         self.limit = match (goes_on, self.limit) {
             (false, _) => u64::MAX,
             (true, 0) if self.pays => 0,
-            (true, _) => solver.meter.variables(self.block) + self.turn() as u64,
+            (true, _) => solver.meter.variables(self.block) + least_turn.max(self.turn() as u64),
         };
         Ok(())
     }
 
-    /// Expands up to `size` rows. Says whether the region is still of use: it has room, and threads can share it.
-    fn grow<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>, size: usize) -> Result<bool> {
+    /// Expands up to `size` rows. Each row adds to the `budget`.
+    fn grow<G: BooleanGraph>(
+        &mut self,
+        solver: &mut BesSolver<G>,
+        size: usize,
+        budget: u64,
+    ) -> Result<Growth> {
         let region = &mut self.region;
         while region.next < size.min(region.vertices.len()) {
-            let layers = region.layers.len();
-            region.advance(solver, size - region.next)?;
+            let (layers, earned) = (region.layers.len(), BUDGET_PER_ROW * region.vertices.len() as u64);
+            match solver.speculate(budget + earned, |solver| region.advance(solver, size - region.next))? {
+                Speculation::Done => {}
+                Speculation::OverBudget => return Ok(Growth::OverBudget),
+                Speculation::Failed => return Ok(Growth::Useless),
+            }
             let is_short_of_memory = region.layers.len() > layers
                 && layers % 8 == 7
                 && solver.meter.limits.memory_use() > MEMORY_SHARE;
             let is_dense =
                 !L::STORES_EDGES && region.edges().len() > MAX_DEGREE * region.expanded.max(FIRST_TURN);
             if is_short_of_memory || is_dense || region.alone > (FIRST_TURN / 4).max(region.expanded / 4) {
-                return Ok(false);
+                return Ok(Growth::Useless);
             }
         }
-        Ok(true)
+        Ok(Growth::Done)
     }
 
     /// Solves the game and closes the region. Says whether the game was within its budget.

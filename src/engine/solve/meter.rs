@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use crate::base::limits::{Limits, Stop};
+use crate::base::limits::Limits;
 use crate::base::logic::{BlockId, BlockKind};
+use crate::base::message::{Message, Result};
 
 /// The vertices between two completions of the clock.
 const PERIOD: u64 = 2048;
@@ -33,6 +34,9 @@ pub(super) struct Meter {
     pub statistics: Vec<BlockStatistics>,
     calls: Vec<u64>,
     pub running: Option<BlockId>,
+    /// The vertices of all blocks so far, and the number beyond which a [speculation](super::speculate) ends.
+    pub total: u64,
+    pub budget: u64,
     unreported: u64,
     /// After [`TIMED_CALLS`], reading the clock at each call would cost too much. Time is then sampled: each
     /// period is charged to the block that is running when it ends.
@@ -46,7 +50,8 @@ impl Meter {
             BlockStatistics { block, kind, algorithm: "none", variables: 0, time }
         };
         let (statistics, calls) = (kinds.iter().enumerate().map(unused).collect(), vec![0; kinds.len()]);
-        Self { limits, statistics, calls, running: None, unreported: 0, period_start: Instant::now() }
+        let (budget, period_start) = (u64::MAX, Instant::now());
+        Self { limits, statistics, calls, running: None, total: 0, budget, unreported: 0, period_start }
     }
 
     /// Starts a call, and returns what to give to [`Meter::leave`].
@@ -69,16 +74,23 @@ impl Meter {
 
     /// Charges expanded vertices to the running block.
     #[inline]
-    pub fn count(&mut self, variables: u64) -> Result<(), Stop> {
+    pub fn count(&mut self, variables: u64) -> Result<()> {
         if let Some(block) = self.running {
             self.statistics[block.index()].variables += variables;
         }
+        self.total += variables;
         self.unreported += variables;
-        if self.unreported < PERIOD {
-            return Ok(());
-        }
+        if self.unreported < PERIOD && self.total <= self.budget { Ok(()) } else { self.poll() }
+    }
+
+    #[cold]
+    fn poll(&mut self) -> Result<()> {
         self.end_period();
-        self.limits.poll(std::mem::take(&mut self.unreported))
+        self.limits.poll(std::mem::take(&mut self.unreported))?;
+        if self.total > self.budget {
+            return Err(Message::error("internal error: a speculation has gone beyond its budget").into());
+        }
+        Ok(())
     }
 
     /// How many vertices `block` has expanded.

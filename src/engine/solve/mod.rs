@@ -22,6 +22,7 @@ mod path;
 pub(crate) mod probability;
 mod region;
 mod shorten;
+mod speculate;
 mod status;
 mod successors;
 #[cfg(test)]
@@ -31,7 +32,7 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::base::limits::Limits;
 use crate::base::logic::{BlockId, Junction};
-use crate::base::message::Result;
+use crate::base::message::{Error, Result};
 use crate::base::parallel;
 use crate::base::stack::with_room;
 use crate::state_space::StateId;
@@ -94,7 +95,7 @@ impl<G: BooleanGraph> BesSolver<G> {
         &mut self.graph
     }
 
-    /// The value of a vertex. After an error, the solver is good only for its statistics.
+    /// The value of a vertex. Once a limit is reached, the solver is good only for its statistics.
     pub fn solve(&mut self, vertex: Vertex) -> Result<bool> {
         if let Some(value) = self.known(vertex) {
             return Ok(value);
@@ -170,6 +171,9 @@ impl<G: BooleanGraph> BesSolver<G> {
         });
         let caller = self.meter.enter(block);
         let result = with_room(|| work(self, &mut algorithm));
+        if let Err(Error::Input(_)) = result {
+            algorithm.abandon(self, block);
+        }
         self.meter.leave(caller);
         self.algorithms[block.index()] = Some(algorithm);
         result
@@ -214,7 +218,7 @@ impl<G: BooleanGraph> BesSolver<G> {
 
     /// Polls the limits now and then, for work on the graph that is not the solver's own.
     pub fn tick(&mut self) -> Result<()> {
-        Ok(self.meter.count(1)?)
+        self.meter.count(1)
     }
 
     /// The cost of each block so far.

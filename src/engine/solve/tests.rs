@@ -4,13 +4,15 @@ use super::fair::{Acceptance, Fairness};
 use super::probability::{ProbBranch, ProbQuery, Stochastic};
 use super::*;
 use crate::base::logic::{BlockKind, Priority};
+use crate::base::message::Message;
 use crate::state_space::LabelId;
 
 /// The number of priorities.
 const LEVELS: u32 = 4;
 
 /// A graph with one state. Each node has its block, the value that decides it, its priority and its edges.
-struct RawGraph(Vec<BlockKind>, Vec<(BlockId, bool, Priority, Vec<BesEdge>)>);
+/// The nodes in the last list cannot be expanded.
+struct RawGraph(Vec<BlockKind>, Vec<(BlockId, bool, Priority, Vec<BesEdge>)>, Vec<NodeId>);
 
 fn vertex(node: usize) -> Vertex {
     Vertex { node: NodeId::new(node), state: StateId(0) }
@@ -19,7 +21,7 @@ fn vertex(node: usize) -> Vertex {
 impl RawGraph {
     /// Two blocks of any kind. Most edges are short, so that paths are long.
     fn random(rng: &mut fastrand::Rng) -> Self {
-        let (size, mut graph) = (rng.usize(1..70), Self(Vec::new(), Vec::new()));
+        let (size, mut graph) = (rng.usize(1..70), Self(Vec::new(), Vec::new(), Vec::new()));
         // Dead ends and long edges settle much by propagation, so half of the graphs have almost none.
         let (rarity, least_degree) = if rng.bool() { (20, 1) } else { (1000, 2) };
         for block in 0..2 {
@@ -95,6 +97,9 @@ impl BooleanGraph for RawGraph {
     }
 
     fn expand(&mut self, vertex: Vertex, expansion: &mut VertexExpansion) -> Result<VertexForm> {
+        if self.2.contains(&vertex.node) {
+            return Err(Message::error("a faulty node").into());
+        }
         let (_, decisive, _, edges) = &self.1[vertex.node.index()];
         expansion.edges.clone_from(edges);
         Ok(VertexForm::Junction(Junction::decided_by(*decisive)))
@@ -107,6 +112,10 @@ impl BooleanGraph for RawGraph {
         mut done: impl FnMut(&mut V, Vertex, Option<VertexForm>),
     ) {
         for &vertex in vertices {
+            if self.2.contains(&vertex.node) {
+                done(visitor, vertex, None);
+                continue;
+            }
             let (_, decisive, _, edges) = &self.1[vertex.node.index()];
             edges.iter().for_each(|&edge| visitor.edge(edge));
             done(visitor, vertex, Some(VertexForm::Junction(Junction::decided_by(*decisive))));
@@ -184,4 +193,25 @@ fn values_and_witnesses_agree_with_nested_fixed_points() {
         algorithms.extend(solver.statistics().iter().map(|block| block.algorithm));
     }
     assert_eq!(Vec::from_iter(algorithms), ["A1", "A2", "A3", "A4", "A4cyc", "BFS", "bulk"]);
+}
+
+#[test]
+fn a_search_that_is_cut_short_leaves_the_solver_sound() {
+    use Strategy::{A1, A2, Auto, BreadthFirst, Bulk, DepthFirst};
+    for seed in 0..1500 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let strategy = [Auto, DepthFirst, BreadthFirst, A1, A2, Bulk][seed as usize % 6];
+        let mut solver = BesSolver::new(RawGraph::random(&mut rng), strategy, &Limits::default());
+        let expected = solver.graph.naive(LEVELS, &[]);
+        for _ in 0..6 {
+            solver.graph.2 = vec![NodeId::new(rng.usize(..expected.len()))];
+            let (node, budget) = (rng.usize(..expected.len()), solver.meter.total + rng.u64(..60));
+            let check = |value| assert_eq!(value, expected[node], "seed {seed}");
+            solver.speculate(budget, |solver| solver.solve(vertex(node)).map(check)).unwrap();
+        }
+        solver.graph.2.clear();
+        for (node, &value) in expected.iter().enumerate() {
+            assert_eq!(solver.solve(vertex(node)).unwrap(), value, "seed {seed}");
+        }
+    }
 }

@@ -89,6 +89,10 @@ impl FairSearch {
         Ok(found == self.goal)
     }
 
+    pub fn abandon<G: BooleanGraph>(&self, solver: &BesSolver<G>) {
+        self.region.stored.close(solver, |_| None);
+    }
+
     /// Settles the vertices that reach an exit or one of `components`, each by its shortest path or lasso. This is
     /// Dijkstra's algorithm, backwards from the exits and from the starts of some cycles.
     fn settle_paths<G: BooleanGraph>(

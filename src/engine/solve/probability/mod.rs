@@ -91,6 +91,8 @@ pub(super) struct ProbSolver {
     numbers: Table<u32>,
     /// Without choices, the first stands for both.
     optima: [Optimum; 2],
+    /// The vertices that have a number, and no probabilities yet.
+    found: Vec<Vertex>,
     row: SubsetRow,
 }
 
@@ -100,6 +102,7 @@ impl ProbSolver {
             queries: HashMap::new(),
             numbers: Table::new(state_count),
             optima: Extreme::BOTH.map(Optimum::new),
+            found: Vec::new(),
             row: SubsetRow::default(),
         }
     }
@@ -118,6 +121,12 @@ impl ProbSolver {
         };
         solver.statuses.settle(vertex, Settled::plain(value));
         Ok(value)
+    }
+
+    /// Takes back the numbers of the vertices that an error has left without probabilities. What they have in `optima` is
+    /// then never read.
+    pub fn abandon(&mut self) {
+        self.found.drain(..).for_each(|vertex| *self.numbers.entry(vertex.node.index(), vertex.state.0) = 0);
     }
 
     fn answer<G: BooleanGraph>(
@@ -170,17 +179,16 @@ impl ProbSolver {
         if let Some(number) = self.number(&solver.graph, start) {
             return Ok(self.probs(number));
         }
-        let (mut found, mut mdp, has_choices) = (Vec::new(), Mdp::default(), solver.graph.has_choices());
-        let (first, mut next) = (self.add(start, &mut found)?, 0);
-        while let Some(&vertex) = found.get(next) {
+        let (mut mdp, has_choices) = (Mdp::default(), solver.graph.has_choices());
+        let (first, mut next) = (self.add(start)?, 0);
+        while let Some(&vertex) = self.found.get(next) {
             next += 1;
             solver.meter.count(1)?;
             self.row.fill(solver, vertex)?;
             for position in 0..self.row.moves.len() {
                 let ProbEdge { edge: BesEdge { to, .. }, probability, choice } = self.row.moves[position];
                 if probability > 0.0 {
-                    let number =
-                        self.number(&solver.graph, to).map_or_else(|| self.add(to, &mut found), Ok)?;
+                    let number = self.number(&solver.graph, to).map_or_else(|| self.add(to), Ok)?;
                     mdp.choices.push((number, probability));
                 }
                 if self.row.moves.get(position + 1).is_none_or(|next| next.choice != choice) {
@@ -191,20 +199,20 @@ impl ProbSolver {
                 mdp.end_state();
             }
         }
-        drop(found);
         if has_choices {
             decision::solve(&mdp, &mut self.optima, &solver.meter.limits)?;
         } else {
             components::solve(&mdp.choices, &mut self.optima[0].probs, &solver.meter.limits)?;
         }
+        self.found = Vec::new();
         Ok(self.probs(first))
     }
 
-    fn add(&mut self, vertex: Vertex, found: &mut Vec<Vertex>) -> Result<u32, Stop> {
+    fn add(&mut self, vertex: Vertex) -> Result<u32, Stop> {
         let number =
-            i32::try_from(self.optima[0].probs.len() + found.len()).map_err(|_| Stop::Memory)? as u32;
+            i32::try_from(self.optima[0].probs.len() + self.found.len()).map_err(|_| Stop::Memory)? as u32;
         *self.numbers.entry(vertex.node.index(), vertex.state.0) = number;
-        found.push(vertex);
+        self.found.push(vertex);
         Ok(number)
     }
 }

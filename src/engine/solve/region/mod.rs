@@ -146,14 +146,15 @@ impl<E: RegionEdge> Region<E> {
         self.write(solver, |row| result(row).map_or(VertexStatus::New, VertexStatus::Settled));
     }
 
-    /// Expands the next rows in breadth-first order, at `most` so many.
+    /// Expands the next rows in breadth-first order, at `most` so many. After an error, they are still the next.
     pub fn advance<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>, most: usize) -> Result<()> {
         let round = self.next..self.vertices.len().min(self.next + ROUND.min(most));
+        self.expand(solver, parallel::jobs(round.clone()).map(|job| job.start as u32..job.end as u32))?;
         if round.len() >= 2 * JOB {
             self.layers.push(round.start as u32..round.end as u32);
         }
         self.next = round.end;
-        self.expand(solver, parallel::jobs(round).map(|job| job.start as u32..job.end as u32))
+        Ok(())
     }
 
     /// Expands the rows of each of `jobs`, unless they have been before.
@@ -171,6 +172,8 @@ impl<E: RegionEdge> Region<E> {
             recorder.record::<E, G>(solver, self.block);
         });
         self.complete(solver, recorders)?;
+        let expanded = recorders.iter().map(Recorder::len).sum::<usize>();
+        solver.meter.count(expanded as u64)?;
         self.number(solver, recorders.iter().map(Recorder::targets))?;
         let (mut end, rows, statuses) = (self.edges.len(), &self.rows, &solver.statuses);
         let starts = recorders.iter().map(|recorder| {
@@ -180,10 +183,9 @@ impl<E: RegionEdge> Region<E> {
         parallel::for_each(starts, |(recorder, start)| recorder.place_rows(start, rows));
         u32::try_from(end).map_err(|_| Stop::Memory)?;
         parallel::extend(&mut self.edges, recorders.iter().map(|recorder| recorder.edges(statuses)));
-        let expanded = recorders.iter().map(Recorder::len).sum::<usize>();
         (self.recorders, self.expanded) = (all, self.expanded + expanded);
         self.alone += if 32 * expanded < JOB { expanded } else { 0 };
-        Ok(solver.meter.count(expanded as u64)?)
+        Ok(())
     }
 
     /// Does what the recorders could not do without changing the graph or the solver.

@@ -90,6 +90,11 @@ impl Recorder {
     pub fn finish<G: BooleanGraph>(&mut self, solver: &mut BesSolver<G>, block: BlockId) -> Result<()> {
         for at in std::mem::take(&mut self.waiting) {
             let (targets, decisive) = self.row(at);
+            // The row may have been recorded before or after another solved such a target, depending on the jobs.
+            for target in targets.iter_mut().filter(|target| target.node != CONSTANT) {
+                *target = solver.known(*target).map_or(*target, constant);
+            }
+            prune(targets, decisive);
             for target in &mut *targets {
                 if target.node != CONSTANT && solver.graph.block(target.node) != block {
                     *target = constant(solver.solve(*target)?);

@@ -71,6 +71,29 @@ fn one_state_is_kept_for_each_isomorphism_class() {
     assert_eq!(states(&*reduced(&demo("qlock"), &[("Pid", "12")]).unwrap()), 25);
 }
 
+/// Each point is on a cycle, so all look alike to colour refinement.
+#[test]
+fn cycles_of_different_lengths_have_one_form() {
+    let rings = "type Link is link (to: P, cost: nat)
+        var next: array P of Link := [link (i, cost) for i: P]
+        action join (i, j: P) pre i <> j and next[i].to = i and next[j].to = j eff next[i].to := j; next[j].to := i
+        action grow (i, j: P) pre grows and next[i].to = i and next[j].to <> j and next[next[j].to].to = j
+            eff next[i] := next[j]; next[j].to := i";
+    let model = |size: u32, cost: u32, grows: bool| {
+        let parameters = format!("sort P := {size}, cost: nat := {cost}, grows: bool := {grows}");
+        reduced(&over(&parameters, rings), &[]).unwrap()
+    };
+    // The cost changes the hashes, and so the order of the search.
+    for cost in 0..8 {
+        assert_eq!(states(&*model(6, cost, false)), 4);
+        let found = outcome(&*model(6, cost, false), CLAIMS[0], Explain::Failures).unwrap();
+        assert_eq!(found.diagnostic.unwrap().trace.steps.len(), 3);
+    }
+    assert_eq!(states(&*model(14, 0, false)), 8);
+    // The partitions of 10 into parts of at most 3.
+    assert_eq!(states(&*model(10, 0, true)), 14);
+}
+
 const PRELUDE: &str = "
     type Note is none | to (P) | both (P, P)
     var at: P, mail: bag of Note := {}, held: array P of Note := [none for i: P], mark: set of P := {}, n: 0 ... 2 := 0";
@@ -171,6 +194,32 @@ fn a_model_that_tells_the_values_apart_is_refused_at_its_place() {
     assert!(reduced(&over("sort P := 2", &format!("{prelude} {commuting}")), &[]).is_ok());
     assert_refused(reduced(&demo("qlock"), &[("all", "{0, 2}")]), "all", "singles out");
     assert_refused(reduced(&demo("ring"), &[]), "", "needs sorts");
+}
+
+#[test]
+fn a_loop_whose_errors_depend_on_its_order_is_refused() {
+    let model = |round: &str| {
+        let prelude = "type Few is 2 ... 5 type Nothing is 1 ... k
+            var a: array P of 0 ... 1, d: array P of -1 ... 1, x: nat := 0, y: 0 ... 9 := 0, s: set of bool := {}";
+        let body = format!("{prelude} action go eff for i: P do {round} end for");
+        reduced(&over("sort P := 2, k: nat := 0", &body), &[])
+    };
+    let cases = [
+        ("choose v: 0 ... 1 where v > a[i]; a[i] -= 1", "v", "may have no value"),
+        ("if a[i] = 0 then choose v in s else a[i] += 1 end if", "v", "may have no value"),
+        ("choice null | choose v: nat among { 1 ... a[i] } end choice", "v", "may have no value"),
+        ("for j: bool do choose v: Nothing end for", "v", "may have no value"),
+        ("x := (x + d[i]) of nat", "x", "the order in which"),
+        ("x := (x - d[i]) of nat", "x", "the order in which"),
+        ("x := (x + a[i]) of Few", "x", "the order in which"),
+        ("x := (x of Few) + a[i]", "x", "the order in which"),
+    ];
+    for (round, place, words) in cases {
+        assert_refused(model(round), place, words);
+    }
+    for round in ["a[i] := any", "choose v: bool; s += {v}", "x += a[i]; y -= 1"] {
+        assert!(model(round).is_ok(), "{round}");
+    }
 }
 
 #[test]

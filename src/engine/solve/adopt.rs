@@ -21,7 +21,7 @@ impl<G: BooleanGraph> BesSolver<G> {
 
     /// Charges expanded vertices to the block that was entered last, and polls the limits now and then.
     pub fn count(&mut self, variables: u64) -> Result<()> {
-        Ok(self.meter.count(variables)?)
+        self.meter.count(variables)
     }
 
     /// Takes the value of a vertex that is not yet known, or its witness.

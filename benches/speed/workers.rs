@@ -27,7 +27,7 @@ const CASES: &[(&str, &str, Option<&str>, &[&str])] = &[
     ("workers/inevitability", SCSI, None, &["-e", "[ true* ] mu X . (< true > true and [ not ({ rec ... } or idle) ] X)"]),
     ("workers/looping", SCSI, None, &["-e", "[ true* ] < true* . { rec !0 } > @"]),
     ("workers/fairness", FILTER_LOCK, None, &["--ltl", include_str!("../../formulas/fair_entry.ltl")]),
-    ("workers/LNT", "scsi.lnt", None, &["-e", NO_DEADLOCK.0]),
+    ("workers/LNT", "scsi.lnt", None, &["--root", "Bus (5, 2, 8)", "-e", NO_DEADLOCK.0]),
     ("workers/network", "window.exp", None, &["-e", NO_DEADLOCK.0]),
 ];
 

@@ -57,7 +57,7 @@ pub(crate) fn map<T: Send, R: Send>(
     work: impl Fn(T) -> R + Sync + Send,
 ) -> Vec<R> {
     let jobs: Vec<T> = jobs.into_iter().collect();
-    if jobs.len() <= 1 {
+    if jobs.len() <= 1 || rayon::current_num_threads() == 1 {
         jobs.into_iter().map(work).collect()
     } else {
         jobs.into_par_iter().with_max_len(1).map(work).collect()

@@ -13,7 +13,7 @@ use crate::engine::solve::{BesEdge, NodeId, Vertex, VertexExpansion, VertexForm,
 use crate::state_space::generated::{Encoding, StepBuffer, Width};
 use crate::state_space::{LabelId, StateId, Transition};
 
-const ROUND_WORDS: usize = 1 << 18;
+const ROUND_WORDS: usize = 1 << 19;
 
 /// The first batch, from which the size of a state's transitions is learnt.
 const FIRST_VERTICES: usize = 64;

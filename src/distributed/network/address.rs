@@ -98,7 +98,10 @@ impl Address {
 pub(super) fn configure(socket: &Socket, patience: Duration) -> io::Result<()> {
     socket.set_nonblocking(false)?;
     socket.set_read_timeout(None)?;
-    if !socket.local_addr()?.is_unix() {
+    if socket.local_addr()?.is_unix() {
+        // A packet that fits takes one switch of threads. TCP finds its size by itself, and a refusal only costs time.
+        let _ = socket.set_send_buffer_size(2 << 20);
+    } else {
         socket.set_tcp_nodelay(true)?;
         #[cfg(target_os = "linux")]
         socket.set_tcp_user_timeout(Some(patience.min(Duration::from_millis(i32::MAX as u64))))?;

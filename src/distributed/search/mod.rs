@@ -159,7 +159,7 @@ impl Search {
                 self.batch.send(worker, Q::MARKS_EDGES, signals)?;
             worker.solver.count(expanded as u64)?;
             for own in &arrivals {
-                own.vertices().for_each(|vertex| self.arrive(vertex));
+                self.arrive(own.vertices());
                 let mut marked = own.vertices().zip(&own.tags).filter(|&(_, &tag)| tag != UNMARKED);
                 let exit = marked.find(|&(vertex, _)| quest.role(worker, vertex) == Role::Inner);
                 self.far = self.far.or(exit.map(|(_, &tag)| Exit {
@@ -262,11 +262,18 @@ impl Search {
         std::mem::replace(word, *word | marks << shift) >> shift
     }
 
-    #[inline]
-    fn arrive(&mut self, vertex: Vertex) {
-        if self.mark(vertex, SEEN) & SEEN == 0 {
-            self.next.push(vertex);
+    /// Keeps the new ones among `vertices` for the next level. It has no branch on a mark, so the cache misses overlap.
+    fn arrive(&mut self, vertices: impl Iterator<Item = Vertex>) {
+        let (mut next, mut kept) = (std::mem::take(&mut self.next), 0);
+        let start = next.len();
+        next.extend(vertices);
+        let arrived = &mut next[start..];
+        for at in 0..arrived.len() {
+            arrived[kept] = arrived[at];
+            kept += usize::from(self.mark(arrived[at], SEEN) & SEEN == 0);
         }
+        next.truncate(start + kept);
+        self.next = next;
     }
 
     #[inline]

@@ -6,10 +6,13 @@
 //!
 //! Invariant: no vertex of a goal cycle ever goes. In the end, each bottom component of the core has such a cycle.
 //!
-//! Cost: each pass is linear, and takes 64 obligations at once. In the worst case each component needs a pass of its
-//! own, but a few passes are usual.
+//! That alone takes a pass for each layer of unfair components, and busy waiting makes many. So later passes also *colour*
+//! the core, and ignore the edges between colours. This takes the layers apart all at once.
+//!
+//! Cost: a pass without colours is linear. In the worst case each component needs a pass of its own.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use bit_set::BitSet;
 
@@ -18,6 +21,12 @@ use super::incoming::Incoming;
 use super::region::count_down;
 use crate::base::message::Result;
 use crate::distributed::worker::Worker;
+
+/// The obligations that one pass takes.
+const WIDTH: usize = 32;
+
+/// How often all obligations are tried without colours, which is cheaper and usually enough.
+const PLAIN_PASSES: usize = 2;
 
 /// The own rows of the core among the rows that are `candidates`. Without `duties`, every cycle is a goal.
 pub(super) fn fair_core(
@@ -37,39 +46,50 @@ pub(super) fn fair_core(
     })?;
     let mut going = rows(&|row| candidates[row] && successors[row] == 0);
     let own = duties.iter().flat_map(|duties| &duties.all).filter_map(|duty| duty.brings.iter().last()).max();
-    let passes = worker.cluster.gather(&own)?.into_iter().flatten().max().map_or(0, |last| last / 64 + 1);
+    let passes = worker.cluster.gather(&own)?.into_iter().flatten().max().map_or(0, |last| last / WIDTH + 1);
     let (mut pass, mut idle_passes) = (0, 0);
     loop {
         incoming
             .spread(worker, (going, Vec::new()), None, |_, source, _| count_down(&mut successors, source))?;
         let core = rows(&|row| successors[row] > 0);
         let Some(duties) = duties.filter(|_| idle_passes < passes) else { return Ok(core) };
-        going = neglectful(worker, incoming, duties, 64 * (pass % passes), &successors, core)?;
+        // Early rows tend to be upstream, so their tickets spread least.
+        let ticket = |row: u32| if pass < PLAIN_PASSES * passes { 0 } else { !row };
+        let first = WIDTH * (pass % passes);
+        going = neglectful(worker, incoming, (duties, first..first + WIDTH), ticket, &successors, core)?;
         going.iter().for_each(|&row| successors[row as usize] = 0);
         (pass, idle_passes) =
             (pass + 1, if worker.cluster.sum([going.len()])? == [0] { idle_passes + 1 } else { 0 });
     }
 }
 
-/// The rows of `core` that bring one of the 64 obligations from `first` on, and reach no edge in it that meets that.
+/// The rows of `core` that bring one of `obligations`, and reach no edge in it that meets that, by a path of one colour.
+///
+/// A row's colour is the greatest `ticket` among the rows that it reaches. So a cycle has one colour, whatever the tickets.
 fn neglectful(
     worker: &mut Worker<'_, '_>,
     incoming: &Incoming,
-    duties: &Duties,
-    first: usize,
+    (duties, obligations): (&Duties, Range<usize>),
+    ticket: impl Fn(u32) -> u32,
     successors: &[u32],
     mut core: Vec<u32>,
 ) -> Result<Vec<u32>> {
-    let mask =
-        |set: &BitSet| (0..64).filter(|bit| set.contains(first + bit)).map(|bit| 1 << bit).sum::<u64>();
+    let mask = |set: &BitSet| {
+        obligations.clone().enumerate().filter(|own| set.contains(own.1)).map(|own| 1 << own.0).sum::<u64>()
+    };
     let masks: Vec<[u64; 2]> = duties.all.iter().map(|duty| [&duty.brings, &duty.meets].map(mask)).collect();
-    // By row, the obligations that it can meet, and the duty of one of its edges.
-    let (within_reach, mut some_duty) = (vec![Cell::new(0); successors.len()], vec![0; successors.len()]);
-    incoming.spread(worker, (core.clone(), Vec::new()), Some(&within_reach), |_, source, further| {
-        let (row, own) = (source.row as usize, &within_reach[source.row as usize]);
+    // By row, its colour above the obligations that it can meet, and the duty of one of its edges.
+    let words =
+        Vec::from_iter((0..successors.len() as u32).map(|row| Cell::new(u64::from(ticket(row)) << WIDTH)));
+    let mut some_duty = vec![0; successors.len()];
+    incoming.spread(worker, (core.clone(), Vec::new()), Some(&words), |_, source, further| {
+        let (row, further) = (source.row as usize, further | masks[source.duty as usize][1]);
+        let old = words[row].get();
+        let new = if old >> WIDTH == further >> WIDTH { old | further } else { old.max(further) };
         some_duty[row] = source.duty;
-        successors[row] > 0 && own.replace(own.get() | further | masks[source.duty as usize][1]) != own.get()
+        words[row].set(new);
+        successors[row] > 0 && new != old
     })?;
-    core.retain(|&row| masks[some_duty[row as usize] as usize][0] & !within_reach[row as usize].get() != 0);
+    core.retain(|&row| masks[some_duty[row as usize] as usize][0] & !words[row as usize].get() != 0);
     Ok(core)
 }

@@ -9,8 +9,11 @@ use crate::base::limits::Stop;
 use crate::base::message::Result;
 use crate::distributed::worker::Worker;
 
-/// The messages that a worker sends in one round, unless one vertex has more.
+/// The messages that a worker sends in one round, unless a few vertices have more.
 const ROUND_MESSAGES: usize = 1 << 17;
+
+/// So many lists of edges are walked side by side, which lets their cache misses overlap.
+const LISTS: usize = 64;
 
 const END: u32 = u32::MAX;
 
@@ -64,7 +67,7 @@ impl Incoming {
         mut receive: impl FnMut(&mut Worker<'_, '_>, Source, u64) -> bool,
     ) -> Result<()> {
         let mut queued: BitSet = rows.iter().map(|&row| row as usize).collect();
-        let mut queue = VecDeque::from(rows);
+        let (mut queue, mut lists) = (VecDeque::from(rows), Vec::new());
         loop {
             let (mut packets, mut sent) = (vec![Vec::new(); worker.cluster.size()], 0);
             let mut send = |source: Source, mask: Option<u64>| {
@@ -76,14 +79,17 @@ impl Incoming {
             };
             let direct = edges.drain(edges.len().saturating_sub(ROUND_MESSAGES)..);
             let mut count = direct.map(|source| send(source, None)).last().unwrap_or(0);
-            while count < ROUND_MESSAGES
-                && let Some(row) = queue.pop_front()
-            {
-                queued.remove(row as usize);
-                let (mask, mut next) =
-                    (masks.map(|masks| masks[row as usize].get()), self.heads[row as usize]);
-                while let Some(&(source, after)) = self.edges.get(next as usize) {
-                    (count, next) = (send(source, mask), after);
+            while count < ROUND_MESSAGES && !queue.is_empty() {
+                lists.extend(queue.drain(..queue.len().min(LISTS)).map(|row| {
+                    queued.remove(row as usize);
+                    (self.heads[row as usize], masks.map(|masks| masks[row as usize].get()))
+                }));
+                while !lists.is_empty() {
+                    lists.retain_mut(|(next, mask)| {
+                        let edge = self.edges.get(*next as usize);
+                        edge.map(|&(source, after)| (count, *next) = (send(source, *mask), after))
+                            .is_some_and(|()| *next != END)
+                    });
                 }
             }
             packets.iter_mut().for_each(|packet| packet.push(count as u64));

@@ -74,7 +74,7 @@ pub use state_space::{Explicit, Lts, ReadOptions};
 pub mod lts {
     pub use crate::model::aut::write_aut;
     pub use crate::model::file::text::MAX_LINE_BYTES;
-    pub use crate::model::{ModelFile, extensions, is_refused, open};
+    pub use crate::model::{ModelFile, extensions, is_explicit, is_refused, open};
     pub use crate::state_space::*;
 }
 

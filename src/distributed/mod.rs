@@ -17,7 +17,7 @@ pub use cluster::{Cluster, Load};
 pub use network::{Address, JoinOptions, Monitor};
 
 use crate::base::limits::Limits;
-use crate::base::message::{Message, Result};
+use crate::base::message::{Error, Message, Result};
 use crate::engine::check::{CheckOptions, Outcome, check_by};
 use crate::property::Property;
 use crate::state_space::{Lts, Summary, ambiguous_internal};
@@ -51,9 +51,11 @@ pub fn summarise(cluster: &Cluster, model: &dyn Lts, limits: &Limits) -> Result<
 }
 
 fn require_generated(model: &dyn Lts) -> Result<()> {
-    if model.encoding().is_some() {
-        return Ok(());
-    }
+    model.encoding().map(drop).ok_or_else(explicit_model)
+}
+
+/// The error for a model that is not generated.
+pub fn explicit_model() -> Error {
     let error = Message::error("several workers cannot share a model that lists its transitions");
-    Err(error.help("each would have to load it whole, so check it in one process").into())
+    error.help("each would have to load it whole, so check it in one process").into()
 }

@@ -97,6 +97,11 @@ pub fn is_refused(path: &Path) -> bool {
     matches!(ReadMethod::of(path), Refused(..))
 }
 
+/// Whether a file of this name lists its transitions, and so is loaded whole.
+pub fn is_explicit(path: &Path) -> bool {
+    matches!(ReadMethod::of(path), Stored(_))
+}
+
 /// The names that a network's component `name` may have as a file, in the order in which to try them.
 fn component_files(name: &str) -> Vec<String> {
     let completed =

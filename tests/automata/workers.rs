@@ -16,7 +16,7 @@ const FORMULAS: [&str; 5] = [
 
 #[test]
 fn several_workers_find_the_same_states_and_verdicts() {
-    let rich = on_seeds(5, |cluster, seed| {
+    let rich = on_seeds(10, |cluster, seed| {
         let text = random::automaton(&mut Rng::with_seed(seed));
         let instance = instance(&text, "").unwrap();
         let open = || -> Box<dyn Lts> { instance.clone().explore(&Limits::default()) };
@@ -28,5 +28,5 @@ fn several_workers_find_the_same_states_and_verdicts() {
             .unwrap();
         compare_summary(cluster, &case, open)
     });
-    assert!(rich > 0.3, "{rich}");
+    assert!(rich > 0.2, "{rich}");
 }

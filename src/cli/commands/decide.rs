@@ -34,7 +34,7 @@ pub fn check(
     let sources = properties.sources(&invariants.names, matches);
     if plan.is_some() {
         let files = sources.iter().filter_map(PropertySource::path).chain(properties.declarations.as_deref());
-        workers::refuse_streams(model.named_files().chain(files.map(Path::to_owned)))?;
+        workers::refuse_unfit(&model, files.map(Path::to_owned))?;
         if solving.algorithm != Strategy::Auto {
             let error = Message::error("several workers have their own algorithms, so none can be chosen");
             return Err(error.help("leave out --algorithm, and CADP's -dfs, -bfs and -acyclic").into());

@@ -26,7 +26,7 @@ pub fn info(
     }
     let source = super::explored_model(&options.exploring, matches).with_symmetry(options.symmetry);
     if plan.is_some() {
-        workers::refuse_streams(source.named_files())?;
+        workers::refuse_unfit(&source, std::iter::empty())?;
     }
     workers::run(plan, session, |workers| explore(&source, options.json, workers, session))
 }

@@ -18,6 +18,7 @@ pub use fingerprint::Fingerprint;
 pub use plan::Plan;
 
 use super::answer::{Finding, Loads};
+use super::inputs::ModelSource;
 use super::process::output::is_stream;
 use super::process::{RunStatus, Session, Unit, children, internal_error, terminal};
 
@@ -46,11 +47,14 @@ pub fn run(
     }
 }
 
-/// Fails if one of the `inputs` can be read only once.
-pub fn refuse_streams(inputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+/// Fails if `model` would be loaded whole, or if it or one of the `others` can be read only once.
+pub fn refuse_unfit(model: &ModelSource, others: impl Iterator<Item = PathBuf>) -> Result<()> {
     let is_standard_input = |path: &Path| path == "-" || path == "/dev/stdin";
-    let Some(path) = inputs.into_iter().find(|path| is_standard_input(path) || is_stream(path)) else {
-        return Ok(());
+    let Some(path) =
+        model.named_files().chain(others).find(|path| is_standard_input(path) || is_stream(path))
+    else {
+        let is_explicit = model.path.is_file() && evaluator::lts::is_explicit(&model.path);
+        return if is_explicit { Err(distributed::explicit_model()) } else { Ok(()) };
     };
     let name = if is_standard_input(&path) { "standard input" } else { &format!("`{}`", path.display()) };
     let error = Message::error(format!("several workers cannot all read {name}"));

@@ -18,7 +18,7 @@ use socket2::Socket;
 use super::JoinOptions;
 
 const PROTOCOL: [u8; 16] = *b"evaluator worker";
-const VERSION: &str = concat!("evaluator version ", env!("CARGO_PKG_VERSION"));
+const VERSION: &str = concat!("evaluator version ", env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_DIGEST"));
 
 type Nonce = [u8; 32];
 type Proof = [u8; 32];

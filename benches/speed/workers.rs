@@ -28,7 +28,7 @@ const CASES: &[(&str, &str, Option<&str>, &[&str])] = &[
     ("workers/looping", SCSI, None, &["-e", "[ true* ] < true* . { rec !0 } > @"]),
     ("workers/fairness", FILTER_LOCK, None, &["--ltl", include_str!("../../formulas/fair_entry.ltl")]),
     ("workers/LNT", "scsi.lnt", None, &["--root", "Bus (5, 2, 8)", "-e", NO_DEADLOCK.0]),
-    ("workers/network", "window.exp sender.values=6 receiver.values=6 frames.values=6 frames.capacity=4 acks.capacity=4", None, &["-e", NO_DEADLOCK.0]),
+    ("workers/network", "window.exp sender.values=3 receiver.values=3 frames.values=3 frames.capacity=4 acks.capacity=4", None, &["-e", NO_DEADLOCK.0]),
 ];
 
 pub fn report(selects: impl Fn(&str, bool) -> bool, runs: u32) -> Result<()> {

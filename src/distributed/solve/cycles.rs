@@ -26,7 +26,7 @@ use crate::distributed::worker::Worker;
 const WIDTH: usize = 32;
 
 /// How often all obligations are tried without colours, which is cheaper and usually enough.
-const PLAIN_PASSES: usize = 2;
+const PLAIN_PASSES: usize = if cfg!(debug_assertions) { 1 } else { 2 };
 
 /// The own rows of the core among the rows that are `candidates`. Without `duties`, every cycle is a goal.
 pub(super) fn fair_core(

@@ -2,7 +2,7 @@
 
 use crate::base::limits::Limits;
 use crate::base::message::{Message, Result};
-use crate::engine::slips::{self, LabelSearch};
+use crate::engine::slips;
 use crate::model::plts::Model;
 use crate::property::Property;
 use crate::property::formula::ActionFormula;
@@ -20,7 +20,7 @@ pub fn mistyped_actions(
         actions,
         &property.scope,
         &Stateless(labels, model.alphabet()),
-        LabelSearch::UpTo(0),
+        Some(&|| Ok(true)),
         limits,
     )
 }

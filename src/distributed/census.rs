@@ -2,6 +2,8 @@
 //!
 //! Each solves a small fixed formula, and so uses the same search and solver as a check.
 
+use std::cell::Cell;
+
 use super::batch::Part;
 use super::cluster::Cluster;
 use super::search::{Quest, Role, Search};
@@ -123,21 +125,48 @@ pub(super) fn pool_labels(cluster: &Cluster, model: &dyn Lts) -> Result<()> {
     Ok(())
 }
 
-/// A search of all states, which ends at one that has an error if it `STOPS`, and otherwise fails there.
-struct Everywhere<const STOPS: bool>;
+/// A search that leaves out the states for which this worker has no more `room`.
+struct Bounded {
+    room: usize,
+    has_left_out: Cell<bool>,
+}
 
-impl<const STOPS: bool> Quest for Everywhere<STOPS> {
-    const SEEKS_ERRORS: bool = STOPS;
+impl Quest for Bounded {
+    fn role(&self, _: &Worker<'_, '_>, _: Vertex) -> Role {
+        self.has_left_out.set(self.room == 0);
+        if self.room == 0 { Role::Outside } else { Role::Inner }
+    }
+
+    fn inspect(&mut self, _: &mut Worker<'_, '_>, vertices: &[Vertex], _: &Part) -> Result<Vec<usize>> {
+        self.room = self.room.saturating_sub(vertices.len());
+        Ok(Vec::new())
+    }
+}
+
+/// See [`Team::find_labels`](crate::engine::check::Team::find_labels).
+pub(super) fn find_labels(
+    cluster: &Cluster,
+    model: &dyn Lts,
+    most_states: usize,
+    limits: &Limits,
+) -> Result<bool> {
+    // The shares are not quite even.
+    let mut quest =
+        Bounded { room: (most_states / cluster.size()).saturating_mul(2), has_left_out: Cell::new(false) };
+    search_states(cluster, model, &mut quest, limits)?;
+    pool_labels(cluster, model)?;
+    Ok(cluster.sum([quest.has_left_out.get().into()])? == [0])
+}
+
+/// A search for a state that has an error.
+struct NearestError;
+
+impl Quest for NearestError {
+    const SEEKS_ERRORS: bool = true;
 
     fn role(&self, _: &Worker<'_, '_>, _: Vertex) -> Role {
         Role::Inner
     }
-}
-
-/// Gives `model` all the labels that it can reach.
-pub(super) fn find_labels(cluster: &Cluster, model: &dyn Lts, limits: &Limits) -> Result<()> {
-    search_states(cluster, model, &mut Everywhere::<false>, limits)?;
-    pool_labels(cluster, model)
 }
 
 /// Ends some `work` on `model`, as [`Cluster::agree`] does. If a state has had an error, the error that is nearest to
@@ -153,7 +182,7 @@ pub(super) fn agree_with_trace<T>(
         Err(Error::Input(met)) if cluster.agree(cluster.first(own))?.is_some() => *met,
         other => return other,
     };
-    let traced = search_states(cluster, model, &mut Everywhere::<true>, limits).and_then(|path| {
+    let traced = search_states(cluster, model, &mut NearestError, limits).and_then(|path| {
         let Some((start, steps)) = path else { return Ok(met.clone()) };
         match model.successors(steps.last().map_or(start, |step| step.target), &mut Vec::new()) {
             Err(Error::Input(error)) => with_path(*error, model, start, steps),

@@ -38,6 +38,7 @@ pub fn check(
         outcome.warnings.clear();
     }
     // A check makes a warning of an error that comes after its verdict. The loss of a worker must stay an error.
+    cluster.has_met_bad_state.set(false);
     cluster.agree(Ok(outcome))
 }
 

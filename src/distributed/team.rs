@@ -55,7 +55,7 @@ impl Team for Workers<'_> {
         model: &dyn Lts,
         limits: &Limits,
     ) -> Result<Cow<'p, Property>> {
-        let explore = |model: &dyn Lts| census::find_labels(self.0, model, limits);
+        let explore = |model: &dyn Lts| self.find_labels(model, usize::MAX, limits).map(drop);
         let own = census::pool_labels(self.0, model)
             .and_then(|()| property.translated_with(Some(model), &explore, limits));
         census::agree_with_trace(self.0, model, limits, own)
@@ -105,8 +105,12 @@ impl Team for Workers<'_> {
         self.together(share, solver, |worker| evidence::gather(worker, root, value))
     }
 
-    fn pool_labels(&self, model: &dyn Lts, _: u64) -> Result<u64> {
-        self.0.agree(census::pool_labels(self.0, model)).map(|()| 0)
+    fn pool_labels(&self, model: &dyn Lts) -> Result<()> {
+        self.0.agree(census::pool_labels(self.0, model))
+    }
+
+    fn find_labels(&self, model: &dyn Lts, most_states: usize, limits: &Limits) -> Result<bool> {
+        census::find_labels(self.0, model, most_states, limits)
     }
 }
 

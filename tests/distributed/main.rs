@@ -212,3 +212,40 @@ fn evidence_that_covers_the_model_is_cut_but_a_trace_is_not() {
             && trace.steps.len() == 1000
     );
 }
+
+#[test]
+fn an_error_beyond_what_decides_the_verdict_is_not_reported() {
+    // The error is within the first stage.
+    let faulty = "var x: 0 ... 2 := 0 action stay pre x = 0 action up eff x += 1";
+    for size in SIZES {
+        on_cluster(size, |cluster| {
+            assert!(holds(&compare(cluster, || automaton(faulty), "nu X . < true > X")));
+            assert!(holds(&compare(cluster, || automaton(faulty), "not mu X . [ true ] X")));
+            assert!(compare(cluster, || automaton(faulty), "< up > @").is_err());
+        });
+    }
+}
+
+#[test]
+fn the_path_of_one_initial_state_may_pass_another() {
+    let chain = "var x: 0 ... 5 initially x < 2 action step pre x < 5 eff x += 1 action goal pre x = 5";
+    for size in SIZES {
+        on_cluster(size, |cluster| {
+            assert!(holds(&compare(cluster, || automaton(chain), "< true* . goal > true")))
+        });
+    }
+}
+
+#[test]
+fn the_workers_search_together_for_a_label_that_may_be_misspelt() {
+    // No worker may explore so many states alone, and the alphabet does not list so many labels.
+    let grid = "type Colour is green | red var x, y: 0 ... 149 := 0
+        action right pre x < 149 eff x += 1 action up pre y < 149 eff y += 1
+        action light (k: 0 ... 299, c: Colour) pre k = 0 and x + y = 298";
+    let formula = r#"mu X . ([ not { light ... } ] X and [ "light !0 !gren" ] false)"#;
+    let warnings = on_cluster(2, |cluster| {
+        let model = automaton(grid);
+        check(cluster, &*model, &property(&*model, formula), &CheckOptions::default()).unwrap().warnings
+    });
+    assert!(matches!(&warnings[..], [warning] if warning.title.contains("matches none")), "{warnings:?}");
+}

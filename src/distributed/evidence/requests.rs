@@ -26,7 +26,8 @@ pub(super) enum Reply {
     Done,
 }
 
-/// A path out of `block` through vertices that have the value `goal`.
+/// A path out of `block` through vertices that have the value `goal`. It may also end where an earlier path starts,
+/// since the further vertices of that one have not been settled.
 struct KnownWayOut {
     block: BlockId,
     goal: bool,
@@ -34,7 +35,8 @@ struct KnownWayOut {
 
 impl Quest for KnownWayOut {
     fn role(&self, worker: &Worker<'_, '_>, vertex: Vertex) -> Role {
-        match (worker.known(vertex) == Some(self.goal), worker.block(vertex) == self.block) {
+        let has_path = worker.share.paths.iter().any(|(_, path)| path.start() == vertex);
+        match (worker.known(vertex) == Some(self.goal), worker.block(vertex) == self.block && !has_path) {
             (false, _) => Role::Outside,
             (true, true) => Role::Inner,
             (true, false) => Role::Goal,

@@ -20,7 +20,7 @@ use crate::base::limits::Limits;
 use crate::base::message::{Error, Message, Result};
 use crate::engine::hmlr::Hmlr;
 use crate::engine::pbes::{Completion, Pbes};
-use crate::engine::slips::{self, LabelSearch};
+use crate::engine::slips;
 use crate::engine::solve::Strategy;
 use crate::engine::solve::probability::Epsilon;
 use crate::property::Property;
@@ -121,7 +121,7 @@ pub fn lint(model: &dyn Lts, property: &Property, limits: &Limits) -> Result<Vec
     let property = &*property.translated(Some(model), limits)?;
     require_fit(model, property)?;
     let system = Hmlr::new(&property.formula, &property.scope);
-    slips::mistyped_actions(&system.actions, &property.scope, model, LabelSearch::Never, limits)
+    slips::mistyped_actions(&system.actions, &property.scope, model, None, limits)
 }
 
 /// Fails if `property` was parsed for another model, or uses a name that means something else in `model`.
@@ -162,15 +162,16 @@ fn warn_of_slips(
     /// To see all the labels of a generated model, the search may explore this many states, plus one for each
     /// boolean variable of the check.
     const EFFORT: usize = 20_000;
-    let variables = outcome.statistics.iter().map(|block| block.variables).sum();
-    let effort = EFFORT + team.pool_labels(model, variables)? as usize;
-    let search = if outcome.is_exhaustive { LabelSearch::Done } else { LabelSearch::UpTo(effort) };
+    let effort = EFFORT + outcome.statistics.iter().map(|block| block.variables as usize).sum::<usize>();
+    let is_exhaustive = outcome.is_exhaustive;
+    let explore = || Ok(is_exhaustive || team.find_labels(model, effort, &options.limits)?);
+    team.pool_labels(model)?;
     let (actions, warnings) = (&pbes.system.actions, &mut outcome.warnings);
     warnings.extend(team.agree(slips::mistyped_actions(
         actions,
         &property.scope,
         model,
-        search,
+        Some(&explore),
         &options.limits,
     ))?);
     if !matches!(outcome.verdict, Verdict::True) {

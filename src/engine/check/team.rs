@@ -10,11 +10,11 @@ use crate::base::message::Result;
 use crate::engine::pbes::{Pbes, ProductGraph};
 use crate::engine::solve::{BesSolver, NodeId, Vertex};
 use crate::property::Property;
-use crate::state_space::{Lts, StateId};
+use crate::state_space::{Lts, StateId, explore_within};
 
 pub(crate) type ProductSolver<'a> = BesSolver<ProductGraph<'a>>;
 
-/// Each method fails for all the members, or for none.
+/// A method fails for all the members or for none, unless it says otherwise.
 pub(crate) trait Team {
     /// What a member keeps of one pass, beside its solver.
     type Share: Default;
@@ -54,8 +54,12 @@ pub(crate) trait Team {
         value: bool,
     ) -> Result<bool>;
 
-    /// Gives `model` the labels that any member has met. Returns how many of the `variables` this one can afford again.
-    fn pool_labels(&self, model: &dyn Lts, variables: u64) -> Result<u64>;
+    /// Gives `model` the labels that any member has met.
+    fn pool_labels(&self, model: &dyn Lts) -> Result<()>;
+
+    /// Explores about `most_states` of `model`, and says whether it now has all its labels. This may fail for some
+    /// members only, and so belongs to work that ends in [`Self::agree`].
+    fn find_labels(&self, model: &dyn Lts, most_states: usize, limits: &Limits) -> Result<bool>;
 }
 
 pub(crate) struct Alone;
@@ -98,7 +102,11 @@ impl Team for Alone {
         Ok(true)
     }
 
-    fn pool_labels(&self, _: &dyn Lts, variables: u64) -> Result<u64> {
-        Ok(variables)
+    fn pool_labels(&self, _: &dyn Lts) -> Result<()> {
+        Ok(())
+    }
+
+    fn find_labels(&self, model: &dyn Lts, most_states: usize, limits: &Limits) -> Result<bool> {
+        explore_within(model, most_states, limits)
     }
 }

@@ -13,29 +13,21 @@ use crate::base::text::abridged;
 use crate::data::{Definitions, Scope};
 use crate::engine::pbes::{AtomIndex, fitting_labels, may_match, offers};
 use crate::property::formula::{ActionFormula, ActionKind, ActionPattern, Offer};
-use crate::state_space::{Alphabet, Candidates, Label, LabelId, Lts, NearMiss, explore_within, first_label};
+use crate::state_space::{Alphabet, Candidates, Label, LabelId, Lts, NearMiss, first_label};
 
 /// The most atoms of one property that get each search. A search costs a pass over the labels.
 const MAX_SUSPECTS: usize = 32;
 
-/// What to do where it matters that a generated model may have labels which neither the check has met nor its
-/// [`Alphabet`] lists.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum LabelSearch {
-    /// There has been no check, and the listed labels count as met.
-    Never,
-    /// Explore up to so many states, and give no warning unless that shows all the labels.
-    UpTo(usize),
-    /// The check has met them all.
-    Done,
-}
-
 /// A warning for each atom of `actions` that looks like a slip.
+///
+/// A generated model may have labels that neither the check has met nor its [`Alphabet`] lists. Where those matter, it
+/// gets no warning unless `explore` says that it has now met them all. Without `explore` there has been no check, and
+/// the listed labels count as met.
 pub(crate) fn mistyped_actions(
     actions: &[ActionFormula],
     scope: &Scope,
     model: &dyn Lts,
-    search: LabelSearch,
+    explore: Option<&dyn Fn() -> Result<bool>>,
     limits: &Limits,
 ) -> Result<Vec<Message>> {
     let mut seen = HashSet::new();
@@ -54,13 +46,8 @@ pub(crate) fn mistyped_actions(
         }
         let advice = if is_explored == Some(true) || finder.is_listed_in_full(atom) {
             finder.advice(atom, is_explored != Some(true))
-        } else if search != LabelSearch::Never && finder.advice(atom, true).is_some() {
-            let has_all_labels = match search {
-                LabelSearch::UpTo(effort) => {
-                    is_explored.map_or_else(|| explore_within(model, effort, limits), Ok)?
-                }
-                _ => true,
-            };
+        } else if let Some(explore) = explore.filter(|_| finder.advice(atom, true).is_some()) {
+            let has_all_labels = is_explored.map_or_else(explore, Ok)?;
             is_explored = Some(has_all_labels);
             finder.advice(atom, false).filter(|_| has_all_labels)
         } else {
@@ -94,7 +81,7 @@ pub(crate) fn mistyped_actions(
     }
 
     let patterns: Vec<&ActionPattern> = atoms.iter().filter_map(|atom| atom.as_pattern()).collect();
-    let candidates = finder.met().chain(finder.listed().filter(|_| search == LabelSearch::Never));
+    let candidates = finder.met().chain(finder.listed().filter(|_| explore.is_none()));
     let binding = atoms
         .iter()
         .filter_map(|&atom| Some((atom, atom.as_pattern().filter(|pattern| has_types(pattern))?)));

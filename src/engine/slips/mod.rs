@@ -7,7 +7,7 @@ mod gates;
 mod patterns;
 mod triggers;
 
-pub(crate) use actions::{LabelSearch, mistyped_actions};
+pub(crate) use actions::mistyped_actions;
 pub(crate) use triggers::absent_triggers;
 
 use crate::base::message::{Error, Message};

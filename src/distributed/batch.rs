@@ -82,7 +82,8 @@ impl Batch {
                 self.parts().iter().map(|part| part.steps.records().len() + part.edges.len()).sum();
             // Asking for the threads would start them.
             let threads = if self.used > 1 { rayon::current_num_threads() } else { 1 };
-            let fitting = ROUND_WORDS * threads / (words / vertices.len().max(1) + 1);
+            // Rounding the words per vertex would give the workers unequal rounds.
+            let fitting = ROUND_WORDS * threads * vertices.len() / (words + vertices.len()).max(1);
             self.capacity = fitting.clamp(1, 4 * self.capacity);
         }
         Ok(())

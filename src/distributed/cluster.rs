@@ -119,7 +119,7 @@ impl Cluster {
                     Error::Input(message) => Ok((message.title, message.location, message.help)),
                     Error::Stopped(stop) => Err(stop),
                 };
-                let round = self.round(vec![to_words(&failure); self.size()], FAILURE);
+                let round = self.round(vec![to_words(&failure); self.size()], FAILURE, || ());
                 Err(round.expect_err("this worker gets its own error too"))
             }
         };
@@ -141,8 +141,18 @@ impl Cluster {
     /// One round: sends a packet to each rank, and returns the one from each.
     #[track_caller]
     pub(super) fn exchange(&self, packets: Vec<Vec<u64>>) -> Result<Vec<Vec<u64>>> {
+        self.exchange_during(packets, || ())
+    }
+
+    /// The same, with some `work` that has no rounds. It takes the place of waiting for a slower worker.
+    #[track_caller]
+    pub(super) fn exchange_during(
+        &self,
+        packets: Vec<Vec<u64>>,
+        work: impl FnOnce(),
+    ) -> Result<Vec<Vec<u64>>> {
         let site = CallSite::caller();
-        self.round(packets, u64::from(site.line()) << 32 | u64::from(site.column()))
+        self.round(packets, u64::from(site.line()) << 32 | u64::from(site.column()), work)
     }
 
     /// One round, which gives every worker the value of each.
@@ -165,9 +175,14 @@ impl Cluster {
         Ok(std::array::from_fn(|at| all.iter().map(|counts| counts[at] as usize).sum()))
     }
 
-    fn round(&self, mut packets: Vec<Vec<u64>>, site: u64) -> Result<Vec<Vec<u64>>> {
+    fn round(
+        &self,
+        mut packets: Vec<Vec<u64>>,
+        site: u64,
+        meanwhile: impl FnOnce(),
+    ) -> Result<Vec<Vec<u64>>> {
         packets.iter_mut().for_each(|packet| packet.push(site));
-        let mut packets = self.network.exchange(packets)?;
+        let mut packets = self.network.exchange(packets, meanwhile)?;
         let sites: Vec<u64> = packets.iter_mut().flat_map(Vec::pop).collect();
         let culprit = sites.iter().position(|&other| other == FAILURE);
         self.has_failed.set(sites.iter().any(|&other| other != site || other == FAILURE));

@@ -83,7 +83,8 @@ impl Batch {
         is_tagged: bool,
         signals: [usize; N],
     ) -> Result<(Vec<Arrivals>, [usize; N])> {
-        let mut packets = self.packets(worker, is_tagged)?;
+        let (mut packets, rank) = (self.packets(worker, is_tagged)?, worker.cluster.rank());
+        let own = std::mem::take(&mut packets[rank]);
         for (rank, packet) in packets.iter_mut().enumerate() {
             let (named, graph) = (&mut worker.share.dictionaries[rank].named, worker.solver.graph());
             let nodes =
@@ -93,7 +94,10 @@ impl Batch {
             packet
                 .extend(to_words(&names).into_iter().chain(signals.map(|signal| signal as u64)).chain([end]));
         }
-        let (mut packets, mut sums, mut jobs) = (worker.cluster.exchange(packets)?, [0; N], Vec::new());
+        let mut stored = Ok(Vec::new());
+        let store_own = || stored = store(worker, [(rank, &own)], is_tagged);
+        let mut packets = worker.cluster.exchange_during(packets, store_own)?;
+        let (mut arrivals, mut sums) = (stored?, [0; N]);
         for (sender, packet) in packets.iter_mut().enumerate() {
             let end = packet.pop().expect("a packet says where its runs end") as usize;
             sums.iter_mut()
@@ -103,20 +107,9 @@ impl Batch {
                 let own = worker.solver.graph_mut().named_node(&name);
                 worker.share.dictionaries[sender].nodes.insert(theirs, own);
             }
-            let mut start = 0;
-            for (at, _) in runs(packet, is_tagged) {
-                if at - start >= 16 * JOB {
-                    jobs.push((sender, &packet[std::mem::replace(&mut start, at)..at]));
-                }
-            }
-            jobs.extend((start < end).then_some((sender, &packet[start..])));
         }
-        let (encoding, dictionaries) = (worker.encoding, &worker.share.dictionaries);
-        let receive = |(sender, words)| receive(encoding, sender, &dictionaries[sender], words, is_tagged);
-        let is_small = jobs.iter().map(|job| job.1.len()).sum::<usize>() < 2 * JOB;
-        let arrivals =
-            if is_small { jobs.into_iter().map(receive).collect() } else { parallel::map(jobs, receive) };
-        Ok((arrivals.into_iter().collect::<Result<_>>()?, sums))
+        arrivals.extend(store(worker, packets.iter().enumerate(), is_tagged)?);
+        Ok((arrivals, sums))
     }
 
     /// By rank, the runs of all steps that lead to no constant.
@@ -168,17 +161,46 @@ fn route(
     Ok(packets.into_iter().map(|(words, _)| words).collect())
 }
 
+/// Stores the targets in the runs of `packets`, each of which comes with its sender.
+fn store<'p>(
+    worker: &Worker<'_, '_>,
+    packets: impl IntoIterator<Item = (usize, &'p Vec<u64>)>,
+    is_tagged: bool,
+) -> Result<Vec<Arrivals>> {
+    let mut jobs = Vec::new();
+    for (sender, packet) in packets {
+        let mut start = 0;
+        for (at, _) in runs(packet, is_tagged) {
+            if at - start >= 16 * JOB {
+                jobs.push((sender, &packet[std::mem::replace(&mut start, at)..at]));
+            }
+        }
+        jobs.extend((start < packet.len()).then_some((sender, &packet[start..])));
+    }
+    let (encoding, dictionaries, rank) = (worker.encoding, &worker.share.dictionaries, worker.cluster.rank());
+    let receive = |(sender, words): (usize, &[u64])| {
+        let own_node = |node| if sender == rank { node } else { dictionaries[sender].nodes[&node] };
+        receive(encoding, sender, own_node, words, is_tagged)
+    };
+    let is_small = jobs.iter().map(|job| job.1.len()).sum::<usize>() < 2 * JOB;
+    if is_small {
+        jobs.into_iter().map(receive).collect()
+    } else {
+        parallel::map(jobs, receive).into_iter().collect()
+    }
+}
+
 fn receive(
     encoding: &dyn Encoding,
     sender: usize,
-    dictionary: &Dictionary,
+    own_node: impl Fn(NodeId) -> NodeId,
     words: &[u64],
     is_tagged: bool,
 ) -> Result<Arrivals> {
     let (mut steps, mut waiting) = (StepBuffer::default(), 0);
     let mut arrivals = Arrivals { sender, targets: Vec::with_capacity(words.len()), tags: Vec::new() };
     for (at, run) in runs(words, is_tagged) {
-        let (node, mut rest) = (LabelId(dictionary.nodes[&run.node].0), &words[at + 1..]);
+        let (node, mut rest) = (LabelId(own_node(run.node).0), &words[at + 1..]);
         for _ in 0..run.count {
             arrivals.tags.extend(is_tagged.then(|| rest.split_off_first()).flatten());
             steps.push(node, rest.split_off(..run.length).expect("a run has its targets"));

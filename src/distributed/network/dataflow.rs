@@ -135,6 +135,7 @@ impl Dataflow {
     pub fn exchange(
         &mut self,
         mut packets: Vec<Vec<u64>>,
+        meanwhile: impl FnOnce(),
         check: impl Fn(u64) -> Result<()>,
     ) -> Result<Vec<Vec<u64>>> {
         let (round, from) = (*self.input.time(), self.worker.index());
@@ -143,6 +144,8 @@ impl Dataflow {
             self.input.send_batch(&mut Packet { from, to, words });
         }
         self.input.advance_to(round + 1);
+        self.worker.step();
+        meanwhile();
         while self.rounds() <= round {
             check(round)?;
             self.worker.step_or_park(Some(CHECK_INTERVAL));

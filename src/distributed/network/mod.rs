@@ -119,13 +119,13 @@ impl Network {
     }
 
     /// Sends one packet to each rank, this one included, and returns the one that each has sent here.
-    /// After a fault, every call fails.
-    pub fn exchange(&self, packets: Vec<Vec<u64>>) -> Result<Vec<Vec<u64>>> {
+    /// It runs `meanwhile` once its own are on their way. After a fault, every call fails.
+    pub fn exchange(&self, packets: Vec<Vec<u64>>, meanwhile: impl FnOnce()) -> Result<Vec<Vec<u64>>> {
         debug_assert_eq!(packets.len(), self.size());
         let words = packets.iter().map(Vec::len).sum::<usize>() - packets[self.rank()].len();
         self.bytes_sent.update(|bytes| bytes + (words * size_of::<u64>()) as u64);
         let mut dataflow = self.dataflow.as_ref().expect("the network is joined").borrow_mut();
-        dataflow.exchange(packets, |round| self.watch.check(round))
+        dataflow.exchange(packets, meanwhile, |round| self.watch.check(round))
     }
 
     /// The size of all packets to other workers, without the headers of timely and TCP.

@@ -25,7 +25,7 @@ fn on_threads<T: Send>(size: usize, work: impl Fn(JoinOptions) -> T + Sync) -> V
 }
 
 fn empty_round(network: &Network) -> Result<Vec<Vec<u64>>> {
-    network.exchange(vec![Vec::new(); network.size()])
+    network.exchange(vec![Vec::new(); network.size()], || ())
 }
 
 fn title<T>(result: Result<T>) -> String {
@@ -49,7 +49,7 @@ fn packets_of_any_size_arrive_whole_in_their_round() {
                 let sent: Vec<_> = (0..size).map(|to| packet(round, rank, to)).collect();
                 let own = sent[rank].as_ptr();
                 words += sent.iter().map(Vec::len).sum::<usize>() - sent[rank].len();
-                let received = network.exchange(sent).unwrap();
+                let received = network.exchange(sent, || ()).unwrap();
                 assert!((0..size).all(|from| received[from] == packet(round, from, rank)));
                 assert_eq!(received[rank].as_ptr(), own, "the packet to oneself is not copied");
             }
@@ -131,7 +131,7 @@ fn packets_that_break_off_are_a_fault_although_the_heartbeats_go_on() {
             (&*network.sockets[0]).write_all(&[1; 20]).unwrap();
             network.sockets[0].shutdown(Shutdown::Write).unwrap();
         }
-        title(network.exchange(vec![vec![1]; 2]))
+        title(network.exchange(vec![vec![1]; 2], || ()))
     });
     assert!(titles.iter().all(|title| title.contains("has been silent")), "{titles:?}");
 }

@@ -43,6 +43,8 @@ pub struct Options {
     /// Whether small instances are explored. Without that there is just one quick attempt at deduction:
     /// nothing is refuted, and no lemma is guessed.
     pub explore: bool,
+    /// Whether a query that can have uninterpreted sorts is never tried with integers. This is for testing.
+    pub only_abstract: bool,
     /// They hold for the solver too.
     pub limits: Limits,
     /// An output, which clones share: the total time for which the solver has been silent. That counts each
@@ -60,6 +62,7 @@ impl Default for Options {
             constants: Vec::new(),
             invariant: None,
             explore: true,
+            only_abstract: false,
             limits: Limits::default(),
             silence: Arc::default(),
         }

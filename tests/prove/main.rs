@@ -6,6 +6,7 @@ mod mutants;
 mod protocols;
 mod semantics;
 mod solver;
+mod sorts;
 mod verdicts;
 
 use std::collections::{HashSet, VecDeque};
@@ -60,6 +61,11 @@ fn random() -> fastrand::Rng {
 /// The options under which a verdict comes from deduction alone.
 fn by_deduction() -> Options {
     Options { explore: false, ..Options::default() }
+}
+
+/// The same with uninterpreted sorts, which small queries would otherwise never get.
+fn by_abstraction() -> Options {
+    Options { only_abstract: true, ..by_deduction() }
 }
 
 /// The verdict, and then its reasons.

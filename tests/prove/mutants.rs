@@ -52,15 +52,19 @@ fn try_mutants(name: &str, parameter: &str) {
         .enumerate()
         .map(|(number, lemma)| format!("lemma lemma{number} is {lemma}{}\n", marks(lemma)));
     let original = format!("{}\nproof\n{}end proof", unguided(&original), lemmas.collect::<String>());
-    assert_outcome(&original, &by_deduction(), &["TRUE"]);
+    only_the_original_is_proved(&original, parameter, &by_deduction());
+}
 
+/// The mutants are those that fail for some small value of `parameter`.
+pub fn only_the_original_is_proved(original: &str, parameter: &str, options: &Options) {
+    assert_outcome(original, options, &["TRUE"]);
     let mut random = crate::random();
-    let mutants = std::iter::repeat_with(|| mutant(&original, &mut random));
+    let mutants = std::iter::repeat_with(|| mutant(original, &mut random));
     for text in mutants
-        .filter(|text| Model::parse(name, text).is_ok_and(|model| is_flawed(&model, parameter)))
+        .filter(|text| Model::parse("mutant", text).is_ok_and(|model| is_flawed(&model, parameter)))
         .take(4)
     {
-        assert_outcome(&text, &by_deduction(), &["UNKNOWN"]);
+        assert_outcome(&text, options, &["UNKNOWN"]);
     }
 }
 

@@ -4,10 +4,10 @@
 //! states, and not at all if the interpreter meets a run-time error.
 
 use evaluator::data::Value;
-use evaluator::prove::Proof;
+use evaluator::prove::{Options, Proof};
 use fastrand::Rng;
 
-use crate::{by_deduction, model, needs_z3, outcome, reachable};
+use crate::{by_abstraction, by_deduction, model, needs_z3, outcome, reachable};
 
 /// The prover knows `n` only by its constraint, so it has to treat totals and loops as unbounded.
 const HEADER: &str = "automaton Random (n: nat := 3) where n = 3 is
@@ -103,8 +103,11 @@ impl Generator {
 }
 
 fn is_proved(automaton: &str, claim: &str) -> bool {
-    let verdict =
-        outcome(&format!("{automaton}  invariant listed is {claim}\nend automaton"), &by_deduction());
+    is_proved_with(automaton, claim, &by_deduction())
+}
+
+fn is_proved_with(automaton: &str, claim: &str, options: &Options) -> bool {
+    let verdict = outcome(&format!("{automaton}  invariant listed is {claim}\nend automaton"), options);
     assert!(!verdict.starts_with("ERROR"), "{automaton}{verdict}");
     verdict.starts_with("TRUE")
 }
@@ -201,4 +204,46 @@ fn division_and_remainder_follow_the_interpreter_for_every_sign() {
         claims.push(format!("(a = {a} and b = {b} implies a / b = {} and a % b = {})", state[2], state[3]));
     }
     assert!(is_proved("automaton A (a, b: int) is\n", &claims.join(" and ")));
+}
+
+/// A closed condition that only compares its variables. `names` are those in scope.
+fn ordering(random: &mut Rng, names: &[String], depth: usize) -> String {
+    let mut term = || {
+        let constant = random.choice(["0", "1", "2", "n", "(n + 1)", "k"]).unwrap().to_owned();
+        random.choice(names).filter(|_| random.u8(..4) > 0).cloned().unwrap_or(constant)
+    };
+    let (a, b, c) = (term(), term(), term());
+    if depth == 0 {
+        let relation = random.choice(["<", "<=", "=", "<>", ">"]).unwrap();
+        let forms =
+            [format!("{a} {relation} {b}"), format!("max ({a}, {b}) {relation} {c}"), format!("{a} isin s")];
+        return random.choice(forms).unwrap();
+    }
+    let (name, ty) =
+        (format!("v{depth}"), random.choice(["0 ... n", "1 ... n", "1 ... k", "k ... n"]).unwrap());
+    let names = [names, std::slice::from_ref(&name)].concat();
+    let [left, right] = [0, depth - 1].map(|depth| ordering(random, &names, depth));
+    let (quantifier, connective) =
+        (random.choice(["forall", "exists"]).unwrap(), random.choice(["and", "or", "implies"]).unwrap());
+    format!("{quantifier} {name}: {ty} . (({left}) {connective} ({right}))")
+}
+
+#[test]
+fn uninterpreted_sorts_prove_nothing_that_is_false_at_some_size() {
+    needs_z3!();
+    let (mut random, mut proved) = (crate::random(), 0);
+    for _ in 0..30 {
+        let (n, k, condition) = (random.u8(..4), random.u8(..3), ordering(&mut random, &[], 3));
+        let header = format!(
+            "automaton A (n: nat := {n}, k: nat := {k}) where n = {n} and k = {k} is var s: set of nat := {{0, n}}\n"
+        );
+        let text = format!("{header}var truth: bool := {condition} end automaton");
+        let truth = &reachable(&model(&text).instantiate(&[]).unwrap(), 1).unwrap()[0][1];
+        let follows = |relation| {
+            is_proved_with(&header, &format!("({condition}) {relation} {truth}"), &by_abstraction())
+        };
+        assert!(!follows("<>"), "{text}");
+        proved += usize::from(follows("="));
+    }
+    assert!(proved >= 20, "only {proved} are proved");
 }

@@ -24,8 +24,8 @@ pub struct Discharged {
 
 impl Discharged {
     /// The queries that took a solver, in SMT-LIB.
-    pub fn scripts(&self) -> impl Iterator<Item = String> {
-        self.queries.iter().filter(|query| !query.is_trivial()).map(Query::to_string)
+    pub fn scripts(&self, solver: &SmtSolver) -> impl Iterator<Item = String> {
+        self.queries.iter().filter(|query| !query.is_trivial()).map(|query| solver.script(query))
     }
 
     /// Adds `builder` if the solver refutes it, and says whether it does.

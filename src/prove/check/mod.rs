@@ -52,7 +52,7 @@ impl ProofCertificate {
             {
                 let task = ProofTask { theory, claims: &self.claims, obligation, premises };
                 if let Some(evidence) = task.discharge(effort, solver)? {
-                    refuted.extend(evidence.scripts());
+                    refuted.extend(evidence.scripts(solver));
                     continue 'obligations;
                 }
             }

@@ -78,7 +78,7 @@ impl SmtEncoder<'_> {
         let places = a.key().into_iter().zip(b.key());
         Ok(places.rfold(Smt::bool(!strictly), |later, (a, b)| match a.sort() {
             Sort::Bool => later.choose(&a.implies(&b), &a.not().and(&b)),
-            Sort::Int => later.choose(&a.at_most(&b), &a.below(&b)),
+            _ => later.choose(&a.at_most(&b), &a.below(&b)),
         }))
     }
 }

@@ -1,9 +1,11 @@
 //! Formulas over integers and uninterpreted functions, and the solver that refutes them.
 
+mod abstraction;
 mod build;
 mod process;
 mod query;
 mod solver;
+mod sorts;
 mod term;
 
 pub(super) use query::Query;

@@ -29,9 +29,17 @@ impl Query {
 
 impl Display for Query {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let mut symbols = BTreeSet::new();
+        let (mut symbols, mut sorts) = (BTreeSet::new(), BTreeSet::new());
         for term in self.formulas().chain(&self.observed) {
-            term.for_each_symbol(&mut |symbol| _ = symbols.insert(symbol.clone()));
+            term.for_each(&mut |part| match part.node() {
+                SmtNode::Apply(SmtOp::Symbol(symbol), _) => _ = symbols.insert(symbol.clone()),
+                SmtNode::Apply(SmtOp::Forall(variables), _) => sorts.extend(variables.iter().map(|v| v.sort)),
+                _ => {}
+            });
+        }
+        sorts.extend(symbols.iter().map(|symbol| symbol.result));
+        for sort in sorts.range(Sort::Uninterpreted(0)..) {
+            writeln!(f, "(declare-sort {sort} 0)")?;
         }
         writeln!(f, "(define-fun clamp ((x Int)) Int (ite (<= x 0) 0 x))")?;
         for symbol in symbols {
@@ -50,7 +58,11 @@ impl Display for Query {
 
 impl Display for Sort {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Bool { "Bool" } else { "Int" })
+        match self {
+            Self::Bool => f.write_str("Bool"),
+            Self::Int => f.write_str("Int"),
+            Self::Uninterpreted(number) => write!(f, "S{number}"),
+        }
     }
 }
 

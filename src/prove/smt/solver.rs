@@ -1,5 +1,6 @@
 //! Queries to z3: their budgets, and their answers.
 
+use std::cell::LazyCell;
 use std::path::Path;
 use std::process::Command;
 use std::sync::PoisonError;
@@ -32,25 +33,39 @@ pub enum Effort {
 impl Effort {
     /// The settings to try in turn. They count the solver's steps, so a busy machine gives the same answers.
     fn attempts(self) -> &'static [SolverSettings] {
-        const fn attempt(steps: u32, matching: bool) -> SolverSettings {
-            SolverSettings { steps, matching }
+        const fn attempt(form: Form, steps: u32, matching: bool) -> SolverSettings {
+            SolverSettings { form, steps, matching }
         }
-        const LADDER: [SolverSettings; 5] = [
-            attempt(60_000, true),
-            attempt(400_000, true),
-            attempt(200_000, false),
-            attempt(2_000_000, true),
-            attempt(2_000_000, false),
+        const LADDER: [SolverSettings; 8] = [
+            attempt(Form::Exact, 60_000, true),
+            attempt(Form::Relational, 400_000, true),
+            attempt(Form::Exact, 400_000, true),
+            attempt(Form::Exact, 200_000, false),
+            attempt(Form::Abstract, 2_000_000, true),
+            attempt(Form::Exact, 2_000_000, true),
+            attempt(Form::Exact, 2_000_000, false),
+            attempt(Form::Relational, 2_000_000, false),
         ];
         match self {
-            Self::Low => &LADDER[..1],
-            Self::Medium => &LADDER[..3],
+            Self::Low => &LADDER[..2],
+            Self::Medium => &LADDER[..4],
             Self::High => &LADDER,
         }
     }
 }
 
+/// What the solver gets to see.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Exact,
+    /// The abstraction, if the query has one.
+    Abstract,
+    /// The abstraction, if it is likely to be decidable.
+    Relational,
+}
+
 struct SolverSettings {
+    form: Form,
     steps: u32,
     /// Whether quantifiers are instantiated by matching as well as from models. Matching can run away.
     matching: bool,
@@ -78,6 +93,8 @@ pub struct SmtSolver {
     process: Option<SolverProcess>,
     /// By the text of the query, with the number of attempts that were made.
     replies: HashMap<String, (usize, Reply)>,
+    /// By the text of the query, the abstraction that was refuted in its place.
+    abstractions: HashMap<String, String>,
     /// The first time that the solver gave no answer.
     fault: Option<SolverError>,
 }
@@ -90,7 +107,8 @@ pub fn solver_version(program: &Path) -> Result<String> {
 impl SmtSolver {
     /// The process starts with the first query.
     pub fn new(options: &Options) -> Self {
-        Self { options: options.clone(), process: None, replies: HashMap::new(), fault: None }
+        let (replies, abstractions) = Default::default();
+        Self { options: options.clone(), process: None, replies, abstractions, fault: None }
     }
 
     pub fn version(&mut self) -> Result<String> {
@@ -120,24 +138,47 @@ impl SmtSolver {
         debug_assert!(query.formulas().all(|formula| formula.free().is_empty()), "each formula is closed");
         let text = query.to_string();
         let known = self.replies.get(&text).filter(|_| query.observed.is_empty());
-        let tried = match known {
+        let mut tried = match known {
             Some(&(tried, Reply::Undecided)) => tried,
             Some((_, reply)) => return Ok(reply.clone()),
             None => 0,
         };
-        let mut reply = Reply::Undecided;
-        for attempt in effort.attempts().iter().skip(tried) {
-            reply = self.attempt(query, &text, attempt)?;
-            if reply != Reply::Undecided {
-                break;
+        let (abstraction, mut reply) = (LazyCell::new(|| query.abstraction()), Reply::Undecided);
+        while reply == Reply::Undecided
+            && let Some(attempt) = effort.attempts().get(tried)
+        {
+            tried += 1;
+            let only_abstract = self.options.only_abstract && abstraction.is_some();
+            if attempt.form == Form::Exact && !only_abstract {
+                reply = self.attempt(&text, &query.observed, attempt)?;
+            } else if let Some(weaker) = &*abstraction
+                && (weaker.is_relational || attempt.form != Form::Relational)
+            {
+                match self.attempt(&weaker.text, &[], attempt)? {
+                    refuted @ Reply::Refuted(_) => {
+                        self.abstractions.insert(text.clone(), weaker.text.clone());
+                        reply = refuted;
+                    }
+                    // Then the query most likely has a model too, and only the highest effort goes on.
+                    Reply::Satisfied(_) if query.observed.is_empty() => {
+                        tried = tried.max(Effort::Medium.attempts().len());
+                    }
+                    _ => {}
+                }
             }
         }
-        self.replies.insert(text, (tried.max(effort.attempts().len()), reply.clone()));
+        self.replies.insert(text, (tried, reply.clone()));
         Ok(reply)
     }
 
-    fn attempt(&mut self, query: &Query, text: &str, attempt: &SolverSettings) -> Result<Reply> {
-        let SolverSettings { steps, matching } = attempt;
+    /// A refuted `query` in SMT-LIB, as the solver saw it.
+    pub fn script(&self, query: &Query) -> String {
+        let text = query.to_string();
+        self.abstractions.get(&text).cloned().unwrap_or(text)
+    }
+
+    fn attempt(&mut self, text: &str, observed: &[Smt], attempt: &SolverSettings) -> Result<Reply> {
+        let SolverSettings { steps, matching, .. } = attempt;
         let script = format!(
             "(reset)(set-option :produce-unsat-cores true)(set-option :smt.ematching {matching})\
              (set-option :rlimit {steps})\n{text}(set-option :rlimit 0)"
@@ -148,7 +189,7 @@ impl SmtSolver {
                 let numbers = core.split([' ', ')']).filter_map(|name| name.split_once('-')?.1.parse().ok());
                 Reply::Refuted(numbers.collect())
             }),
-            Some("sat") => self.values(&query.observed, timeout)?.map(Reply::Satisfied),
+            Some("sat") => self.values(observed, timeout)?.map(Reply::Satisfied),
             Some(answer) if !answer.ends_with("unknown") && !answer.contains("resource limit") => {
                 return Err(self.unusable(format!("it answers `{answer}`")));
             }

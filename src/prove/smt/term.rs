@@ -14,6 +14,8 @@ const MAX_HEIGHT: usize = 600;
 pub enum Sort {
     Bool,
     Int,
+    /// Only in the abstraction of a query.
+    Uninterpreted(usize),
 }
 
 /// A variable that a quantifier or a table binds. Each binder takes new ones, so nothing is captured.
@@ -48,6 +50,12 @@ pub enum SmtOp {
     Clamp,
     Forall(Vec<BoundVar>),
     Symbol(Rc<Symbol>),
+}
+
+impl SmtOp {
+    pub fn is_arithmetic(&self) -> bool {
+        matches!(self, Self::Add | Self::Multiply | Self::Divide | Self::Remainder | Self::Clamp)
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]

@@ -5,7 +5,7 @@
 //! | Folder | Job | Trusted |
 //! |---|---|---|
 //! | `guided` | the commands by which a user arrives at claims | no |
-//! | `search` | explores small instances, guesses more claims, and keeps those that support each other | no |
+//! | `search` | explores small instances, infers and guesses more claims, and keeps those that support each other | no |
 //! | `check` | puts each obligation of the result to the solver | yes |
 //! | `encode` | the meaning of the model, as terms | yes |
 //! | `smt` | terms, and z3 | yes |
@@ -20,7 +20,7 @@ mod search;
 mod smt;
 
 pub use guided::Proof;
-pub use search::{Conclusion, Open, Theorem, Violation};
+pub use search::{Conclusion, Open, PartialProof, Theorem, Violation};
 pub use smt::{SOLVER_FAILED, solver_version};
 
 use std::path::PathBuf;

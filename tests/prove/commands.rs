@@ -88,10 +88,10 @@ fn an_obligation_stays_open_even_if_the_invariants_hold() {
         )
         .unwrap();
         proof.command(&format!("intersect x > 0 with x < 5\n{command}")).unwrap();
-        let Conclusion::Unknown(open) = proof.conclude().unwrap() else {
+        let Conclusion::Unknown(partial) = proof.conclude().unwrap() else {
             panic!("`{command}` closes the goal")
         };
-        assert!(open[0].smtlib.as_ref().unwrap().ends_with("(check-sat)\n"));
+        assert!(partial.open[0].smtlib.as_ref().unwrap().ends_with("(check-sat)\n"));
     }
 }
 

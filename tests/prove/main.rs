@@ -2,6 +2,8 @@
 
 mod command_line;
 mod commands;
+mod inference;
+mod messages;
 mod mutants;
 mod protocols;
 mod semantics;
@@ -78,8 +80,8 @@ fn outcome(text: &str, options: &Options) -> String {
             }
             Violation::Failed { error, .. } => format!("FAILS {error}"),
         },
-        Ok(Conclusion::Unknown(open)) => {
-            open.iter().fold("UNKNOWN".to_owned(), |all, open| format!("{all}\n{}", open.message))
+        Ok(Conclusion::Unknown(partial)) => {
+            partial.open.iter().fold("UNKNOWN".to_owned(), |all, open| format!("{all}\n{}", open.message))
         }
         Err(error) => format!("ERROR {error}"),
     }

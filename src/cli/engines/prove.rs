@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::time::Instant;
 
 use evaluator::automaton::Model;
-use evaluator::prove::{Conclusion, Open, Options, Proof, SOLVER_FAILED, Theorem, Violation};
+use evaluator::prove::{Conclusion, Open, Options, PartialProof, Proof, SOLVER_FAILED, Theorem, Violation};
 use evaluator::text::{counted, printable};
 use evaluator::{Error, Explain, Message, Result, Severity, Stop};
 use serde_json::json;
@@ -73,9 +73,10 @@ fn run(
             describe_theorem(&theorem, job, answer);
             (Finding::Verdict(true), theorem.smtlib)
         }
-        Conclusion::Unknown(open) => {
-            let queries = open.iter().filter_map(|open| open.smtlib.clone()).collect();
-            (leave_open(&open, answer), queries)
+        Conclusion::Unknown(partial) => {
+            let queries = partial.open.iter().filter_map(|open| open.smtlib.clone()).collect();
+            describe_progress(&partial, answer);
+            (leave_open(&partial.open, answer), queries)
         }
     };
     if let Some(export) = export {
@@ -175,6 +176,15 @@ fn interact(proof: &mut Proof) -> Result<()> {
             Err(Error::Input(message)) => terminal::print_message(&message),
             Err(stop) => return Err(stop),
         }
+    }
+}
+
+/// Lists what does hold, so that the user can build on it.
+fn describe_progress(PartialProof { claims, lemmas, .. }: &PartialProof, answer: &mut Answer) {
+    answer.json_fields.insert("inductive".to_owned(), json!({"claims": claims, "lemmas": lemmas}));
+    if !claims.is_empty() || !lemmas.is_empty() {
+        answer.remarks.push("These are inductive together:".to_owned());
+        answer.remarks.extend(claims.iter().chain(lemmas).map(|claim| format!("  {claim}")));
     }
 }
 

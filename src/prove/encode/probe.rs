@@ -2,11 +2,15 @@
 
 use super::{Encoded, SmtEncoder, SmtValue};
 use crate::data::{Definitions, Type, Value};
+use crate::prove::expr::literal;
 use crate::prove::smt::{Query, Smt};
 
 /// The most elements in a collection whose size is not fixed, and in one whose size is.
 const SMALL: i128 = 3;
 const MAX_FIXED: i128 = 32;
+
+/// The most values of a type for which a bag is read by counting each.
+const MAX_COUNTED: u64 = 256;
 
 /// How to put a value together from the values of the observed terms, which are known by their position.
 pub enum ValueProbe {
@@ -14,6 +18,8 @@ pub enum ValueProbe {
     Variant(Type, usize, Vec<Vec<ValueProbe>>),
     /// The length, and that many elements or more.
     Collection(Type, usize, Vec<ValueProbe>),
+    /// How often a bag or a set has each value.
+    Counts(Type, Vec<(Value, usize)>),
 }
 
 impl SmtEncoder<'_> {
@@ -53,6 +59,18 @@ impl SmtEncoder<'_> {
             SmtValue::Seq { length, cells, .. } => {
                 (length.clone(), (0..SMALL).map(|at| cells.at_position(&Smt::int(at))).collect())
             }
+            SmtValue::Bag(bag)
+                if definitions.cardinality(bag.element).is_some_and(|all| all <= MAX_COUNTED) =>
+            {
+                let mut counts = Vec::new();
+                for element in definitions.values(bag.element).into_iter().flatten() {
+                    let count =
+                        bag.count(&self.value(&literal(definitions, bag.element, &element))?.value.key());
+                    query.assertions.push(count.between(&Smt::int(0), &Smt::int(SMALL)));
+                    counts.push((element, observe(query, &count)));
+                }
+                return Ok(ValueProbe::Counts(ty, counts));
+            }
             SmtValue::Bag(bag) => {
                 let length = self.arbitrary("size", Type::Nat, &[])?.term().clone();
                 let elements = (0..SMALL)
@@ -87,6 +105,10 @@ impl ValueProbe {
             Self::Scalar(_, at) => Value::Nat(observed[*at].try_into().ok()?),
             Self::Variant(ty, tag, forms) => {
                 definitions.construct(*ty, position(tag)? as u32, all(forms.get(position(tag)?)?)?)
+            }
+            Self::Counts(ty, counts) => {
+                let copies = counts.iter().map(|(element, at)| Some(vec![element.clone(); position(at)?]));
+                definitions.collect(*ty, copies.collect::<Option<Vec<_>>>()?.concat())
             }
             Self::Collection(ty, length, elements) => {
                 definitions.collect(*ty, all(elements.get(..position(length)?)?)?)

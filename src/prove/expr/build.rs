@@ -2,7 +2,7 @@
 
 use crate::base::source::Span;
 use crate::data::{
-    Among, Binder, Comprehension, Expr, ExprKind, Function, Quantifier, Type, Value, VariableId,
+    Among, Binder, Comprehension, Definitions, Expr, ExprKind, Function, Quantifier, Type, Value, VariableId,
 };
 
 pub fn unplaced(kind: ExprKind) -> Expr {
@@ -15,6 +15,14 @@ pub fn variable(variable: VariableId) -> Expr {
 
 pub fn constant(value: Value) -> Expr {
     Expr::constant(value, Span::default())
+}
+
+/// `value`, which has the type `ty` and holds no collection.
+pub fn literal(definitions: &Definitions, ty: Type, value: &Value) -> Expr {
+    let Value::Constructed(whole) = value else { return constant(value.clone()) };
+    let fields = definitions.constructors(ty)[whole.tag as usize].fields.iter().zip(value.elements());
+    let fields = fields.map(|(field, value)| literal(definitions, field.ty, value));
+    unplaced(ExprKind::Construct(ty, whole.tag, fields.collect()))
 }
 
 pub fn apply<const N: usize>(function: Function, operands: [Expr; N]) -> Expr {

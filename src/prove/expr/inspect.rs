@@ -1,8 +1,13 @@
 //! What an expression is made of, and what it reads.
 
 use crate::base::stack::with_room;
-use crate::data::{Definitions, Expr, ExprKind, Function, Pattern, Quantifier, Shape, Value, VariableId};
+use crate::data::{
+    Definitions, Expr, ExprKind, Function, Pattern, Quantifier, Shape, Type, Value, VariableId,
+};
 use crate::model::plts::Model;
+
+/// The most values of a type that has [few](is_few).
+const FEW: u64 = 8;
 
 /// The operands of an associative `function`, however they are grouped.
 pub fn parts(function: Function, whole: &Expr) -> Vec<Expr> {
@@ -32,9 +37,17 @@ pub fn for_each<'a>(expr: &'a Expr, visit: &mut impl FnMut(&'a Expr)) {
 
 /// The variables that `expr` reads and does not bind, in order. Those of the functions that it calls are not.
 pub fn free_variables(expr: &Expr) -> Vec<VariableId> {
-    let (mut read, mut bound) = (Vec::new(), Vec::new());
+    let (mut read, bound) = (Vec::new(), bound_variables(expr));
+    for_each(expr, &mut |part| {
+        read.extend(as_variable(part).filter(|own| !read.contains(own) && !bound.contains(own)));
+    });
+    read
+}
+
+/// The variables that `expr` binds, anywhere in it.
+pub fn bound_variables(expr: &Expr) -> Vec<VariableId> {
+    let mut bound = Vec::new();
     for_each(expr, &mut |part| match &part.kind {
-        ExprKind::Variable(variable) if !read.contains(variable) => read.push(*variable),
         ExprKind::Quantify(_, binder, _) => bound.push(binder.variable),
         ExprKind::Comprehension(_, rule) => bound.extend(rule.binders.iter().map(|binder| binder.variable)),
         ExprKind::Let(binding, _) => bound.push(binding.variable),
@@ -47,8 +60,16 @@ pub fn free_variables(expr: &Expr) -> Vec<VariableId> {
         ExprKind::Call(..) | ExprKind::Construct(..) | ExprKind::Collection(..) | ExprKind::Index(..) => {}
         ExprKind::Field(..) | ExprKind::If(_) | ExprKind::Unmatched(_) => {}
     });
-    read.retain(|variable| !bound.contains(variable));
-    read
+    bound
+}
+
+/// Whether `whole` itself has a `forall` or an `exists`.
+pub fn has_quantifier(whole: &Expr) -> bool {
+    let mut found = false;
+    for_each(whole, &mut |part| {
+        found |= matches!(part.kind, ExprKind::Quantify(Quantifier::Forall | Quantifier::Exists, ..));
+    });
+    found
 }
 
 /// Whether `whole` itself adds up or counts over many values.
@@ -69,6 +90,11 @@ pub fn has_totals(definitions: &Definitions, whole: &Expr) -> bool {
     found
 }
 
+/// Whether lemmas speak of `ty` by its constants, and need no variable for it.
+pub fn is_few(definitions: &Definitions, ty: Type) -> bool {
+    definitions.cardinality(ty).is_some_and(|count| count <= FEW)
+}
+
 pub fn is_parameter(model: &Model, variable: VariableId) -> bool {
     model.parameters.iter().any(|parameter| parameter.variable == variable)
 }
@@ -83,7 +109,12 @@ pub fn is_global(model: &Model, variable: VariableId) -> bool {
 }
 
 pub fn reads_state(model: &Model, expr: &Expr) -> bool {
-    let mut reads = false;
-    model.definitions.for_each_read(expr, &mut |read| reads |= is_state(model, read));
-    reads
+    !state_read(model, expr).is_empty()
+}
+
+/// The positions of the state variables that `expr` reads, also through functions.
+pub fn state_read(model: &Model, expr: &Expr) -> Vec<usize> {
+    let mut read = Vec::new();
+    model.definitions.for_each_read(expr, &mut |variable| read.push(variable));
+    (0..model.state.len()).filter(|&at| read.contains(&model.state[at].variable)).collect()
 }

@@ -1,10 +1,11 @@
 //! An obligation that was not met, in the user's terms.
 
+use super::counterexample::{Counterexample, truth};
 use super::sample::InstanceSample;
-use crate::base::message::{Message, Result};
+use super::show;
+use crate::base::message::{Error, Message, Result};
 use crate::base::source::Span;
-use crate::data::{Evaluator, Type, Value};
-use crate::model::plts::{Event, Instance, Model};
+use crate::model::plts::{Instance, Model};
 use crate::prove::check::{ProofTask, StepKind};
 use crate::prove::encode::EncodeError;
 use crate::prove::smt::{Effort, Query, Reply, Smt, SmtSolver};
@@ -30,7 +31,7 @@ impl From<Message> for Open {
 pub const OPEN: &str = "open";
 
 /// The greatest natural that a parameter has in an example.
-const MAX_PARAMETER: i128 = 10_000;
+const MAX_PARAMETER: u64 = 10_000;
 
 impl EncodeError {
     pub fn explain(&self, model: &Model) -> Message {
@@ -76,116 +77,83 @@ impl Failure<'_> {
         Ok(Open { message, smtlib: Some(query.to_string()) })
     }
 
-    pub fn example(&self, samples: &[InstanceSample], solver: &mut SmtSolver) -> Result<Option<Example>> {
-        // A counterexample to induction that satisfies the guesses too is more useful, but harder to find. So
-        // try that first.
-        let own: Vec<usize> =
-            self.task.premises.iter().copied().filter(|&premise| premise >= self.guesses).collect();
-        let mut example = self.reachable_counterexample(samples);
-        for premises in [self.task.premises, &own] {
-            if example.is_none() {
-                example =
-                    Failure { task: ProofTask { premises, ..self.task }, ..*self }.solved_example(solver)?;
-            }
+    /// Says which other claims of the user's, which are not proved, would settle the obligation.
+    pub fn missing_premises(&self, solver: &mut SmtSolver) -> Result<Option<String>> {
+        let premises = &self.with_own(self.task.premises);
+        if premises.len() == self.task.premises.len() {
+            return Ok(None);
         }
-        Ok(example)
+        let evidence = ProofTask { premises, ..self.task }.discharge(Effort::Medium, solver)?;
+        let mut missing = evidence.map(|evidence| evidence.premises).unwrap_or_default();
+        missing.retain(|premise| !self.task.premises.contains(premise));
+        missing.sort_unstable();
+        let names: Vec<String> =
+            missing.iter().map(|&own| format!("`{}`", self.task.claims[own].name)).collect();
+        let verb = if names.len() == 1 { "is" } else { "are" };
+        Ok((!names.is_empty()).then(|| format!("it needs {}, which {verb} not proved", names.join(" and "))))
     }
 
-    fn holds(&self, claim: usize, instance: &Instance, state: &[Value]) -> bool {
-        Evaluator::new(&instance.model().definitions, &instance.slots(state))
-            .truth(&self.task.claims[claim].condition)
-            != Ok(false)
+    /// `premises`, and all claims of the user's.
+    fn with_own(&self, premises: &[usize]) -> Vec<usize> {
+        (0..self.task.claims.len())
+            .filter(|claim| *claim >= self.guesses || premises.contains(claim))
+            .collect()
     }
 
     /// A sampled reachable state in which the claim is false.
-    fn reachable_counterexample(&self, samples: &[InstanceSample]) -> Option<Example> {
-        let claim = self.task.obligation.claim()?;
+    pub fn reachable_example(&self, samples: &[InstanceSample]) -> Option<String> {
+        let claim = &self.task.claims[self.task.obligation.claim()?].condition;
         let mut states =
             samples.iter().flat_map(|sample| sample.states.iter().map(|state| (&sample.instance, state)));
-        let (instance, state) = states.find(|(instance, state)| !self.holds(claim, instance, state))?;
-        Some((
-            vec![format!("it is false in the reachable state {}", show_state(instance, state))],
-            instance.clone(),
-        ))
+        let (instance, state) =
+            states.find(|(instance, state)| truth(claim, instance, state) == Some(false))?;
+        Some(format!("it is false in the reachable state {}", show::state(instance, state)))
     }
 
-    /// A small counterexample to induction, found by the solver and confirmed by the interpreter.
-    fn solved_example(&self, solver: &mut SmtSolver) -> Result<Option<Example>> {
-        let (model, definitions) = (&self.task.theory.model, &self.task.theory.model.definitions);
-        let Ok(mut builder) = self.task.negation() else {
-            return Ok(None);
-        };
-        let mut probes = Vec::new();
-        for (position, (variable, value)) in
-            builder.unknowns.iter().enumerate().take(model.parameters.len() + model.state.len())
-        {
-            let ty = definitions.variable(*variable).ty;
-            if position < model.parameters.len() && ty == Type::Nat {
-                builder.query.assertions.push(value.term().at_most(&Smt::int(MAX_PARAMETER)));
+    /// A small counterexample to induction, found by the solver and confirmed by the interpreter. It meets all claims
+    /// of the user's, proved or not. If the solver is lost among all instances, it tries those of some `sizes`.
+    pub fn solved_example(&self, sizes: &[Instance], solver: &mut SmtSolver) -> Result<Option<Example>> {
+        // One that meets the guesses too is more useful, but harder to find. So try that first.
+        for premises in [self.with_own(self.task.premises), self.with_own(&[])] {
+            let task = ProofTask { premises: &premises, ..self.task };
+            for sized in [None].into_iter().chain(sizes.iter().map(Some)) {
+                let found = match sized {
+                    None => Counterexample::find(task, MAX_PARAMETER, Effort::Medium, solver)?,
+                    Some(sized) => Counterexample::find_sized(task, sized, solver)?,
+                };
+                if let Some(example) = found.and_then(|found| Some((confirm(task, &found)?, found.instance)))
+                {
+                    return Ok(Some(example));
+                }
             }
-            probes.extend(builder.encoder.probe(value, ty, &mut builder.query));
         }
-        let Reply::Satisfied(observed) = solver.check(&builder.finish(), Effort::Medium)? else {
-            return Ok(None);
-        };
-        let values: Vec<Value> =
-            probes.iter().filter_map(|probe| probe.read(definitions, &observed)).collect();
-        if values.len() < model.parameters.len() + model.state.len() {
-            return Ok(None);
-        }
-        let (parameters, state) = values.split_at(model.parameters.len());
-        let constants: Vec<_> = model
-            .parameter_names()
-            .zip(parameters)
-            .map(|(name, value)| (name.to_owned(), value.to_string()))
-            .collect();
-        Ok(model
-            .instantiate(&constants)
-            .ok()
-            .and_then(|instance| Some((self.confirm(&instance, state)?, instance))))
+        Ok(None)
     }
+}
 
-    fn confirm(&self, instance: &Instance, state: &[Value]) -> Option<Vec<String>> {
-        let (model, shown) = (instance.model(), show_state(instance, state));
-        let mut typed = model.state.iter().zip(state);
-        typed
-            .all(|(own, value)| {
-                model.definitions.check(model.definitions.variable(own.variable).ty, value).is_ok()
-            })
-            .then_some(())?;
-        let (claim, step) = match (self.task.obligation.claim(), self.task.obligation.step()) {
-            (claim, None | Some(StepKind::Start)) => {
-                return (!self.holds(claim?, instance, state))
-                    .then(|| vec![format!("it is false in the state {shown}")]);
-            }
-            (claim, Some(step)) => (claim, step),
-        };
-        self.task.premises.iter().all(|&premise| self.holds(premise, instance, state)).then_some(())?;
-        let mut found = None;
-        let outcome = instance.successors(state, &mut |event, target| {
-            let name = match (event, step) {
-                (Event::Action(own, arguments), StepKind::Action(action)) if own == action => arguments
-                    .iter()
-                    .fold(model.actions[own].name.clone(), |label, value| format!("{label} !{value}")),
-                (Event::Loss, StepKind::Loss(_)) => "a loss".to_owned(),
-                _ => return,
-            };
-            if found.is_none() && claim.is_some_and(|claim| !self.holds(claim, instance, target)) {
-                let changes = instance.changes(state, target).into_iter().map(|own| (own.name, own.value));
-                found = Some(format!("{name} leads to {}", equations(&changes.collect::<Vec<_>>())));
-            }
-        });
-        let fails = match outcome {
-            Err(crate::base::message::Error::Input(error)) if claim.is_none() => error.title,
-            _ => found?,
-        };
-        let advice = "if that state cannot be reached, add a `lemma` that excludes it";
-        Some(vec![
-            format!("all claims hold in the state {shown}"),
+fn confirm(task: ProofTask<'_>, found: &Counterexample) -> Option<Vec<String>> {
+    let (Counterexample { instance, state }, claim) = (found, task.obligation.claim());
+    let is_false = |state: &[_]| {
+        claim.is_some_and(|claim| truth(&task.claims[claim].condition, instance, state) == Some(false))
+    };
+    if matches!(task.obligation.step(), None | Some(StepKind::Start)) {
+        return is_false(state).then(|| vec![format!("it is false in the state {}", found.show())]);
+    }
+    let fails = match found.targets(task) {
+        Err(Error::Input(error)) if claim.is_none() => error.title,
+        targets => {
+            let (name, target) = targets.ok()?.into_iter().find(|(_, target)| is_false(target))?;
+            let changes = instance.changes(state, &target).into_iter().map(|own| (own.name, own.value));
+            format!("{name} leads to {}", equations(&changes.collect::<Vec<_>>()))
+        }
+    };
+    found.meets_premises(task).then(|| {
+        vec![
+            format!("all claims hold in the state {}", found.show()),
             format!("but from there, {fails}"),
-            advice.to_owned(),
-        ])
-    }
+            "if that state cannot be reached, add a `lemma` that excludes it".to_owned(),
+        ]
+    })
 }
 
 /// The place of the first of `errors` that `query` is not proved to exclude.
@@ -198,18 +166,4 @@ fn first_possible(errors: &[(Span, Smt)], query: &Query, solver: &mut SmtSolver)
         }
     }
     Ok(*last)
-}
-
-fn show_state(instance: &Instance, state: &[Value]) -> String {
-    let model = instance.model();
-    let values =
-        model.parameters.iter().flat_map(|parameter| &instance.constants()[parameter.variable.index()]);
-    let parameters = equations(
-        &model.parameter_names().map(str::to_owned).zip(values.map(Value::to_string)).collect::<Vec<_>>(),
-    );
-    if parameters.is_empty() {
-        instance.show(state)
-    } else {
-        format!("{} (with {parameters})", instance.show(state))
-    }
 }

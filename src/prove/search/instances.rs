@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use hashbrown::HashSet;
 
-use crate::data::{Definitions, Evaluator, Expr, ExprKind, Function, Shape, Type, Value};
+use crate::data::{Definitions, EvalErrorKind, Evaluator, Expr, ExprKind, Function, Shape, Type, Value};
 use crate::model::plts::{Instance, Model};
 use crate::prove::check::Theory;
 use crate::prove::expr::{self, apply, constant, unplaced, variable};
@@ -11,18 +11,89 @@ use crate::prove::expr::{self, apply, constant, unplaced, variable};
 /// How many choices of parameters are tested against the constraint.
 const MAX_CHOICES: usize = 400;
 
-/// Up to `count` instances of `theory`, smallest first. A parameter with a value in `fixed` has just that one.
-pub fn small_instances(theory: &Theory, fixed: &[Option<Expr>], count: usize) -> Vec<Instance> {
-    let mut model = theory.model.clone();
-    let mut options = Vec::new();
-    for (parameter, fixed) in theory.model.parameters.iter().zip(fixed) {
-        let ty = model.definitions.variable(parameter.variable).ty;
-        let small = small_values(&mut model.definitions, ty).into_iter().chain(parameter.default.clone());
-        options.push(fixed.clone().map_or_else(|| small.collect(), |value| vec![value]));
+/// How many random values of the array parameters are tested against the constraint, for each such choice.
+const MAX_DRAWS: usize = 30;
+
+/// The most cells in a random array.
+const MAX_CELLS: u64 = 64;
+
+/// Some values for each parameter, from which instances are made.
+struct Family<'a> {
+    theory: &'a Theory,
+    /// With the variables of the `options`.
+    model: Model,
+    /// `None` stands for a random array.
+    options: Vec<Vec<Option<Expr>>>,
+}
+
+impl<'a> Family<'a> {
+    /// A parameter with a value in `fixed` has just that one.
+    fn new(theory: &'a Theory, fixed: &[Option<Expr>]) -> Self {
+        let (mut model, mut options) = (theory.model.clone(), Vec::new());
+        for (parameter, fixed) in theory.model.parameters.iter().zip(fixed) {
+            let ty = model.definitions.variable(parameter.variable).ty;
+            let mut small: Vec<_> = small_values(&mut model.definitions, ty).into_iter().map(Some).collect();
+            if let Some(Shape::Array { .. }) = model.definitions.shape(ty) {
+                small.extend([None, None, None]);
+            }
+            small.extend(parameter.default.clone().map(Some));
+            options.push(fixed.clone().map_or(small, |value| vec![Some(value)]));
+        }
+        Self { theory, model, options }
     }
-    let mut random = Rng::with_seed(0);
-    let ranks: Vec<Vec<usize>> =
-        options.iter().map(|values: &Vec<Expr>| (0..values.len()).collect()).collect();
+
+    /// The instance with the option of that rank for each parameter, if it is one of the theory's.
+    fn instance(&self, ranks: &[usize]) -> Option<Instance> {
+        let chosen: Vec<&Option<Expr>> =
+            self.options.iter().zip(ranks).map(|(all, &rank)| &all[rank]).collect();
+        let mut random =
+            Rng::with_seed(ranks.iter().fold(0, |seed: u64, &rank| seed.wrapping_mul(31) ^ rank as u64));
+        let draws = if chosen.iter().all(|option| option.is_some()) { 1 } else { MAX_DRAWS };
+        let mut model = self.model.clone();
+        // The constraint is tested here, since that is much cheaper than to make an instance.
+        for _ in 0..draws {
+            let (definitions, mut slots) = (&mut self.model.definitions.clone(), Vec::new());
+            for (parameter, option) in model.parameters.iter_mut().zip(&chosen) {
+                let _ = definitions.fix_bounds(&slots);
+                let ty = definitions.variable(parameter.variable).ty;
+                let value = match option {
+                    Some(value) => Evaluator::new(definitions, &slots).value_in(value, ty).ok()?,
+                    None => random_value(definitions, ty, random.f64(), &mut random)?,
+                };
+                let unknown = Err(EvalErrorKind::Undetermined.at(parameter.span));
+                slots.resize(slots.len().max(parameter.variable.index() + 1), unknown);
+                slots[parameter.variable.index()] = Ok(value.clone());
+                parameter.default = Some(constant(value));
+            }
+            let _ = definitions.fix_bounds(&slots);
+            let mut conditions = self.model.constraint.iter().chain(&self.theory.assumptions);
+            if conditions.all(|own| Evaluator::new(definitions, &slots).truth(own) == Ok(true)) {
+                return Instance::new(model).ok();
+            }
+        }
+        None
+    }
+}
+
+/// Instances in which all sizes are 2, 3 and 4, as far as the constraint allows.
+pub fn uniform_instances(theory: &Theory, fixed: &[Option<Expr>]) -> Vec<Instance> {
+    let family = Family::new(theory, fixed);
+    let of_size = |size: usize| {
+        let rank =
+            |all: &Vec<Option<Expr>>| all.iter().position(Option::is_none).unwrap_or(size.min(all.len() - 1));
+        let last =
+            |all: &Vec<Option<Expr>>| if all.iter().any(Option::is_none) { all.len() - 1 } else { rank(all) };
+        let ranks =
+            [family.options.iter().map(rank).collect::<Vec<_>>(), family.options.iter().map(last).collect()];
+        ranks.iter().find_map(|ranks| family.instance(ranks))
+    };
+    distinct((2..=4).filter(|_| family.options.iter().all(|all| !all.is_empty())).filter_map(of_size))
+}
+
+/// Up to `count` instances of `theory`, smallest first.
+pub fn small_instances(theory: &Theory, fixed: &[Option<Expr>], count: usize) -> Vec<Instance> {
+    let (family, mut random) = (Family::new(theory, fixed), Rng::with_seed(0));
+    let ranks: Vec<Vec<usize>> = family.options.iter().map(|values| (0..values.len()).collect()).collect();
     let mut choices = expr::product(&ranks, MAX_CHOICES);
     if choices.len() == MAX_CHOICES {
         choices
@@ -36,25 +107,38 @@ pub fn small_instances(theory: &Theory, fixed: &[Option<Expr>], count: usize) ->
     let size = |choice: &Vec<usize>| (choice.iter().sum::<usize>(), choice.clone());
     choices.sort_by_key(size);
     choices.dedup();
-    let instance = |choice: &Vec<usize>| {
-        let mut model: Model = model.clone();
-        for ((parameter, values), &rank) in model.parameters.iter_mut().zip(&options).zip(choice) {
-            parameter.default = Some(values[rank].clone());
-        }
-        Some((size(choice), Instance::new(model).ok().filter(|instance| theory.allows(instance))?))
-    };
+    let instance = |choice: &Vec<usize>| Some((size(choice), family.instance(choice)?));
     let mut rest = choices.iter();
     let mut found: Vec<_> = rest.by_ref().filter_map(instance).take(count / 3).collect();
     let mut rest: Vec<_> = rest.collect();
     random.shuffle(&mut rest);
     found.extend(rest.into_iter().filter_map(instance).take(count - count / 3));
     found.sort_by(|a, b| a.0.cmp(&b.0));
+    distinct(found.into_iter().map(|(_, instance)| instance))
+}
+
+fn distinct(instances: impl Iterator<Item = Instance>) -> Vec<Instance> {
     let mut seen = HashSet::new();
-    found
-        .into_iter()
-        .map(|(_, instance)| instance)
-        .filter(|instance| seen.insert(instance.constants().to_vec()))
-        .collect()
+    instances.filter(|instance| seen.insert(instance.constants().to_vec())).collect()
+}
+
+/// A value of `ty`, in which a truth value is true, and a set has an element, with the probability `density`.
+fn random_value(definitions: &Definitions, ty: Type, density: f64, random: &mut Rng) -> Option<Value> {
+    let size = |ty: Type| definitions.cardinality(ty).filter(|&count| count <= MAX_CELLS);
+    Some(match definitions.shape(ty) {
+        None if ty == Type::Bool => Value::Bool(random.f64() < density),
+        None if ty == Type::Int => Value::Int(random.i64(-3..=3)),
+        None if ty == Type::Nat => Value::Nat(random.u64(..6)),
+        Some(&Shape::Array { index, element }) => {
+            let cells = (0..size(index)?).map(|_| random_value(definitions, element, density, random));
+            Value::Array(cells.collect::<Option<_>>()?)
+        }
+        Some(&(Shape::Set(element) | Shape::Bag(element))) => {
+            let chosen = (0..size(element)?).filter(|_| random.f64() < density);
+            definitions.collect(ty, chosen.map(|at| definitions.nth(element, at)).collect())
+        }
+        _ => definitions.nth(ty, random.u64(..definitions.cardinality(ty).filter(|&count| count > 0)?)),
+    })
 }
 
 impl Theory {

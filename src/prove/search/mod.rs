@@ -1,10 +1,13 @@
 //! From claims to a verdict: a look at small instances, the search for an invariant, and the final check.
 
+mod counterexample;
 mod explain;
 mod guess;
 mod houdini;
+mod infer;
 mod instances;
 mod sample;
+mod show;
 
 use bit_set::BitSet;
 
@@ -12,13 +15,14 @@ use super::check::{Obligation, ProofCertificate, ProofTask, StateClaim, StepKind
 use super::smt::{Effort, SmtSolver};
 use super::{Options, expr};
 use crate::base::message::{Error, Message, Result};
-use crate::data::{Expr, Value};
-use crate::model::plts::Instance;
+use crate::data::{Definitions, Expr, Shape, Type, Value};
+use crate::model::plts::{Instance, Model};
 use explain::Failure;
 use guess::{Guesses, Vocabulary};
-use houdini::Houdini;
-use instances::small_instances;
-use sample::InstanceSample;
+use houdini::{Houdini, Progress, guessed};
+use infer::{Inference, Language};
+use instances::{small_instances, uniform_instances};
+use sample::{InstanceSample, Interruption};
 
 pub use explain::{OPEN, Open};
 pub use sample::Violation;
@@ -33,6 +37,9 @@ struct SampleSize {
 const FIRST_SAMPLE: SampleSize = SampleSize { instances: 12, states: 200 };
 const SECOND_SAMPLE: SampleSize = SampleSize { instances: 36, states: 1500 };
 
+/// How many instances the search from counterexamples starts with.
+const FIRST_WALKS: usize = 6;
+
 /// How often other guesses take the place of those that were dropped.
 const ROUNDS: usize = 3;
 
@@ -42,8 +49,20 @@ pub enum Conclusion {
     Proved(Theorem),
     /// The interpreter has found a counterexample or a run-time error.
     Refuted(Box<Violation>),
+    /// Something is neither proved nor refuted.
+    Unknown(PartialProof),
+}
+
+/// How far a proof has come.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PartialProof {
     /// What is neither proved nor refuted, and last, if the solver [failed](super::SOLVER_FAILED), how.
-    Unknown(Vec<Open>),
+    pub open: Vec<Open>,
+    /// The names of the invariants and lemmas of the model that are inductive, with the help of `lemmas`.
+    pub claims: Vec<String>,
+    /// The conditions of the guesses that are inductive.
+    pub lemmas: Vec<String>,
 }
 
 /// In every reachable state of every instance that meets the assumptions, the claims hold and no step has a
@@ -73,14 +92,6 @@ pub struct ProofAttempt<'a> {
     pub options: &'a Options,
 }
 
-/// What one run of Houdini could not prove, and the claims that it had.
-struct Unproved {
-    claims: Vec<StateClaim>,
-    failures: Vec<(Obligation, Vec<usize>)>,
-    /// The positions of the guesses that were not inductive.
-    dropped: Vec<usize>,
-}
-
 /// A result that ends the attempt early.
 enum EarlyExit {
     Proved(Theorem),
@@ -94,15 +105,24 @@ impl From<Error> for EarlyExit {
     }
 }
 
+impl From<Interruption> for EarlyExit {
+    fn from(interruption: Interruption) -> Self {
+        match interruption {
+            Interruption::Violation(violation) => Self::Refuted(violation),
+            Interruption::Error(error) => Self::Error(error),
+        }
+    }
+}
+
 type StageResult<T> = Result<T, EarlyExit>;
 
 impl ProofAttempt<'_> {
     /// `open` is what the commands of the proof have left.
     pub fn conclude(mut self, open: Vec<Open>) -> Result<Conclusion> {
         match self.run(open) {
-            Ok(mut open) => {
-                open.extend(self.solver.failure().map(Open::from));
-                Ok(Conclusion::Unknown(open))
+            Ok(mut partial) => {
+                partial.open.extend(self.solver.failure().map(Open::from));
+                Ok(Conclusion::Unknown(partial))
             }
             Err(EarlyExit::Proved(theorem)) => Ok(Conclusion::Proved(theorem)),
             Err(EarlyExit::Refuted(violation)) => Ok(Conclusion::Refuted(violation)),
@@ -110,41 +130,81 @@ impl ProofAttempt<'_> {
         }
     }
 
-    /// Tries the stages in order of cost, and returns the obligations that are still open after the last.
-    fn run(&mut self, open: Vec<Open>) -> StageResult<Vec<Open>> {
+    /// Tries the stages in order of cost, and returns what is still open after the last.
+    fn run(&mut self, open: Vec<Open>) -> StageResult<PartialProof> {
         let conditions: Vec<&Expr> =
             self.claims.iter().map(|claim| &claim.condition).chain(&self.hints).collect();
         let vocabulary = Vocabulary::new(&mut self.theory.model, &conditions);
+        let language = Language::new(&mut self.theory.model, &conditions);
         let samples = self.sample(FIRST_SAMPLE)?;
         self.require_a_state()?;
         if !open.is_empty() {
-            return self.sample(SECOND_SAMPLE).map(|_| open);
+            return self.sample(SECOND_SAMPLE).map(|_| PartialProof { open, ..PartialProof::default() });
         }
-        let hints: Vec<StateClaim> = self.hints.iter().cloned().map(guessed).collect();
-        let mut unproved = self.try_with(hints.clone(), Effort::Medium)?;
+        let alone = self.try_with(Vec::new(), Effort::Medium)?;
         if !self.options.explore {
-            return self.explain(&unproved, &[]);
+            return self.explain(&alone, &[], &[]);
         }
+        let mut sizes = uniform_instances(&self.theory, self.fixed);
+        if sizes.is_empty() {
+            sizes.extend(samples.iter().take(2).map(|sample| sample.instance.clone()));
+        }
+        // Counters need equations, and the solver is slow to find states with bags or sequences. So those models
+        // start with guesses.
+        let Model { definitions, state, .. } = &self.theory.model;
+        let guess_first = !language.has_variables()
+            || state.iter().any(|own| has_bag(definitions, definitions.variable(own.variable).ty));
+        let guesses = if guess_first { Some(self.guess(&vocabulary, &samples)?) } else { None };
+        let inferred = self.infer(&language, &sizes, &samples)?;
+        let mut guesses = guesses.map_or_else(|| self.guess(&vocabulary, &samples), Ok)?;
+        let samples = self.sample(SECOND_SAMPLE)?;
+        guesses.extend(self.lemmas(&inferred).cloned());
+        let last = self.try_with(guesses, Effort::High)?;
+        let mut partial = self.explain(&last, &sizes, &samples)?;
+        for lemma in self.lemmas(&inferred).map(|lemma| self.theory.model.definitions.show(lemma)) {
+            partial.lemmas.extend((!partial.lemmas.contains(&lemma)).then_some(lemma));
+        }
+        Ok(partial)
+    }
+
+    /// Searches for a proof with lemmas from counterexamples to induction.
+    fn infer(
+        &mut self,
+        language: &Language,
+        sizes: &[Instance],
+        samples: &[InstanceSample],
+    ) -> StageResult<Progress> {
+        let others = samples.iter().rev().map(|sample| &sample.instance);
+        let instances: Vec<Instance> = sizes.iter().chain(others).take(FIRST_WALKS).cloned().collect();
+        let mut search = Houdini::new(&self.theory, &self.hints, &self.claims, Effort::Medium);
+        Inference::new(language, sizes, &self.options.limits).run(&mut search, &instances, self.solver)?;
+        let progress = search.progress();
+        self.check(progress)
+    }
+
+    /// Searches for a proof with lemmas that hold in the `samples`, and returns the last that it tried.
+    fn guess(&mut self, vocabulary: &Vocabulary, samples: &[InstanceSample]) -> StageResult<Vec<Expr>> {
         let guesses =
-            Guesses::new(&vocabulary, &self.theory.model.definitions, &samples, &self.options.limits)?;
-        let mut rejected = BitSet::new();
+            Guesses::new(vocabulary, &self.theory.model.definitions, samples, &self.options.limits)?;
+        let (mut rejected, mut tried) = (BitSet::new(), Vec::new());
         for _ in 0..ROUNDS {
-            let (numbers, conditions): (Vec<usize>, Vec<Expr>) =
-                guesses.select(&rejected).into_iter().unzip();
-            unproved = self.try_with(
-                conditions.into_iter().map(guessed).chain(hints.clone()).collect(),
-                Effort::Medium,
-            )?;
-            unproved.dropped.retain(|&guess| guess < numbers.len());
-            if unproved.dropped.is_empty() {
+            let numbers: Vec<usize>;
+            (numbers, tried) = guesses.select(&rejected).into_iter().unzip();
+            let mut dropped = self.try_with(tried.clone(), Effort::Medium)?.dropped;
+            dropped.retain(|&guess| guess < numbers.len());
+            if dropped.is_empty() {
                 break;
             }
-            rejected.extend(unproved.dropped.iter().map(|&guess| numbers[guess]));
+            rejected.extend(dropped.iter().map(|&guess| numbers[guess]));
         }
-        let samples = self.sample(SECOND_SAMPLE)?;
-        unproved.claims.truncate(unproved.claims.len() - self.claims.len());
-        let unproved = self.try_with(unproved.claims, Effort::High)?;
-        self.explain(&unproved, &samples)
+        Ok(tried)
+    }
+
+    /// The guesses that are inductive.
+    fn lemmas<'p>(&self, progress: &'p Progress) -> impl Iterator<Item = &'p Expr> + use<'p> {
+        let guesses = progress.claims.len() - self.claims.len();
+        let positions = progress.established.iter().filter(move |&&claim| claim < guesses);
+        positions.map(|&claim| &progress.claims[claim].condition)
     }
 
     fn sample(&self, SampleSize { instances, states }: SampleSize) -> StageResult<Vec<InstanceSample>> {
@@ -154,14 +214,16 @@ impl ProofAttempt<'_> {
     }
 
     fn explore(&self, instance: Instance, states: usize) -> StageResult<InstanceSample> {
-        InstanceSample::explore(instance, states, &self.options.limits)?.map_err(EarlyExit::Refuted)
+        Ok(InstanceSample::explore(instance, states, &self.options.limits)?)
     }
 
     fn explain(
         &mut self,
-        Unproved { claims, failures, .. }: &Unproved,
+        progress: &Progress,
+        sizes: &[Instance],
         samples: &[InstanceSample],
-    ) -> StageResult<Vec<Open>> {
+    ) -> StageResult<PartialProof> {
+        let Progress { claims, failures, established, .. } = progress;
         let (mut all, guesses) = (Vec::<Open>::new(), claims.len() - self.claims.len());
         for (obligation, premises) in failures {
             let failure = Failure {
@@ -169,14 +231,16 @@ impl ProofAttempt<'_> {
                 guesses,
             };
             let mut open = failure.describe(self.solver)?;
-            if self.options.explore
-                && let Some((lines, instance)) = failure.example(samples, self.solver)?
+            if let Some(line) = failure.reachable_example(samples) {
+                open.message.help = vec![line];
+            } else if let Some(line) = failure.missing_premises(self.solver)? {
+                open.message.help = vec![line];
+            } else if self.options.explore
+                && let Some((lines, instance)) = failure.solved_example(sizes, self.solver)?
             {
                 open.message.help = lines;
                 // The solver may have found a size that no small instance has.
-                if self.theory.allows(&instance) {
-                    self.explore(instance, SECOND_SAMPLE.states)?;
-                }
+                self.explore(instance, SECOND_SAMPLE.states)?;
             }
             // If the solver broke down, that may be the only reason for the failure. So do not advise a
             // lemma.
@@ -187,7 +251,12 @@ impl ProofAttempt<'_> {
                 all.push(open);
             }
         }
-        Ok(all)
+        let own = established.iter().filter(|&&claim| claim >= guesses);
+        Ok(PartialProof {
+            open: all,
+            claims: own.map(|&claim| claims[claim].name.clone()).collect(),
+            lemmas: self.lemmas(progress).map(|lemma| self.theory.model.definitions.show(lemma)).collect(),
+        })
     }
 
     /// Without an initial state, anything could be proved.
@@ -215,24 +284,24 @@ impl ProofAttempt<'_> {
         })
     }
 
-    /// Searches for a proof of our claims from `claims`, which are guesses.
-    fn try_with(&mut self, mut claims: Vec<StateClaim>, effort: Effort) -> StageResult<Unproved> {
-        let guesses = claims.len();
-        claims.extend(self.claims.iter().cloned());
-        let search = Houdini::run(&self.theory, &claims, guesses, effort, self.solver)?;
-        let (failures, dropped): (Vec<_>, _) = (search.open().cloned().collect(), search.dropped().collect());
-        if !failures.is_empty() {
-            return Ok(Unproved { claims, failures, dropped });
-        }
+    /// Searches for a proof of our claims from `guesses` and the hints.
+    fn try_with(&mut self, mut guesses: Vec<Expr>, effort: Effort) -> StageResult<Progress> {
+        guesses.extend(self.hints.iter().cloned());
+        let progress = Houdini::new(&self.theory, &guesses, &self.claims, effort).run(self.solver)?;
+        self.check(progress)
+    }
+
+    /// The final check, if the search has left nothing open.
+    fn check(&mut self, mut progress: Progress) -> StageResult<Progress> {
+        let Some(mut certificate) = progress.certificate.take() else { return Ok(progress) };
         // Whatever the search did, the final check is of our own claims.
-        let mut certificate = search.certificate();
         certificate.claims.truncate(certificate.claims.len() - self.claims.len());
         certificate.claims.extend(self.claims.iter().cloned());
         match certificate.check(&self.theory, self.solver)? {
             Ok(smtlib) => Err(EarlyExit::Proved(self.theorem(&certificate, smtlib))),
             Err(unmet) => {
                 let failures = vec![(unmet, (0..certificate.claims.len()).collect())];
-                Ok(Unproved { claims: certificate.claims, failures, dropped })
+                Ok(Progress { claims: certificate.claims, failures, established: Vec::new(), ..progress })
             }
         }
     }
@@ -249,7 +318,8 @@ impl ProofAttempt<'_> {
     }
 }
 
-fn guessed(condition: Expr) -> StateClaim {
-    let span = condition.span;
-    StateClaim::new("guessed", condition, span)
+/// Whether there is a bag or a sequence in `ty`.
+fn has_bag(definitions: &Definitions, ty: Type) -> bool {
+    matches!(definitions.shape(ty), Some(Shape::Bag(_) | Shape::Seq { .. }))
+        || (!definitions.is_recursive(ty) && definitions.parts(ty).any(|part| has_bag(definitions, part)))
 }

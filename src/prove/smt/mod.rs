@@ -2,6 +2,7 @@
 
 mod abstraction;
 mod build;
+mod ground;
 mod process;
 mod query;
 mod solver;

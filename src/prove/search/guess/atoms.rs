@@ -1,8 +1,8 @@
 //! The comparisons between a vocabulary's terms, of which clauses are made.
 
-use super::vocabulary::{GuessTerm, Role, Vocabulary, is_few};
+use super::vocabulary::{GuessTerm, Role, Vocabulary};
 use crate::data::{Definitions, Expr, ExprKind, Function, Shape, Type, Value};
-use crate::prove::expr::{self, apply, constant, unplaced};
+use crate::prove::expr::{self, apply, constant, is_few, unplaced};
 
 const MAX_ATOMS: usize = super::clauses::CAPACITY / 2;
 

@@ -7,14 +7,11 @@ use crate::data::{
     Definitions, Expr, ExprKind, Function, Pattern, Quantifier, Shape, Type, Value, VariableId,
 };
 use crate::model::plts::Model;
-use crate::prove::expr::{self, apply, constant, unplaced, variable};
+use crate::prove::expr::{self, apply, constant, is_few, unplaced, variable};
 
 const MAX_VARIABLES: usize = 4;
 const MAX_TERMS: usize = 120;
 const MAX_TUPLES: usize = 16;
-
-/// A type with at most so many values is spoken of by its constants, and needs no variable.
-const FEW: u64 = 8;
 
 /// An expression that guesses may compare. It reads the state, and perhaps some of the quantified variables.
 pub struct GuessTerm {
@@ -230,10 +227,6 @@ impl Vocabulary {
             }
         }
     }
-}
-
-pub fn is_few(definitions: &Definitions, ty: Type) -> bool {
-    definitions.cardinality(ty).is_some_and(|count| count <= FEW)
 }
 
 /// Adds to `found` the large types that index an array in `ty`, or make up the elements of another

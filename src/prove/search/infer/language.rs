@@ -1,0 +1,145 @@
+//! The atoms that a lemma is made of: conditions among the terms, and comparisons of two terms.
+
+use super::terms::{MAX_ARITY, Role, Term, Terms, is_same, representatives};
+use crate::data::{Definitions, Evaluator, Expr, ExprKind, Function, Shape, Type, Value};
+use crate::model::plts::Model;
+use crate::prove::expr::{self, apply, constant, is_few, unplaced};
+
+const MAX_ATOMS: usize = 1000;
+
+/// Two terms, by position, that are equal or in increasing order. Its variables are those of `left`, and then those
+/// of `right`.
+pub struct Atom {
+    pub left: usize,
+    pub right: usize,
+    pub ordered: bool,
+    /// The sort of each variable.
+    pub sorts: Vec<usize>,
+    /// How much less likely it makes a lemma.
+    pub cost: u32,
+}
+
+pub struct Language {
+    pub terms: Terms,
+    pub atoms: Vec<Atom>,
+}
+
+impl Language {
+    /// Adds the variables that it needs to the definitions of `model`.
+    pub fn new(model: &mut Model, claims: &[&Expr]) -> Self {
+        let mut language = Self { terms: Terms::new(model, claims), atoms: Vec::new() };
+        let is_proper = |&term: &usize| language.terms.all[term].role != Role::Constant;
+        let proper: Vec<usize> = (0..language.terms.all.len()).filter(is_proper).collect();
+        for &left in &proper {
+            for (value, ordered) in constants(&mut model.definitions, &language.terms.all[left]) {
+                if let Some(right) = language.terms.add(model, value, Role::Constant) {
+                    language.add(left, right, ordered, 0);
+                }
+            }
+        }
+        for (left, right) in proper.iter().flat_map(|&left| proper.iter().map(move |&right| (left, right))) {
+            let (a, b) = (&language.terms.all[left], &language.terms.all[right]);
+            let Some(cost) = comparison(&model.definitions, a, b) else { continue };
+            let (is_ordered, differ) =
+                (is_number(&model.definitions, a.ty), left != right || !a.sorts.is_empty());
+            if differ && left <= right {
+                language.add(left, right, false, cost);
+            }
+            if differ && is_ordered {
+                language.add(left, right, true, cost);
+            }
+        }
+        language.atoms.sort_by_key(|atom| atom.cost);
+        language.atoms.truncate(MAX_ATOMS);
+        language.terms.name_variables(model);
+        language
+    }
+
+    /// Whether lemmas can have variables.
+    pub fn has_variables(&self) -> bool {
+        !self.terms.sorts.is_empty()
+    }
+
+    fn add(&mut self, left: usize, right: usize, ordered: bool, surcharge: u32) {
+        let cost = |term: &Term| match term.role {
+            Role::Constant | Role::Variable => 0,
+            Role::Stored | Role::Occurrences => 2,
+            Role::Size => 3,
+            Role::Quantified => 5,
+            Role::Invented => 9,
+        };
+        let (a, b) = (&self.terms.all[left], &self.terms.all[right]);
+        let (sorts, cost) = ([&a.sorts[..], &b.sorts].concat(), 1 + cost(a).max(cost(b)) + surcharge);
+        if sorts.len() <= MAX_ARITY {
+            self.atoms.push(Atom { left, right, ordered, sorts, cost });
+        }
+    }
+
+    /// `atom` of the `arguments`, or its opposite, as a user would write it.
+    pub fn literal(&self, atom: &Atom, arguments: &[Expr], positive: bool) -> Expr {
+        let mut arguments = arguments.iter().cloned();
+        let [left, right] = [atom.left, atom.right].map(|term| {
+            let term = &self.terms.all[term];
+            expr::substitute(&term.expr, &self.terms.variables(term).zip(&mut arguments).collect::<Vec<_>>())
+        });
+        let is_count = self.terms.all[atom.left].role == Role::Occurrences;
+        let condition = match (&left.kind, &right.kind, atom.ordered) {
+            (_, ExprKind::Constant(Value::Bool(_)), _) => left,
+            (ExprKind::Apply(_, operands), ExprKind::Constant(Value::Nat(0)), false) if is_count => {
+                expr::not(unplaced(ExprKind::Apply(Function::IsIn, operands.clone())))
+            }
+            (_, &ExprKind::Constant(Value::Nat(bound @ 1..)), true) => {
+                apply(Function::LessOrEqual, [left, constant(Value::Nat(bound - 1))])
+            }
+            (.., true) if positive => return apply(Function::Less, [left, right]),
+            (.., true) => return apply(Function::LessOrEqual, [right, left]),
+            _ => expr::equal(left, right),
+        };
+        if positive { condition } else { expr::not(condition) }
+    }
+}
+
+fn is_number(definitions: &Definitions, ty: Type) -> bool {
+    matches!(definitions.base(ty), Type::Nat | Type::Int)
+}
+
+/// The values to compare `term` with, and whether by their order.
+fn constants(definitions: &mut Definitions, term: &Term) -> Vec<(Expr, bool)> {
+    let (ty, number) = (term.ty, |n: u64| constant(Value::Nat(n)));
+    match definitions.shape(ty) {
+        _ if ty == Type::Bool => vec![(constant(Value::Bool(true)), false)],
+        _ if ty == Type::Nat && matches!(term.role, Role::Size | Role::Occurrences) => {
+            vec![(number(0), false), (number(2), true)]
+        }
+        shape if matches!(shape, Some(Shape::Variant(_))) || is_few(definitions, ty) => {
+            let values = representatives(definitions, ty);
+            // The other bounds say no more than an equation does.
+            let inner = values.get(2..values.len().saturating_sub(1)).filter(|_| is_number(definitions, ty));
+            let bounds = inner.unwrap_or_default().iter().map(|value| (value.clone(), true));
+            values.iter().map(|value| (value.clone(), false)).chain(bounds).collect()
+        }
+        Some(Shape::Range { base, low, .. }) => {
+            let least = Evaluator::new(definitions, &[]).value(&Expr::cast(low.clone(), *base));
+            least.into_iter().map(|least| (constant(least), false)).collect()
+        }
+        None if ty == Type::Nat => vec![(number(0), false)],
+        None if ty == Type::Int => [false, true].map(|ordered| (constant(Value::Int(0)), ordered)).into(),
+        _ => Vec::new(),
+    }
+}
+
+/// What it costs besides the terms to compare them, if that makes sense.
+fn comparison(definitions: &Definitions, a: &Term, b: &Term) -> Option<u32> {
+    let count = |role: Role| u32::from(a.role == role) + u32::from(b.role == role);
+    let is_mixed = !is_same(definitions, a.ty, b.ty);
+    let fits = definitions.base(a.ty) == definitions.base(b.ty) && a.ty != Type::Bool;
+    if !fits || count(Role::Occurrences) > 0 || (count(Role::Size) > 0 && count(Role::Stored) == 0) {
+        return None;
+    }
+    match (is_mixed, count(Role::Variable)) {
+        (false, 0) => Some(1),
+        (false, _) => Some(0),
+        (true, 2) => None,
+        (true, _) => (!is_few(definitions, a.ty) && !is_few(definitions, b.ty)).then_some(2),
+    }
+}

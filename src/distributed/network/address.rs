@@ -82,12 +82,15 @@ impl Address {
             Self::Tcp { host, port } => (host.as_str(), *port).to_socket_addrs()?.map(Into::into).collect(),
             Self::Unix(path) => vec![SockAddr::unix(path)?],
         };
-        addresses.iter().fold(Err(io::ErrorKind::AddrNotAvailable.into()), |earlier, address| {
-            earlier.or_else(|_| {
-                let socket = Socket::new(address.domain(), Type::STREAM, None)?;
-                prepare(&socket, address).map(|()| socket)
-            })
-        })
+        let mut failure = io::ErrorKind::AddrNotAvailable.into();
+        for address in addresses {
+            let socket = Socket::new(address.domain(), Type::STREAM, None);
+            match socket.and_then(|socket| prepare(&socket, &address).map(|()| socket)) {
+                Ok(socket) => return Ok(socket),
+                Err(error) => failure = error,
+            }
+        }
+        Err(failure)
     }
 }
 

@@ -4,6 +4,7 @@ mod command_line;
 mod commands;
 mod mutants;
 mod protocols;
+mod recursion;
 mod semantics;
 mod solver;
 mod sorts;

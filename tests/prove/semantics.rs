@@ -247,3 +247,75 @@ fn uninterpreted_sorts_prove_nothing_that_is_false_at_some_size() {
     }
     assert!(proved >= 20, "only {proved} are proved");
 }
+
+/// For each function: its header, the cases of its body, and calls of it.
+const RECURSIONS: [(&str, &[&str], &[&str]); 4] = [
+    (
+        "(v: nat): nat is if v = 0 then x else",
+        &[
+            "f (v - 1) + cells[v]",
+            "f (v - 2) + 1",
+            "max (f (v / 2), v)",
+            "f (v - 1) - 1",
+            "f (v) + 1",
+            "2 * f (v - 1)",
+        ],
+        &["f (x)", "f (n)", "f (r)", "sum i: I . (f (i))"],
+    ),
+    (
+        "(v: seq of nat): nat is if empty (v) then 0 else",
+        &[
+            "head (v) + f (tail (v))",
+            "f (tail (v)) + 1",
+            "max (head (v), f (tail (v)))",
+            "f (tail (tail (v)))",
+        ],
+        &["f (q)", "f (q ++ [x])", "f (tail (q))", "f (box.items ++ q)"],
+    ),
+    (
+        "(v: seq of nat): bool is if empty (v) then t else",
+        &[
+            "head (v) > 1 and f (tail (v))",
+            "head (v) = x or not f (tail (v))",
+            "v[1] <= v[0] and f (tail (v))",
+        ],
+        &["f (q)", "f (q ++ [r])", "f (box.items)"],
+    ),
+    (
+        "(v: nat): bag of nat is if v >= n then {} else",
+        &["{v} + f (v + 1)", "f (v + 1) + {x}", "heap - f (v + 1)", "f (v - 1)"],
+        &["f (x)", "f (r)", "f (n)"],
+    ),
+];
+
+#[test]
+fn a_random_recursion_has_the_value_that_the_interpreter_gives() {
+    needs_z3!();
+    let (mut random, mut proved) = (crate::random(), 0);
+    for (header, bodies, calls) in RECURSIONS.iter().cycle().take(8) {
+        let function = format!("function f {header} {} end if", random.choice(*bodies).unwrap());
+        let model = model(&format!("{}\n{function} end automaton", HEADER.replace("LOSSY", "")));
+        let instance = model.instantiate(&[]).unwrap();
+        let state = reachable(&instance, 1).unwrap().remove(0);
+        let known = format!("not not ({})", one_of(std::slice::from_ref(&state)));
+        let (mut proof, mut goals) = (Proof::new(model, &by_deduction()).unwrap(), 0);
+        let mut follows = |claim: String| {
+            goals += 1;
+            !proof
+                .command(&format!("check {known} subsumed by {claim}"))
+                .unwrap()
+                .contains(&format!("Goal {goals} "))
+        };
+        let call = random.choice(*calls).unwrap();
+        match instance.observe("call", call, &[], None).unwrap().evaluate(&instance, &state, &[]) {
+            Ok(value) => {
+                proved += usize::from(follows(format!("({call}) = {value}")));
+                assert!(!follows(format!("({call}) <> {value}")), "{call} is {value} with {function}");
+            }
+            Err(_) => {
+                assert!(!follows(format!("({call}) = ({call})")), "{call} has an error with {function}")
+            }
+        }
+    }
+    assert!(proved > 0, "no value is proved");
+}

@@ -157,7 +157,7 @@ fn what_has_no_encoding_is_unknown_at_its_place() {
     needs_z3!();
     let cases = [
         (
-            "function f (v: nat): nat is if v = 0 then 0 else f (v - 1) end if invariant claim is f (n) = 0",
+            "function f (v: nat): nat is if v < 2 then 0 elsif v % 2 = 0 then f (v / 2) else f (3 * v + 1) end if invariant claim is f (n) = 0",
             "a recursion",
         ),
         (

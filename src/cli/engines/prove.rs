@@ -189,6 +189,11 @@ fn describe_theorem(theorem: &Theorem, job: &Job, answer: &mut Answer) {
     let means = counted(lemmas.len() as u64, "lemma");
     answer.remarks.push(format!("Proved {} for all instances{scope}, with {means}", invariants.join(", ")));
     answer.remarks.push("Numbers are taken as unbounded: an overflow of 64 bits is not ruled out".to_owned());
+    if theorem.has_recursion {
+        answer
+            .remarks
+            .push("Each recursion terminates, but may go deeper than the interpreter allows".to_owned());
+    }
     if job.explain == Explain::Always {
         answer.remarks.extend(lemmas.iter().map(|lemma| format!("  always  {lemma}")));
     }

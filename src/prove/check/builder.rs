@@ -37,10 +37,7 @@ impl QueryBuilder<'_> {
     }
 
     pub fn finish(mut self) -> Query {
-        let hypotheses = self.query.hypotheses.iter_mut().map(|(_, formula)| formula);
-        for formula in
-            self.query.assertions.iter_mut().chain(hypotheses).filter(|_| !self.witnesses.is_empty())
-        {
+        for formula in self.query.formulas_mut().filter(|_| !self.witnesses.is_empty()) {
             *formula = formula.with_instances(&self.witnesses);
         }
         self.encoder.complete(self.query)
@@ -96,11 +93,11 @@ impl Theory {
     /// A query that declares the parameters, and assumes `where` and the assumptions of the proof. It has no
     /// state yet.
     pub fn builder(&self) -> Encoded<QueryBuilder<'_>> {
-        self.builder_where(self.model.constraint.iter())
+        self.builder_with(None)
     }
 
-    /// The same, with `constraints` in the place of the model's.
-    fn builder_where<'e>(&'e self, constraints: impl Iterator<Item = &'e Expr>) -> Encoded<QueryBuilder<'e>> {
+    /// The same, but with a `run`, `where` is its first guard and is not assumed.
+    fn builder_with(&self, mut run: Option<&mut PathCondition>) -> Encoded<QueryBuilder<'_>> {
         let definitions = &self.model.definitions;
         let (query, unknowns, errors, witnesses) = Default::default();
         let mut builder =
@@ -109,7 +106,14 @@ impl Theory {
             .parameters
             .iter()
             .try_for_each(|parameter| builder.declare(parameter.variable, parameter.span))?;
-        constraints.chain(&self.assumptions).try_for_each(|condition| builder.assume(condition))?;
+        self.model.constraint.iter().try_for_each(|condition| match &mut run {
+            Some(run) => builder.encoder.guard(run, condition),
+            None => builder.assume(condition),
+        })?;
+        // A function may terminate only because of `where`, so `where` itself must not rely on that.
+        let premise = run.map(|run| run.reached.clone());
+        builder.encoder.use_recursion(self.recursion.functions(), self.recursion.lemmas(), premise);
+        self.assumptions.iter().try_for_each(|condition| builder.assume(condition))?;
         for shape in &definitions.types {
             if let Shape::Opaque { size } = shape {
                 builder.query.assertions.push(builder.encoder.number(size)?.is_positive());
@@ -130,17 +134,11 @@ impl<'a> ProofTask<'a> {
     /// The negation of the obligation within `region`. The last assertion is the negated goal.
     pub(super) fn negation_in(&self, region: Region<'_>) -> Encoded<QueryBuilder<'a>> {
         let Self { theory, claims, obligation, premises } = *self;
-        let (mut builder, mut run) = (theory.builder()?, PathCondition::default());
-        if obligation == Obligation::Sound(StepKind::Start) {
-            // A run-time error in `where` has to be found too. Assuming `where` would exclude the parameters
-            // that cause one.
-            builder = theory.builder_where(std::iter::empty())?;
-            theory
-                .model
-                .constraint
-                .iter()
-                .try_for_each(|condition| builder.encoder.guard(&mut run, condition))?;
-        }
+        let mut run = PathCondition::default();
+        // A run-time error in `where` has to be found too. Assuming `where` would exclude the parameters
+        // that cause one.
+        let mut builder =
+            theory.builder_with((obligation == Obligation::Sound(StepKind::Start)).then_some(&mut run))?;
         let (claim, step) = (obligation.claim(), obligation.step());
         if step != Some(StepKind::Start) {
             theory.model.state.iter().try_for_each(|state| builder.declare(state.variable, state.span))?;

@@ -139,7 +139,7 @@ mod tests {
                 cases: CONDITIONS.map(&mut case).into(),
                 ..StateClaim::new("small", own.condition, own.span)
             }];
-            let theory = Theory { model, assumptions: Vec::new(), witnesses: Vec::new() };
+            let theory = Theory::new(model, Vec::new());
             let obligation = Obligation::Preserved(0, StepKind::Action(0));
             let task = ProofTask { theory: &theory, claims: &claims, obligation, premises: &[] };
             assert!(task.discharge(Effort::Low, &mut solver).unwrap().is_none(), "{text}");

@@ -7,6 +7,7 @@
 
 mod builder;
 mod discharge;
+mod recursion;
 mod theory;
 
 use hashbrown::HashMap;
@@ -15,6 +16,7 @@ use super::smt::{Effort, SmtSolver};
 use crate::base::message::Result;
 
 pub use discharge::ProofTask;
+pub use recursion::Recursion;
 pub use theory::{Moment, Obligation, SplitCase, StateClaim, StepKind, Theory, Witness};
 
 /// Claims to prove together. If all obligations are met, they hold in every reachable state. The
@@ -44,7 +46,8 @@ impl ProofCertificate {
 
     /// The final check: the queries that the solver has refuted, or an obligation that it does not confirm.
     pub fn check(&self, theory: &Theory, solver: &mut SmtSolver) -> Result<Result<Vec<String>, Obligation>> {
-        let (all, mut refuted): (Vec<usize>, _) = ((0..self.claims.len()).collect(), Vec::new());
+        let (all, mut refuted): (Vec<usize>, _) =
+            ((0..self.claims.len()).collect(), theory.recursion.scripts().to_vec());
         'obligations: for obligation in self.obligations(theory) {
             let advised = self.premises.get(&obligation).unwrap_or(&all);
             for (premises, effort) in

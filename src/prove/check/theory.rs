@@ -1,5 +1,6 @@
 //! What a proof says, and what it has to show.
 
+use super::Recursion;
 use crate::base::source::Span;
 use crate::data::{Expr, VariableId};
 use crate::model::plts::Model;
@@ -100,9 +101,14 @@ pub struct Theory {
     /// Conditions on the parameters alone.
     pub assumptions: Vec<Expr>,
     pub witnesses: Vec<Witness>,
+    pub recursion: Recursion,
 }
 
 impl Theory {
+    pub fn new(model: Model, assumptions: Vec<Expr>) -> Self {
+        Self { model, assumptions, witnesses: Vec::new(), recursion: Recursion::default() }
+    }
+
     pub fn steps(&self) -> Vec<StepKind> {
         let (definitions, state) =
             (&self.model.definitions, self.model.state.iter().map(|declared| declared.variable));

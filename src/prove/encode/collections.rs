@@ -61,7 +61,7 @@ impl SmtEncoder<'_> {
         let filter = rule.filter.as_ref().map(|filter| self.truth(filter)).transpose()?;
         let (kept, decided) =
             filter.map_or((Smt::bool(true), Smt::bool(true)), |f| (f.holds.clone(), f.defined()));
-        let element = self.value(&rule.element)?;
+        let element = self.only_if(kept.clone(), |this| this.value(&rule.element))?;
         self.span = span;
         let defined = domain.defined.and(&domain.all(&decided.and(&kept.implies(&element.defined))));
         let bag = |this: &mut Self, ty: Type| {
@@ -190,11 +190,12 @@ impl SmtEncoder<'_> {
         let cells = self.tabulate(a, |this, key| {
             this.merge(&key[0].below(m), &a.at(key), &b.at_position(&key[0].minus(m)))
         })?;
-        Ok(SmtValue::Seq {
-            length: m.plus(n),
-            cells,
-            bag: self.recounted(s, |key| s.count(key).plus(&t.count(key)))?,
-        })
+        let bag = self.recounted(s, |key| s.count(key).plus(&t.count(key)))?;
+        let whole = SmtValue::Seq { length: m.plus(n), cells, bag };
+        if !self.calls.lemmas.is_empty() {
+            self.calls.appended.push([whole.clone(), front.clone(), back.clone()]);
+        }
+        Ok(whole)
     }
 
     /// A sequence less its element at `position`. If it has none there, it stays as it is.

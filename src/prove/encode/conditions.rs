@@ -19,6 +19,10 @@ impl Truth {
         Self { holds, fails: None }
     }
 
+    fn of(Partial { value, defined }: Partial) -> Self {
+        Self::new(value.term().clone()).provided(&defined)
+    }
+
     pub fn fails(&self) -> Smt {
         self.fails.clone().unwrap_or_else(|| self.holds.not())
     }
@@ -60,15 +64,19 @@ impl SmtEncoder<'_> {
             ExprKind::Apply(Function::Not, operands) => Ok(self.truth(&operands[0])?.not()),
             ExprKind::Apply(function @ (Function::And | Function::Or | Function::Implies), operands) => {
                 // `a or b` is `not (not a and not b)`, and `a implies b` is `not (a and not b)`.
-                let mut conjuncts = Vec::new();
+                let (mut conjuncts, outer) = (Vec::new(), self.calls.path.len());
                 for (position, operand) in operands.iter().enumerate() {
                     let kept =
                         *function == Function::And || (*function == Function::Implies && position == 0);
                     conjuncts.push(self.truth(operand).map(|truth| if kept { truth } else { truth.not() })?);
-                    if conjuncts[position].fails().is(true) {
+                    let fails = conjuncts[position].fails();
+                    if fails.is(true) {
                         break;
                     }
+                    // The interpreter goes on after an error too.
+                    self.calls.path.push((fails.not(), Vec::new()));
                 }
+                self.calls.path.truncate(outer);
                 let all = Truth::all(&conjuncts);
                 Ok(if *function == Function::And { all } else { all.not() })
             }
@@ -87,14 +95,11 @@ impl SmtEncoder<'_> {
                 this.truth(body)
             }),
             ExprKind::Call(function, arguments) => {
-                let (truth, defined) = self.call(*function, arguments, condition, Self::truth)?;
+                let (truth, defined) = self.call(*function, arguments, condition, Self::truth, Truth::of)?;
                 Ok(truth.provided(&defined))
             }
             // `value` lists every other kind of expression.
-            _ => {
-                let Partial { value, defined } = self.value(condition)?;
-                Ok(Truth::new(value.term().clone()).provided(&defined))
-            }
+            _ => self.value(condition).map(Truth::of),
         })?;
         self.span = condition.span;
         self.spend(truth.holds.size().max(truth.fails.as_ref().map_or(0, Smt::size)))?;

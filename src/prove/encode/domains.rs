@@ -78,6 +78,7 @@ impl SmtEncoder<'_> {
         };
         self.span = binder.span;
         self.bind(binder.variable, domain.value.clone());
+        self.calls.path.push((domain.member(), domain.variables.clone()));
         Ok(domain)
     }
 }

@@ -3,11 +3,8 @@
 use super::symbolic::is_position;
 use super::{Encoded, Partial, SmtEncoder, SmtValue};
 use crate::base::stack::with_room;
-use crate::data::{Binder, Expr, ExprKind, Function, FunctionId, Quantifier, Shape, Type, Value};
+use crate::data::{Binder, Expr, ExprKind, Function, Quantifier, Shape, Type, Value};
 use crate::prove::smt::Smt;
-
-/// How deep calls are unfolded. A recursion ends sooner only where its conditions are constant.
-const MAX_UNFOLDING: usize = 24;
 
 impl SmtEncoder<'_> {
     /// The value of a numeric expression, whatever its errors.
@@ -30,13 +27,16 @@ impl SmtEncoder<'_> {
     }
 
     /// The values of `operands` in their types, and that all are defined.
-    fn values<'e>(
+    pub(super) fn values<'e>(
         &mut self,
         operands: impl Iterator<Item = (&'e Expr, Option<Type>)>,
     ) -> Encoded<(Vec<SmtValue>, Smt)> {
         let (span, mut values, mut defined) = (self.span, Vec::new(), Vec::new());
         for (operand, ty) in operands {
-            let result = if let Some(ty) = ty { self.value_in(operand, ty) } else { self.value(operand) }?;
+            let result = self.only_if(Smt::all(defined.clone()), |this| match ty {
+                Some(ty) => this.value_in(operand, ty),
+                None => this.value(operand),
+            })?;
             values.push(result.value);
             defined.push(result.defined);
         }
@@ -68,8 +68,13 @@ impl SmtEncoder<'_> {
             ExprKind::Cast(operand, ty) => self.cast(operand, *ty)?,
             ExprKind::Call(function, arguments) => {
                 let ty = definitions.function(*function).result;
-                let (result, defined) =
-                    self.call(*function, arguments, expr, |this, body| this.value_in(body, ty))?;
+                let (result, defined) = self.call(
+                    *function,
+                    arguments,
+                    expr,
+                    |this, body| this.value_in(body, ty),
+                    |result| result,
+                )?;
                 provided(result, &defined)
             }
             ExprKind::Construct(ty, tag, arguments) => {
@@ -115,7 +120,8 @@ impl SmtEncoder<'_> {
         let Partial { value, defined } = if holds.is(true) || holds.is(false) {
             self.value(if holds.is(true) { then } else { otherwise })?
         } else {
-            let (then, otherwise) = (self.value(then)?, self.value(otherwise)?);
+            let then = self.only_if(holds.clone(), |this| this.value(then))?;
+            let otherwise = self.only_if(condition.fails(), |this| this.value(otherwise))?;
             let defined = holds.choose(&then.defined, &otherwise.defined);
             Partial { value: self.merge(holds, &then.value, &otherwise.value)?, defined }
         };
@@ -137,32 +143,6 @@ impl SmtEncoder<'_> {
             defined = defined.and(&value.term().is_natural());
         }
         Ok(Partial { defined: defined.and(&self.fits(&value, ty)?), value })
-    }
-
-    /// What `encode` makes of the body, and that the arguments are sound.
-    pub(super) fn call<T>(
-        &mut self,
-        function: FunctionId,
-        arguments: &[Expr],
-        call: &Expr,
-        encode: impl FnOnce(&mut Self, &Expr) -> Encoded<T>,
-    ) -> Encoded<(T, Smt)> {
-        let (definitions, function) = (self.definitions, self.definitions.function(function));
-        self.span = call.span;
-        if self.call_depth == MAX_UNFOLDING {
-            return Err(self.unsupported("a recursion whose depth is not a small constant"));
-        }
-        let types = function.parameters.iter().map(|&parameter| Some(definitions.variable(parameter).ty));
-        let (values, defined) = self.values(arguments.iter().zip(types))?;
-        self.call_depth += 1;
-        let result = self.scoped(|this| {
-            for (&parameter, value) in function.parameters.iter().zip(values) {
-                this.bind(parameter, value);
-            }
-            encode(this, &function.body)
-        });
-        self.call_depth -= 1;
-        Ok((result?, defined))
     }
 
     /// `whole[index]`, where `ty` is the type of `whole`.

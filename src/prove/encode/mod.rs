@@ -3,22 +3,27 @@
 //!
 //! Invariant: each real state gives an interpretation of the symbols under which all axioms hold, and each
 //! term has the value that the interpreter computes. So if the solver refutes a query, no real state
-//! satisfies it. The converse fails only for totals over unboundedly many values, whose axioms are
-//! incomplete. Numbers are unbounded here.
+//! satisfies it. The converse fails only for totals over unboundedly many values and for recursive
+//! functions, whose axioms are incomplete. Numbers and the depth of calls are unbounded here.
 //!
 //! Terms can grow exponentially with the nesting of conditionals and calls, so their size has a limit.
 
+mod calls;
 mod collections;
 mod conditions;
 mod domains;
 mod effects;
 mod expressions;
+mod lemmas;
+mod links;
 mod loops;
 mod operations;
 mod probe;
 mod symbolic;
 mod totals;
+mod typed;
 mod types;
+mod unfolding;
 
 use std::rc::Rc;
 
@@ -26,9 +31,11 @@ use hashbrown::HashSet;
 
 use super::smt::{BoundVar, Query, Smt, SmtOp, Sort, Symbol};
 use crate::base::source::Span;
-use crate::data::{Definitions, VariableId};
+use crate::data::{Definitions, Type, VariableId};
 
+pub(super) use calls::RecursiveFunction;
 pub(super) use effects::PathCondition;
+pub(super) use lemmas::FunctionLemma;
 pub(super) use symbolic::SmtValue;
 
 /// The most nodes in a term, and the most expressions that one query may unfold.
@@ -53,6 +60,15 @@ pub struct Partial {
     pub defined: Smt,
 }
 
+impl Partial {
+    fn substitute(&self, variables: &[BoundVar], values: &[Smt]) -> Self {
+        Self {
+            value: self.value.substitute(variables, values),
+            defined: self.defined.substitute(variables, values),
+        }
+    }
+}
+
 impl From<SmtValue> for Partial {
     fn from(value: SmtValue) -> Self {
         Self { value, defined: Smt::bool(true) }
@@ -65,14 +81,19 @@ pub struct SmtEncoder<'a> {
     /// The variables in scope, innermost last.
     scope: Vec<(VariableId, Partial)>,
     axioms: Vec<Smt>,
+    /// Those of the axioms that only say which values a type has.
+    typings: Vec<Smt>,
+    links: Vec<links::Link>,
     /// Bounds on variables, which hold wherever those are in scope and so need no check.
     known: HashSet<Smt>,
+    /// The counts of arbitrary bags, with the types of their elements.
+    typed: Vec<(Rc<Symbol>, Type)>,
     totals: totals::Totals,
+    calls: calls::Calls<'a>,
     /// The place of what is being encoded.
     span: Span,
     names: u32,
     work: usize,
-    call_depth: usize,
 }
 
 impl<'a> SmtEncoder<'a> {
@@ -81,12 +102,15 @@ impl<'a> SmtEncoder<'a> {
             definitions,
             scope: Vec::new(),
             axioms: Vec::new(),
+            typings: Vec::new(),
+            links: Vec::new(),
             known: HashSet::new(),
+            typed: Vec::new(),
             totals: totals::Totals::default(),
+            calls: calls::Calls::default(),
             span: Span::default(),
             names: 0,
             work: 0,
-            call_depth: 0,
         }
     }
 
@@ -102,7 +126,7 @@ impl<'a> SmtEncoder<'a> {
         let value = self.arbitrary(&declared.name, declared.ty, &[])?;
         let typed = self.inhabits(&value, declared.ty)?;
         self.know(&typed);
-        self.axioms.push(typed);
+        self.add_typing(typed);
         self.bind(variable, value.clone());
         Ok(value)
     }
@@ -114,9 +138,15 @@ impl<'a> SmtEncoder<'a> {
 
     /// Adds the axioms that `query` needs.
     pub fn complete(mut self, mut query: Query) -> Query {
+        self.add_axioms_of_calls();
         query.assertions.splice(0..0, std::mem::take(&mut self.axioms));
         let about_totals = self.axioms_of_totals(&query);
         query.assertions.extend(about_totals);
+        query.unfolds = self.has_opaque_calls();
+        if query.unfolds {
+            self.drop_unused_links(&mut query);
+            query.formulas_mut().for_each(|formula| *formula = formula.for_matching());
+        }
         query
     }
 
@@ -145,9 +175,10 @@ impl<'a> SmtEncoder<'a> {
 
     /// Runs `work`, and forgets what it bound.
     fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.scope.len();
+        let outer = (self.scope.len(), self.calls.path.len());
         let result = work(self);
-        self.scope.truncate(outer);
+        self.scope.truncate(outer.0);
+        self.calls.path.truncate(outer.1);
         result
     }
 

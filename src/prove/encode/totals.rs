@@ -62,6 +62,20 @@ impl Total {
             found.extend(value.filter(|value| !found.contains(value)));
         });
     }
+
+    /// The ends of the interval of `variable` that lie just outside the interval that it has in `other`.
+    fn ends_beyond(&self, other: &Self, variable: BoundVar) -> Vec<Smt> {
+        let conditions = [self, other].map(|total| peel(&total.weight).0);
+        let mut ends = Vec::new();
+        for (side, inwards) in [(0, 1), (1, -1)] {
+            let [own, others] =
+                conditions.each_ref().map(|all| bounds(all.parts(&SmtOp::And), variable, side));
+            ends.extend(
+                own.into_iter().filter(|end| end.free().is_empty() && others.contains(&end.offset(inwards))),
+            );
+        }
+        ends
+    }
 }
 
 fn is_new(place: &[Smt], others: &[Vec<Smt>]) -> Smt {
@@ -83,15 +97,17 @@ fn solve(equation: &Smt, variable: BoundVar) -> Option<Smt> {
     })
 }
 
-/// The bounds that `conditions` put on `variable`, and how many of them those are.
+/// The lower bounds that `conditions` put on `variable` if `side` is 0, and else the upper ones.
+fn bounds(conditions: &[Smt], variable: BoundVar, side: usize) -> Vec<Smt> {
+    let comparisons = conditions.iter().filter_map(|condition| condition.operands(&SmtOp::AtMost));
+    let own =
+        comparisons.filter(|sides| sides[1 - side] == variable.term() && !sides[side].mentions(&[variable]));
+    own.map(|sides| sides[side].clone()).collect()
+}
+
+/// The interval to which `conditions` confine `variable`, and how many of them do that.
 fn interval(conditions: &[Smt], variable: BoundVar) -> Option<(Smt, Smt, usize)> {
-    let bounds = |side: usize| -> Vec<Smt> {
-        let comparisons = conditions.iter().filter_map(|condition| condition.operands(&SmtOp::AtMost));
-        let own = comparisons
-            .filter(|sides| sides[1 - side] == variable.term() && !sides[side].mentions(&[variable]));
-        own.map(|sides| sides[side].clone()).collect()
-    };
-    let (lows, highs) = (bounds(0), bounds(1));
+    let (lows, highs) = (bounds(conditions, variable, 0), bounds(conditions, variable, 1));
     let count = lows.len() + highs.len();
     let low = lows.into_iter().reduce(|a, b| a.at_most(&b).choose(&b, &a))?;
     Some((low, highs.into_iter().reduce(|a, b| a.at_most(&b).choose(&a, &b))?, count))
@@ -103,6 +119,9 @@ fn peel(weight: &Smt) -> (Smt, Smt) {
         Some([condition, then, otherwise]) if otherwise.number() == Some(0) => {
             let (inner, weight) = peel(then);
             (condition.and(&inner), weight)
+        }
+        Some([condition, then, otherwise]) if then.number() == Some(0) => {
+            peel(&condition.not().then(otherwise))
         }
         _ => (Smt::bool(true), weight.clone()),
     }
@@ -266,7 +285,7 @@ impl SmtEncoder<'_> {
         let compared_values = |&variable: &BoundVar| {
             let mut values = Vec::new();
             [a, b].iter().for_each(|total| total.compared_values(variable, &mut values));
-            values
+            [values, a.ends_beyond(b, variable), b.ends_beyond(a, variable)].concat()
         };
         let places = product(&a.variables.iter().map(compared_values).collect::<Vec<_>>(), MAX_PLACES);
         let both = a.value.plus(&b.value);

@@ -1,17 +1,22 @@
 //! The values of a type, and the checks on what is stored.
 
-use super::symbolic::{SmtBag, SmtTable, is_position};
+use super::symbolic::{SmtBag, SmtTable};
 use super::{Encoded, SmtEncoder, SmtValue};
 use crate::data::{Shape, Type};
 use crate::prove::smt::{BoundVar, Smt, SmtOp, Sort};
 
 const RECURSIVE: &str = "a value of a recursive type";
 
+/// A sequence of at most this constant length is checked cell by cell.
+const MAX_SPELLED: i128 = 8;
+
 /// Which conditions on a value are meant.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Demand {
     /// Those that type checking guarantees, and the bounds.
     Everything,
+    /// The same, less what holds by construction.
+    Unchecked,
     /// What the interpreter checks when it stores a value: the bounds, outside variants.
     Bounds,
     /// That each variant has one of its constructors, and zero in the other fields.
@@ -92,7 +97,8 @@ impl SmtEncoder<'_> {
         let bag = |this: &mut Self, element: Type| {
             let key = this.generic(element)?.0;
             let count = this.symbol(&format!("{name}.count"), &with(&key), Sort::Int);
-            this.axioms.push(count.is_natural().closed());
+            this.add_typing(count.is_natural().closed());
+            count.for_each_symbol(&mut |symbol| this.typed.push((symbol.clone(), element)));
             Ok(SmtBag { element, counts: SmtTable::new(key, count) })
         };
         Ok(match self.definitions.shape(ty) {
@@ -132,34 +138,14 @@ impl SmtEncoder<'_> {
         })
     }
 
-    /// Adds the axioms that relate the cells of a sequence to its bag of elements.
-    fn link(&mut self, length: &Smt, cells: &SmtTable, bag: &SmtBag, indices: &[BoundVar]) -> Encoded<()> {
-        let key_at = |position: &Smt| cells.at_position(position).key();
-        let [i, j] = [(); 2].map(|()| self.variable(Sort::Int).term());
-        let twice =
-            Smt::all([i.is_natural(), i.below(&j), j.below(length), Smt::same(&key_at(&i), &key_at(&j))]);
-        let key = self.renamed(&bag.counts.key);
-        let [first, last] =
-            ["first", "last"].map(|name| self.symbol(name, &[indices, &key].concat(), Sort::Int));
-        let key = BoundVar::terms(&key);
-        let count = bag.count(&key);
-        let found = |position: &Smt| is_position(position, length).and(&Smt::same(&key_at(position), &key));
-        let spread = first.plus(&count).at_most(&last.offset(1));
-        let axioms = [
-            length.is_natural(),
-            is_position(&i, length).implies(&bag.count(&key_at(&i)).is_positive()),
-            twice.implies(&Smt::int(2).at_most(&bag.count(&key_at(&i)))),
-            count.is_positive().implies(&Smt::all([found(&first), found(&last), spread])),
-        ];
-        self.axioms.extend(axioms.iter().map(Smt::closed));
-        let size = self.bag_size(bag)?;
-        self.totals.relate(length.equals(&size));
-        Ok(())
-    }
-
     /// That `value` is one of the values of `ty`.
     pub fn inhabits(&mut self, value: &SmtValue, ty: Type) -> Encoded<Smt> {
         self.meets(value, ty, Demand::Everything)
+    }
+
+    /// The same as a condition, which need not repeat what is true of each arbitrary value.
+    pub(super) fn is_typed(&mut self, value: &SmtValue, ty: Type) -> Encoded<Smt> {
+        self.meets(value, ty, Demand::Unchecked)
     }
 
     /// That the key of `value` is that of some value, whatever the bounds of `ty`.
@@ -178,7 +164,9 @@ impl SmtEncoder<'_> {
         Ok(match (value, definitions.shape(ty)) {
             (SmtValue::Scalar(number), _) => match self.bounds(ty)? {
                 Some((low, high)) if demand != Demand::Form => number.between(&low, &high),
-                _ if ty == Type::Nat && demand == Demand::Everything => number.is_natural(),
+                _ if ty == Type::Nat && matches!(demand, Demand::Everything | Demand::Unchecked) => {
+                    number.is_natural()
+                }
                 _ => Smt::bool(true),
             },
             (SmtValue::Variant { .. }, _) if demand == Demand::Bounds => Smt::bool(true),
@@ -203,13 +191,21 @@ impl SmtEncoder<'_> {
                 let indices = self.whole_type(*index)?;
                 indices.all(&self.meets(&cells.at(&indices.value.key()), element, demand)?)
             }
+            (SmtValue::Seq { length, cells, .. }, Some(&Shape::Seq { element, .. }))
+                if length.number().is_some_and(|length| length <= MAX_SPELLED) =>
+            {
+                let positions = (0..length.number().unwrap_or(0)).map(Smt::int);
+                let cells = positions.map(|at| self.meets(&cells.at_position(&at), element, demand));
+                Smt::all(cells.collect::<Encoded<Vec<_>>>()?)
+            }
             (SmtValue::Bag(bag) | SmtValue::Seq { bag, .. }, _) => {
                 let element = definitions.element(ty).expect("the type is that of a collection");
                 let (key, value) = self.generic(element)?;
-                bag.count(&value.key())
-                    .is_positive()
-                    .implies(&self.meets(&value, element, demand)?)
-                    .for_all(&key)
+                let mut count = bag.count(&value.key());
+                if demand != Demand::Everything {
+                    count = self.unchecked(&count, &value.key(), element);
+                }
+                count.is_positive().implies(&self.meets(&value, element, demand)?).for_all(&key)
             }
             (SmtValue::Array { .. }, _) => unreachable!("an array has the type of an array"),
         })

@@ -27,6 +27,7 @@ pub type Applied<T = ()> = Result<T, CommandError>;
 impl Proof {
     pub(super) fn perform(&mut self, span: Span, command: &ProofCommand) -> Applied<String> {
         self.remarks.clear();
+        self.study_functions()?;
         let before = (self.goals.clone(), self.invariants.clone(), self.declared.clone());
         self.dispatch(span, command)
             .inspect_err(|_| (self.goals, self.invariants, self.declared) = before)?;
@@ -41,6 +42,7 @@ impl Proof {
                 }
                 let condition = self.of_parameters(*condition, Type::Bool)?;
                 self.theory.assumptions.push(condition);
+                self.is_studied = false;
                 return Ok(());
             }
             ProofCommand::Variables(declarations) => {
@@ -58,11 +60,16 @@ impl Proof {
             ProofCommand::Lemma { name, condition, by_induction } => {
                 let (span, name, condition) =
                     (*name, self.new_name(*name)?, self.closed(*condition, &[], Some(Type::Bool))?);
-                self.name(&name, condition.clone());
-                self.lemmas.push(StateClaim {
+                let claim = StateClaim {
                     by_induction: *by_induction,
-                    ..StateClaim::new(&name, condition, span)
-                });
+                    ..StateClaim::new(&name, condition.clone(), span)
+                };
+                if self.admit(&claim)? {
+                    self.goals.iter_mut().for_each(ProofGoal::retry);
+                } else {
+                    self.lemmas.push(claim);
+                }
+                self.name(&name, condition);
                 self.invariants.iter_mut().for_each(|invariant| invariant.changed = true);
             }
             ProofCommand::Witness { value, action } => self.add_witness(*value, *action)?,

@@ -6,6 +6,8 @@
 
 mod algebra;
 mod commands;
+mod conjectures;
+mod functions;
 mod goals;
 mod matching;
 mod pattern;
@@ -41,6 +43,10 @@ pub struct Proof {
     /// Variables that stand for a named pattern or claim.
     names: Substitution,
     lemmas: Vec<StateClaim>,
+    /// The user's lemmas on recursive functions, which are part of the theory.
+    admitted: Vec<Expr>,
+    /// Whether the recursive functions have been studied under the present assumptions.
+    is_studied: bool,
     invariants: Vec<PatternInvariant>,
     /// Goal `n` is at position `n - 1`.
     goals: Vec<ProofGoal>,
@@ -83,12 +89,14 @@ impl Proof {
         }
         let mut proof = Self {
             fixed,
-            theory: Theory { model, assumptions, witnesses: Vec::new() },
+            theory: Theory::new(model, assumptions),
             solver,
             options: options.clone(),
             declared: Vec::new(),
             names: Vec::new(),
             lemmas: Vec::new(),
+            admitted: Vec::new(),
+            is_studied: false,
             invariants: Vec::new(),
             goals: Vec::new(),
             stuck: None,
@@ -150,11 +158,21 @@ impl Proof {
             .invariants
             .iter()
             .map(|own| StateClaim::new(&own.name, own.condition.clone(), own.span));
-        let claims =
+        let claims: Vec<StateClaim> =
             self.lemmas.iter().cloned().map(advised).chain(generated).chain(own.map(advised)).collect();
-        let Self { theory, mut solver, options, fixed, .. } = self;
-        ProofAttempt { theory, claims, hints, fixed: &fixed, solver: &mut solver, options: &options }
-            .conclude(open)
+        if self.needs_recursion(&claims) {
+            self.study_functions()?;
+        }
+        let Self { theory, mut solver, options, fixed, admitted, .. } = self;
+        let admitted: Vec<String> =
+            admitted.iter().map(|lemma| theory.model.definitions.show(lemma)).collect();
+        let attempt =
+            ProofAttempt { theory, claims, hints, fixed: &fixed, solver: &mut solver, options: &options };
+        let mut conclusion = attempt.conclude(open)?;
+        if let Conclusion::Proved(theorem) = &mut conclusion {
+            theorem.lemmas.splice(0..0, admitted);
+        }
+        Ok(conclusion)
     }
 
     fn model(&self) -> &Model {

@@ -59,6 +59,8 @@ pub struct Theorem {
     pub lemmas: Vec<String>,
     /// Scripts for any SMT solver, all of which it must answer with `unsat`.
     pub smtlib: Vec<String>,
+    /// Whether it covers a recursion of any depth, which may exceed the interpreter's limit.
+    pub has_recursion: bool,
 }
 
 pub struct ProofAttempt<'a> {
@@ -245,6 +247,7 @@ impl ProofAttempt<'_> {
             invariants: own.iter().map(|claim| claim.name.clone()).collect(),
             lemmas: lemmas.iter().map(|claim| show(&claim.condition)).collect(),
             smtlib,
+            has_recursion: !self.theory.recursion.functions().is_empty(),
         }
     }
 }

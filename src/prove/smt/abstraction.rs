@@ -35,7 +35,7 @@ impl Query {
         let mut assertions: Vec<Smt> = self.assertions.iter().map(&mut translate).collect();
         let hypotheses = self.hypotheses.iter().map(|(number, own)| (*number, translate(own))).collect();
         assertions.extend(abstraction.constants.keys().flat_map(|&class| abstraction.axioms(class)));
-        let text = Self { assertions, hypotheses, observed: Vec::new() }.to_string();
+        let text = Self { assertions, hypotheses, ..Self::default() }.to_string();
         Some(AbstractQuery { text, is_relational: abstraction.sorts.is_relational() })
     }
 }
@@ -56,21 +56,6 @@ fn at_most(a: &Smt, b: &Smt) -> Smt {
         Sort::Int => a.at_most(b),
         sort => function("at_most", sort, &[a, b], Sort::Bool),
     }
-}
-
-/// `forall variables . body`, merged with a `forall` that is an alternative of `body`. The solver instantiates
-/// one quantifier over several variables far better than nested ones.
-fn prenex(variables: Vec<BoundVar>, body: &Smt) -> Smt {
-    let mut parts = body.parts(&SmtOp::Or).to_vec();
-    for (at, part) in body.parts(&SmtOp::Or).iter().enumerate().rev() {
-        if let SmtNode::Apply(SmtOp::Forall(inner), operands) = part.node()
-            && inner.iter().all(|own| !variables.contains(own) && !body.free().contains(own))
-        {
-            parts[at] = operands[0].clone();
-            return Smt::any(parts).for_all(&[&variables[..], inner].concat());
-        }
-    }
-    body.for_all(&variables)
 }
 
 impl Abstraction {
@@ -99,8 +84,8 @@ impl Abstraction {
             SmtOp::Equal => (SmtOp::Equal, vec![self.common_sort(operands); 2]),
             SmtOp::If => (SmtOp::If, vec![Sort::Bool, sort, sort]),
             SmtOp::Forall(variables) => {
-                let variables = variables.iter().map(|&own| self.variable(own)).collect();
-                return prenex(variables, &self.translate(&operands[0], Sort::Bool));
+                let variables: Vec<_> = variables.iter().map(|&own| self.variable(own)).collect();
+                return self.translate(&operands[0], Sort::Bool).prenex(&variables);
             }
             SmtOp::Symbol(old) => {
                 let argument = |(at, &sort)| self.sorts.sort(&Place::Argument(old.clone(), at), sort);

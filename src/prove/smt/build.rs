@@ -128,7 +128,12 @@ impl Smt {
             (SmtOp::If, [condition, then, otherwise]) => Self::fold_if(condition, then, otherwise),
             (SmtOp::Equal | SmtOp::AtMost, [a, b]) if a == b => Some(Self::bool(true)),
             (SmtOp::Forall(variables), [body]) if !body.mentions(variables) => Some(body.clone()),
-            (SmtOp::Clamp, [operand]) => operand.number().map(|number| Self::int(number.max(0))),
+            (SmtOp::Clamp, [operand]) => match operand.operands(&SmtOp::If) {
+                Some([condition, a, b]) if [a.number(), b.number()].contains(&Some(0)) => {
+                    Some(condition.choose(&a.clamped(), &b.clamped()))
+                }
+                _ => operand.number().map(|number| Self::int(number.max(0))),
+            },
             (_, [a, b]) => Self::fold_binary(&operator, a, b),
             _ => None,
         };

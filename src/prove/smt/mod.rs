@@ -3,6 +3,7 @@
 mod abstraction;
 mod build;
 mod process;
+mod quantifiers;
 mod query;
 mod solver;
 mod sorts;

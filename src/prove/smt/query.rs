@@ -14,12 +14,18 @@ pub struct Query {
     pub hypotheses: Vec<(usize, Smt)>,
     /// Terms whose values may be asked for.
     pub observed: Vec<Smt>,
+    /// Whether it unfolds a recursion. Matching then runs away, unless its depth has a low limit.
+    pub unfolds: bool,
 }
 
 impl Query {
     /// Whether it takes no solver to refute it.
     pub fn is_trivial(&self) -> bool {
         self.assertions.iter().any(|assertion| assertion.is(false))
+    }
+
+    pub fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Smt> {
+        self.assertions.iter_mut().chain(self.hypotheses.iter_mut().map(|(_, formula)| formula))
     }
 
     pub fn formulas(&self) -> impl Iterator<Item = &Smt> {

@@ -72,6 +72,11 @@ struct SolverSettings {
 }
 
 impl SolverSettings {
+    /// How many instances may lead to another one: at once, and when nothing else is left to do.
+    fn matching_depths(&self) -> (u32, u32) {
+        if self.steps < 100_000 { (3, 5) } else { (5, 7) }
+    }
+
     /// How long to wait for an answer. Some of the solver's loops count no steps, so the steps alone are no
     /// bound.
     fn timeout(&self) -> Duration {
@@ -150,11 +155,11 @@ impl SmtSolver {
             tried += 1;
             let only_abstract = self.options.only_abstract && abstraction.is_some();
             if attempt.form == Form::Exact && !only_abstract {
-                reply = self.attempt(&text, &query.observed, attempt)?;
+                reply = self.attempt(&text, &query.observed, query.unfolds, attempt)?;
             } else if let Some(weaker) = &*abstraction
                 && (weaker.is_relational || attempt.form != Form::Relational)
             {
-                match self.attempt(&weaker.text, &[], attempt)? {
+                match self.attempt(&weaker.text, &[], query.unfolds, attempt)? {
                     refuted @ Reply::Refuted(_) => {
                         self.abstractions.insert(text.clone(), weaker.text.clone());
                         reply = refuted;
@@ -177,10 +182,19 @@ impl SmtSolver {
         self.abstractions.get(&text).cloned().unwrap_or(text)
     }
 
-    fn attempt(&mut self, text: &str, observed: &[Smt], attempt: &SolverSettings) -> Result<Reply> {
+    fn attempt(
+        &mut self,
+        text: &str,
+        observed: &[Smt],
+        unfolds: bool,
+        attempt: &SolverSettings,
+    ) -> Result<Reply> {
         let SolverSettings { steps, matching, .. } = attempt;
+        // Options outlive a `reset`, so each is set every time. 10 and 20 are the defaults.
+        let (eager, lazy) = if unfolds { attempt.matching_depths() } else { (10, 20) };
         let script = format!(
             "(reset)(set-option :produce-unsat-cores true)(set-option :smt.ematching {matching})\
+             (set-option :smt.qi.eager_threshold {eager})(set-option :smt.qi.lazy_threshold {lazy})\
              (set-option :rlimit {steps})\n{text}(set-option :rlimit 0)"
         );
         let timeout = attempt.timeout();

@@ -6,6 +6,7 @@ mod inference;
 mod messages;
 mod mutants;
 mod protocols;
+mod recursion;
 mod semantics;
 mod solver;
 mod sorts;

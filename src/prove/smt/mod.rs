@@ -4,6 +4,7 @@ mod abstraction;
 mod build;
 mod ground;
 mod process;
+mod quantifiers;
 mod query;
 mod solver;
 mod sorts;

@@ -5,7 +5,7 @@
 //! | Folder | Job | Trusted |
 //! |---|---|---|
 //! | `guided` | the commands by which a user arrives at claims | no |
-//! | `search` | explores small instances, guesses more claims, and keeps those that support each other | no |
+//! | `search` | explores small instances, infers and guesses more claims, and keeps those that support each other | no |
 //! | `check` | puts each obligation of the result to the solver | yes |
 //! | `encode` | the meaning of the model, as terms | yes |
 //! | `smt` | terms, and z3 | yes |
@@ -20,7 +20,7 @@ mod search;
 mod smt;
 
 pub use guided::Proof;
-pub use search::{Conclusion, Open, Theorem, Violation};
+pub use search::{Conclusion, Open, PartialProof, Theorem, Violation};
 pub use smt::{SOLVER_FAILED, solver_version};
 
 use std::path::PathBuf;
@@ -43,6 +43,8 @@ pub struct Options {
     /// Whether small instances are explored. Without that there is just one quick attempt at deduction:
     /// nothing is refuted, and no lemma is guessed.
     pub explore: bool,
+    /// Whether a query that can have uninterpreted sorts is never tried with integers. This is for testing.
+    pub only_abstract: bool,
     /// They hold for the solver too.
     pub limits: Limits,
     /// An output, which clones share: the total time for which the solver has been silent. That counts each
@@ -60,6 +62,7 @@ impl Default for Options {
             constants: Vec::new(),
             invariant: None,
             explore: true,
+            only_abstract: false,
             limits: Limits::default(),
             silence: Arc::default(),
         }

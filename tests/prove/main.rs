@@ -2,10 +2,14 @@
 
 mod command_line;
 mod commands;
+mod inference;
+mod messages;
 mod mutants;
 mod protocols;
+mod recursion;
 mod semantics;
 mod solver;
+mod sorts;
 mod verdicts;
 
 use std::collections::{HashSet, VecDeque};
@@ -62,6 +66,11 @@ fn by_deduction() -> Options {
     Options { explore: false, ..Options::default() }
 }
 
+/// The same with uninterpreted sorts, which small queries would otherwise never get.
+fn by_abstraction() -> Options {
+    Options { only_abstract: true, ..by_deduction() }
+}
+
 /// The verdict, and then its reasons.
 fn outcome(text: &str, options: &Options) -> String {
     match prove(model(text), options) {
@@ -72,8 +81,8 @@ fn outcome(text: &str, options: &Options) -> String {
             }
             Violation::Failed { error, .. } => format!("FAILS {error}"),
         },
-        Ok(Conclusion::Unknown(open)) => {
-            open.iter().fold("UNKNOWN".to_owned(), |all, open| format!("{all}\n{}", open.message))
+        Ok(Conclusion::Unknown(partial)) => {
+            partial.open.iter().fold("UNKNOWN".to_owned(), |all, open| format!("{all}\n{}", open.message))
         }
         Err(error) => format!("ERROR {error}"),
     }

@@ -4,10 +4,10 @@
 //! states, and not at all if the interpreter meets a run-time error.
 
 use evaluator::data::Value;
-use evaluator::prove::Proof;
+use evaluator::prove::{Options, Proof};
 use fastrand::Rng;
 
-use crate::{by_deduction, model, needs_z3, outcome, reachable};
+use crate::{by_abstraction, by_deduction, model, needs_z3, outcome, reachable};
 
 /// The prover knows `n` only by its constraint, so it has to treat totals and loops as unbounded.
 const HEADER: &str = "automaton Random (n: nat := 3) where n = 3 is
@@ -103,8 +103,11 @@ impl Generator {
 }
 
 fn is_proved(automaton: &str, claim: &str) -> bool {
-    let verdict =
-        outcome(&format!("{automaton}  invariant listed is {claim}\nend automaton"), &by_deduction());
+    is_proved_with(automaton, claim, &by_deduction())
+}
+
+fn is_proved_with(automaton: &str, claim: &str, options: &Options) -> bool {
+    let verdict = outcome(&format!("{automaton}  invariant listed is {claim}\nend automaton"), options);
     assert!(!verdict.starts_with("ERROR"), "{automaton}{verdict}");
     verdict.starts_with("TRUE")
 }
@@ -201,4 +204,118 @@ fn division_and_remainder_follow_the_interpreter_for_every_sign() {
         claims.push(format!("(a = {a} and b = {b} implies a / b = {} and a % b = {})", state[2], state[3]));
     }
     assert!(is_proved("automaton A (a, b: int) is\n", &claims.join(" and ")));
+}
+
+/// A closed condition that only compares its variables. `names` are those in scope.
+fn ordering(random: &mut Rng, names: &[String], depth: usize) -> String {
+    let mut term = || {
+        let constant = random.choice(["0", "1", "2", "n", "(n + 1)", "k"]).unwrap().to_owned();
+        random.choice(names).filter(|_| random.u8(..4) > 0).cloned().unwrap_or(constant)
+    };
+    let (a, b, c) = (term(), term(), term());
+    if depth == 0 {
+        let relation = random.choice(["<", "<=", "=", "<>", ">"]).unwrap();
+        let forms =
+            [format!("{a} {relation} {b}"), format!("max ({a}, {b}) {relation} {c}"), format!("{a} isin s")];
+        return random.choice(forms).unwrap();
+    }
+    let (name, ty) =
+        (format!("v{depth}"), random.choice(["0 ... n", "1 ... n", "1 ... k", "k ... n"]).unwrap());
+    let names = [names, std::slice::from_ref(&name)].concat();
+    let [left, right] = [0, depth - 1].map(|depth| ordering(random, &names, depth));
+    let (quantifier, connective) =
+        (random.choice(["forall", "exists"]).unwrap(), random.choice(["and", "or", "implies"]).unwrap());
+    format!("{quantifier} {name}: {ty} . (({left}) {connective} ({right}))")
+}
+
+#[test]
+fn uninterpreted_sorts_prove_nothing_that_is_false_at_some_size() {
+    needs_z3!();
+    let (mut random, mut proved) = (crate::random(), 0);
+    for _ in 0..30 {
+        let (n, k, condition) = (random.u8(..4), random.u8(..3), ordering(&mut random, &[], 3));
+        let header = format!(
+            "automaton A (n: nat := {n}, k: nat := {k}) where n = {n} and k = {k} is var s: set of nat := {{0, n}}\n"
+        );
+        let text = format!("{header}var truth: bool := {condition} end automaton");
+        let truth = &reachable(&model(&text).instantiate(&[]).unwrap(), 1).unwrap()[0][1];
+        let follows = |relation| {
+            is_proved_with(&header, &format!("({condition}) {relation} {truth}"), &by_abstraction())
+        };
+        assert!(!follows("<>"), "{text}");
+        proved += usize::from(follows("="));
+    }
+    assert!(proved >= 20, "only {proved} are proved");
+}
+
+/// For each function: its header, the cases of its body, and calls of it.
+const RECURSIONS: [(&str, &[&str], &[&str]); 4] = [
+    (
+        "(v: nat): nat is if v = 0 then x else",
+        &[
+            "f (v - 1) + cells[v]",
+            "f (v - 2) + 1",
+            "max (f (v / 2), v)",
+            "f (v - 1) - 1",
+            "f (v) + 1",
+            "2 * f (v - 1)",
+        ],
+        &["f (x)", "f (n)", "f (r)", "sum i: I . (f (i))"],
+    ),
+    (
+        "(v: seq of nat): nat is if empty (v) then 0 else",
+        &[
+            "head (v) + f (tail (v))",
+            "f (tail (v)) + 1",
+            "max (head (v), f (tail (v)))",
+            "f (tail (tail (v)))",
+        ],
+        &["f (q)", "f (q ++ [x])", "f (tail (q))", "f (box.items ++ q)"],
+    ),
+    (
+        "(v: seq of nat): bool is if empty (v) then t else",
+        &[
+            "head (v) > 1 and f (tail (v))",
+            "head (v) = x or not f (tail (v))",
+            "v[1] <= v[0] and f (tail (v))",
+        ],
+        &["f (q)", "f (q ++ [r])", "f (box.items)"],
+    ),
+    (
+        "(v: nat): bag of nat is if v >= n then {} else",
+        &["{v} + f (v + 1)", "f (v + 1) + {x}", "heap - f (v + 1)", "f (v - 1)"],
+        &["f (x)", "f (r)", "f (n)"],
+    ),
+];
+
+#[test]
+fn a_random_recursion_has_the_value_that_the_interpreter_gives() {
+    needs_z3!();
+    let (mut random, mut proved) = (crate::random(), 0);
+    for (header, bodies, calls) in RECURSIONS.iter().cycle().take(8) {
+        let function = format!("function f {header} {} end if", random.choice(*bodies).unwrap());
+        let model = model(&format!("{}\n{function} end automaton", HEADER.replace("LOSSY", "")));
+        let instance = model.instantiate(&[]).unwrap();
+        let state = reachable(&instance, 1).unwrap().remove(0);
+        let known = format!("not not ({})", one_of(std::slice::from_ref(&state)));
+        let (mut proof, mut goals) = (Proof::new(model, &by_deduction()).unwrap(), 0);
+        let mut follows = |claim: String| {
+            goals += 1;
+            !proof
+                .command(&format!("check {known} subsumed by {claim}"))
+                .unwrap()
+                .contains(&format!("Goal {goals} "))
+        };
+        let call = random.choice(*calls).unwrap();
+        match instance.observe("call", call, &[], None).unwrap().evaluate(&instance, &state, &[]) {
+            Ok(value) => {
+                proved += usize::from(follows(format!("({call}) = {value}")));
+                assert!(!follows(format!("({call}) <> {value}")), "{call} is {value} with {function}");
+            }
+            Err(_) => {
+                assert!(!follows(format!("({call}) = ({call})")), "{call} has an error with {function}")
+            }
+        }
+    }
+    assert!(proved > 0, "no value is proved");
 }

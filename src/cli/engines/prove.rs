@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::time::Instant;
 
 use evaluator::automaton::Model;
-use evaluator::prove::{Conclusion, Open, Options, Proof, SOLVER_FAILED, Theorem, Violation};
+use evaluator::prove::{Conclusion, Open, Options, PartialProof, Proof, SOLVER_FAILED, Theorem, Violation};
 use evaluator::text::{counted, printable};
 use evaluator::{Error, Explain, Message, Result, Severity, Stop};
 use serde_json::json;
@@ -73,9 +73,10 @@ fn run(
             describe_theorem(&theorem, job, answer);
             (Finding::Verdict(true), theorem.smtlib)
         }
-        Conclusion::Unknown(open) => {
-            let queries = open.iter().filter_map(|open| open.smtlib.clone()).collect();
-            (leave_open(&open, answer), queries)
+        Conclusion::Unknown(partial) => {
+            let queries = partial.open.iter().filter_map(|open| open.smtlib.clone()).collect();
+            describe_progress(&partial, answer);
+            (leave_open(&partial.open, answer), queries)
         }
     };
     if let Some(export) = export {
@@ -178,6 +179,15 @@ fn interact(proof: &mut Proof) -> Result<()> {
     }
 }
 
+/// Lists what does hold, so that the user can build on it.
+fn describe_progress(PartialProof { claims, lemmas, .. }: &PartialProof, answer: &mut Answer) {
+    answer.json_fields.insert("inductive".to_owned(), json!({"claims": claims, "lemmas": lemmas}));
+    if !claims.is_empty() || !lemmas.is_empty() {
+        answer.remarks.push("These are inductive together:".to_owned());
+        answer.remarks.extend(claims.iter().chain(lemmas).map(|claim| format!("  {claim}")));
+    }
+}
+
 fn describe_theorem(theorem: &Theorem, job: &Job, answer: &mut Answer) {
     let Theorem { assumptions, invariants, lemmas, .. } = theorem;
     answer.json_fields.insert(
@@ -189,6 +199,11 @@ fn describe_theorem(theorem: &Theorem, job: &Job, answer: &mut Answer) {
     let means = counted(lemmas.len() as u64, "lemma");
     answer.remarks.push(format!("Proved {} for all instances{scope}, with {means}", invariants.join(", ")));
     answer.remarks.push("Numbers are taken as unbounded: an overflow of 64 bits is not ruled out".to_owned());
+    if theorem.has_recursion {
+        answer
+            .remarks
+            .push("Each recursion terminates, but may go deeper than the interpreter allows".to_owned());
+    }
     if job.explain == Explain::Always {
         answer.remarks.extend(lemmas.iter().map(|lemma| format!("  always  {lemma}")));
     }

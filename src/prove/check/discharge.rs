@@ -24,8 +24,8 @@ pub struct Discharged {
 
 impl Discharged {
     /// The queries that took a solver, in SMT-LIB.
-    pub fn scripts(&self) -> impl Iterator<Item = String> {
-        self.queries.iter().filter(|query| !query.is_trivial()).map(Query::to_string)
+    pub fn scripts(&self, solver: &SmtSolver) -> impl Iterator<Item = String> {
+        self.queries.iter().filter(|query| !query.is_trivial()).map(|query| solver.script(query))
     }
 
     /// Adds `builder` if the solver refutes it, and says whether it does.
@@ -139,7 +139,7 @@ mod tests {
                 cases: CONDITIONS.map(&mut case).into(),
                 ..StateClaim::new("small", own.condition, own.span)
             }];
-            let theory = Theory { model, assumptions: Vec::new(), witnesses: Vec::new() };
+            let theory = Theory::new(model, Vec::new());
             let obligation = Obligation::Preserved(0, StepKind::Action(0));
             let task = ProofTask { theory: &theory, claims: &claims, obligation, premises: &[] };
             assert!(task.discharge(Effort::Low, &mut solver).unwrap().is_none(), "{text}");

@@ -3,9 +3,9 @@
 use crate::base::index::index_type;
 
 index_type! {
-    /// A place, as in a Petri net. Its tokens count a `nat` variable, the copies of a value in a bag, or the
-    /// copies of a letter in a channel. Each value of a finite variable has a place too, with one token if
-    /// the variable has that value.
+    /// A place, as in a Petri net. Its tokens count a `nat` variable, the copies of a value in a bag, the
+    /// copies of a letter in a channel, or the processes in a local state. Each value of a finite variable has a
+    /// place too, with one token if the variable has that value.
     pub struct PlaceId;
 }
 
@@ -53,6 +53,23 @@ impl Linear {
             }
         }
         Some(Self { terms, constant: small(constant)? })
+    }
+
+    /// The [combination](Self::combination) of two sums without constants. It merges their terms instead of
+    /// sorting them, since a linear program spends most of its time here.
+    pub fn merge((a, left): (i64, &Self), (b, right): (i64, &Self)) -> Option<Self> {
+        let mut terms = Vec::with_capacity(left.terms.len() + right.terms.len());
+        let (mut left, mut right) = (left.terms.iter().peekable(), right.terms.iter().peekable());
+        while let Some(place) = left.peek().into_iter().chain(right.peek()).map(|term| term.0).min() {
+            let [x, y] = [&mut left, &mut right]
+                .map(|side| side.next_if(|term| term.0 == place).map_or(0, |term| term.1));
+            match i128::from(a) * i128::from(x) + i128::from(b) * i128::from(y) {
+                0 => {}
+                sum if sum.abs() <= MAX_MAGNITUDE.into() => terms.push((place, sum as i64)),
+                _ => return None,
+            }
+        }
+        Some(Self { terms, constant: 0 })
     }
 
     pub fn plus(mut self, constant: i64) -> Self {

@@ -1,4 +1,4 @@
-//! Safety for unbounded counters, channels and numbers of processes, by backward search.
+//! Safety for unbounded counters, channels and numbers of processes, by coverability.
 //!
 //! ```text
 //! .spec, .scm -> import -+                       +-> certificate -> proof
@@ -7,8 +7,10 @@
 //! ```
 
 mod alphabet;
+mod anonymity;
 mod certificate;
 mod decision;
+mod detour;
 mod import;
 mod linear;
 mod product;
@@ -29,6 +31,7 @@ use crate::model::plts::{Invariant, Model, Run};
 use crate::property::Property;
 use crate::state_space::diagnostic::Diagnostic;
 use decision::Decision;
+use translate::translate;
 
 pub use import::{Format, Imported};
 pub use proof::Proof;
@@ -41,6 +44,12 @@ pub enum Claim<'a> {
     Invariants(&'a [Invariant]),
     /// A property that only forbids finite sequences of actions, such as `[ R ] false`.
     Property(&'a Property),
+}
+
+impl<'a> Claim<'a> {
+    fn invariants(self) -> &'a [Invariant] {
+        if let Self::Invariants(invariants) = self { invariants } else { &[] }
+    }
 }
 
 /// Whether a claim holds.
@@ -71,10 +80,10 @@ pub fn cover(
     constants: &[(String, String)],
     limits: &Limits,
 ) -> Result<Verdict> {
-    let invariants = if let Claim::Invariants(invariants) = claim { invariants } else { &[] };
-    let family = translate::translate(model, constants, invariants, limits)?;
-    let (decision, abstraction) = (Decision { family: &family, claim, limits }, &family.abstraction);
     let Claim::Property(property) = claim else {
+        let family = translate(model, constants, claim.invariants(), &|_| Ok(()), limits)?;
+        let (decision, abstraction) =
+            (Decision { family: &family, claim, monitor: None, limits }, &family.abstraction);
         return decision.decide(&abstraction.system, &abstraction.violations, Vec::new());
     };
     if property.depends_on_labels() {
@@ -84,11 +93,19 @@ pub fn cover(
     let variables = model.state.iter().map(|state| state.variable);
     let gates = model.actions.iter().map(|action| &action.name);
     require_actions(property, &model.definitions, variables, gates)?;
-    let losses: Vec<_> = abstraction.losses().collect();
     let pbes = Pbes::new(hmlr::Hmlr::new(&property.formula, &property.scope));
+    let accept =
+        |abstraction: &_| anonymity::require_anonymous(property, &pbes.system.actions, model, abstraction);
+    let family = translate(model, constants, &[], &accept, limits)?;
+    let abstraction = &family.abstraction;
+    let losses: Vec<_> = abstraction.losses().collect();
     let monitor = Monitor::new(&pbes, &abstraction.labels, limits)?;
     let (system, violated) = product::product(&abstraction.system, &losses, &monitor, limits)?;
     let warnings =
         alphabet::mistyped_actions(property, &pbes.system.actions, model, &abstraction.labels, limits)?;
-    decision.decide(&system, &[violated], warnings)
+    Decision { family: &family, claim, monitor: Some(&monitor), limits }.decide(
+        &system,
+        &[violated],
+        warnings,
+    )
 }

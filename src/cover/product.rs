@@ -46,8 +46,7 @@ pub fn product(
             }
         }
     }
-    let exclusive =
-        system.exclusive.iter().cloned().chain(std::iter::once(place(0)..place(states))).collect();
+    let exclusive = system.exclusive.iter().cloned().chain([(0..states).map(place).collect()]).collect();
     let channels = system.channels.clone();
     let guards = vec![Linear::place(place(Monitor::VIOLATED), -1)];
     let violated = WstsRule { guards, ..WstsRule::default() };

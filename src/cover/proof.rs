@@ -31,7 +31,7 @@ impl Proof {
         warnings: Vec<Message>,
     ) -> Self {
         let layout = &family.abstraction.layout;
-        let mut names = layout.names();
+        let mut names = layout.names(&family.abstraction.definitions);
         names
             .extend((0..system.place_count - names.len()).map(|state| (format!("property = {state}"), true)));
         let at_least = |(place, count): (PlaceId, i64)| match &names[place.index()] {

@@ -20,10 +20,11 @@ pub enum Replayed {
     Bad(Run),
     /// In a state where the model fails.
     Failed(Run, Box<Message>),
-    /// The model cannot follow, for this reason.
-    Spurious(Message),
+    /// The model cannot follow, for this reason. The construct that is to blame comes with it, if one is.
+    Spurious(Message, Option<Span>),
 }
 
+#[derive(Clone, Copy)]
 pub struct Replay<'a> {
     pub family: &'a Family,
     pub limits: &'a Limits,
@@ -37,21 +38,18 @@ impl Replay<'_> {
             Some((rule.origin, run))
         };
         let Some((origin, mut run)) = path.starts.iter().find_map(start) else {
-            return Ok(Replayed::Spurious(
-                self.explain_spurious(path.starts.iter().map(|(rule, _)| rule.origin.approximation)),
-            ));
+            return Ok(self.spurious(path.starts.iter().find_map(|(rule, _)| rule.origin.approximation)));
         };
         for (position, (rule, here)) in path.steps.iter().enumerate() {
             let next = path.steps.get(position + 1).map(|(_, next)| next);
             match self.advance(&mut run, rule, here, next, is_bad) {
                 Ok(true) => {}
                 Ok(false) => {
-                    let so_far =
-                        path.steps[..=position].iter().rev().map(|(rule, _)| rule.origin).chain([origin]);
-                    let reason = self.explain_perfect_channel(&run, here);
-                    return Ok(Replayed::Spurious(reason.unwrap_or_else(|| {
-                        self.explain_spurious(so_far.map(|origin| origin.approximation))
-                    })));
+                    if let Some(reason) = self.explain_perfect_channel(&run, here) {
+                        return Ok(Replayed::Spurious(reason, None));
+                    }
+                    let so_far = path.steps[..=position].iter().rev().map(|(rule, _)| rule.origin);
+                    return Ok(self.spurious(so_far.chain([origin]).find_map(|origin| origin.approximation)));
                 }
                 Err(Error::Input(error)) => return Ok(Replayed::Failed(run, error)),
                 Err(stop) => return Err(stop),
@@ -62,7 +60,7 @@ impl Replay<'_> {
 
     /// The initial state whose open parameters and uninitialised variables have their values from `least`.
     /// `None` if the model does not allow those values.
-    fn start(&self, least: &Marking) -> Option<Run> {
+    pub fn start(&self, least: &Marking) -> Option<Run> {
         let (abstraction, mut model) = (&self.family.abstraction, self.family.model.clone());
         let decode = |variable| {
             abstraction.layout.decode(
@@ -102,7 +100,8 @@ impl Replay<'_> {
         next: Option<&Marking>,
         is_bad: &dyn Fn(&Run) -> Result<bool>,
     ) -> Result<bool> {
-        let label = next.map(|_| self.family.abstraction.labels.get(rule.origin.label).text());
+        let abstraction = &self.family.abstraction;
+        let label = next.map(|_| abstraction.labels.get(rule.origin.label).text());
         loop {
             self.limits.poll(0)?;
             if next.is_none() && is_bad(run)? {
@@ -111,17 +110,17 @@ impl Replay<'_> {
             let ((instance, state), mut step, mut loss) = (run.last(), None, None);
             instance.successors(state, &mut |event, target| {
                 if step.is_none()
-                    && label.is_some_and(|label| instance.label(event) == label)
+                    && label.is_some_and(|label| abstraction.label(instance, event) == label)
                     && next.is_some_and(|next| self.covers(run, target, next))
                 {
-                    step = Some(target.to_vec());
+                    step = Some((instance.label(event), target.to_vec()));
                 } else if loss.is_none() && event == Event::Loss && self.covers(run, target, here) {
                     loss = Some((instance.label(event), target.to_vec()));
                 }
             })?;
-            match (label.zip(step), loss) {
+            match (step, loss) {
                 (Some((label, target)), _) => {
-                    run.push(label, target);
+                    run.push(&label, target);
                     return Ok(true);
                 }
                 (_, Some((label, target))) => run.push(&label, target),
@@ -155,9 +154,9 @@ impl Replay<'_> {
         ))
     }
 
-    fn explain_spurious(&self, mut approximations: impl Iterator<Item = Option<Span>>) -> Message {
+    fn spurious(&self, approximation: Option<Span>) -> Replayed {
         let unreal = Message::warning("spurious", "the path that was found is not real");
-        match approximations.find_map(|approximation| approximation) {
+        let reason = match approximation {
             Some(span) => Message::warning("spurious", "the path that was found is not real, because this is not monotone")
                 .at(self.family.model.sources.locate(span))
                 .help("`cover` is exact if more processes or messages never disable a step, nor mend a bad state")
@@ -165,6 +164,7 @@ impl Replay<'_> {
             None if self.family.abstraction.losses().next().is_some() => unreal
                 .help("messages are lost in `i` steps: a property must allow any number of them between its actions"),
             None => unreal,
-        }
+        };
+        Replayed::Spurious(reason, approximation)
     }
 }

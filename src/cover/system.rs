@@ -28,8 +28,9 @@ pub struct Wsts {
     pub place_count: usize,
     /// The letters of each channel, in order.
     pub channels: Vec<Range<PlaceId>>,
-    /// The values of each finite variable: no state has more than one of them.
-    pub exclusive: Vec<Range<PlaceId>>,
+    /// Sets of places on which no state of the model has more than one token, such as the values of a finite
+    /// variable.
+    pub exclusive: Vec<Vec<PlaceId>>,
     /// Rules that initialise: applied to any marking that enables them, they give the initial markings.
     pub starts: Vec<WstsRule>,
     pub steps: Vec<WstsRule>,
@@ -151,6 +152,6 @@ impl Wsts {
 
     /// The bounds that hold by construction.
     pub fn given_bounds(&self) -> impl Iterator<Item = LinearBound> {
-        self.exclusive.iter().map(|values| LinearBound { excess: Linear::sum(places(values), -1) })
+        self.exclusive.iter().map(|values| LinearBound { excess: Linear::sum(values.iter().copied(), -1) })
     }
 }

@@ -5,19 +5,26 @@ mod random;
 
 use super::certificate::{CertificateError, CoverCertificate};
 use super::linear::{Linear, PlaceId};
-use super::search::explore_from;
+use super::replay::{Replay, Replayed};
+use super::search::{Outcome, explore, forward_path};
 use super::system::LinearBound;
 use super::translate::{Abstraction, translate};
 use crate::base::limits::Limits;
-use crate::model::plts::Model;
+use crate::model::plts::{Model, Run};
 
 fn abstraction(text: &str) -> Abstraction {
     let model = Model::parse("test.plts", text).unwrap();
-    translate(&model, &[], &model.invariants, &Limits::default()).unwrap().abstraction
+    translate(&model, &[], &model.invariants, &|_| Ok(()), &Limits::default()).unwrap().abstraction
 }
 
-fn search(abstraction: &Abstraction, turn_budget: usize) -> Option<CoverCertificate> {
-    explore_from(&abstraction.system, &abstraction.violations, turn_budget, &Limits::default()).unwrap().ok()
+/// The certificate, if there is one, from rounds that start with the budget `first`.
+fn search(abstraction: &Abstraction, first: usize) -> Option<CoverCertificate> {
+    let rounds = std::iter::successors(Some(first), |work| work.checked_mul(2));
+    match explore(&abstraction.system, &abstraction.violations, rounds, &Limits::default()).unwrap().unwrap()
+    {
+        Outcome::Safe(certificate) => Some(certificate),
+        Outcome::Unsafe(_) => None,
+    }
 }
 
 fn check(abstraction: &Abstraction, certificate: &CoverCertificate) -> Result<(), CertificateError> {
@@ -25,7 +32,7 @@ fn check(abstraction: &Abstraction, certificate: &CoverCertificate) -> Result<()
 }
 
 #[test]
-fn guessing_changes_no_verdict() {
+fn the_three_searches_agree() {
     for seed in 0..100 {
         let mut generator = random::Generator { rng: fastrand::Rng::with_seed(seed), is_monotone: true };
         let (actions, bad) = (generator.actions(), generator.condition());
@@ -36,6 +43,25 @@ fn guessing_changes_no_verdict() {
         let (Some(plain), Some(guessed)) = (plain, guessed) else { continue };
         assert_eq!([check(&abstraction, &plain), check(&abstraction, &guessed)], [Ok(()); 2], "seed {seed}");
     }
+}
+
+#[test]
+fn the_interpreter_follows_each_path_of_the_forward_search() {
+    let (limits, mut found) = (Limits::default(), 0);
+    for seed in 0..150 {
+        let mut generator = random::Generator { rng: fastrand::Rng::with_seed(seed), is_monotone: true };
+        let (actions, bad) = (generator.actions(), generator.condition());
+        let text = format!("{actions} invariant safe is not ({bad} and y > 6) end automaton");
+        let model = Model::parse("test.plts", &text).unwrap();
+        let family = translate(&model, &[], &model.invariants, &|_| Ok(()), &limits).unwrap();
+        let Abstraction { system, violations, .. } = &family.abstraction;
+        let Some(path) = forward_path(system, violations, 20_000, &limits) else { continue };
+        let is_bad = |run: &Run| Ok(run.instance().broken_invariant(run.last().1)?.is_some());
+        let replayed = Replay { family: &family, limits: &limits }.follow(&path, &is_bad).unwrap();
+        assert!(!matches!(replayed, Replayed::Spurious(..)), "{text}");
+        found += 1;
+    }
+    assert!(found > 20, "{found}");
 }
 
 /// No linear bound shows this safe, since both ways in need what the other takes. The clock has no part in it.
@@ -50,7 +76,7 @@ end automaton";
 #[test]
 fn guessing_drops_what_does_not_matter() {
     let abstraction = abstraction(RIVALS);
-    let (plain, guessed) = (search(&abstraction, usize::MAX).unwrap(), search(&abstraction, 15).unwrap());
+    let (plain, guessed) = (search(&abstraction, usize::MAX).unwrap(), search(&abstraction, 1).unwrap());
     assert_eq!([plain.basis.len(), guessed.basis.len()], [20, 1]);
     assert_eq!(check(&abstraction, &guessed), Ok(()));
 }

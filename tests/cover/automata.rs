@@ -19,12 +19,12 @@ fn instance(model: &Model, size: &str) -> Instance {
 }
 
 /// `None` if the model fails in `state`.
-fn successors(instance: &Instance, state: &[Value]) -> Option<Vec<Vec<Value>>> {
+pub fn successors(instance: &Instance, state: &[Value]) -> Option<Vec<Vec<Value>>> {
     let mut targets = Vec::new();
     instance.successors(state, &mut |_, target| targets.push(target.to_vec())).ok().map(|()| targets)
 }
 
-fn starts(instance: &Instance) -> Vec<Vec<Value>> {
+pub fn starts(instance: &Instance) -> Vec<Vec<Value>> {
     let mut starts = Vec::new();
     instance.initial_states(&Limits::default(), &mut |state| starts.push(state.to_vec())).unwrap();
     starts
@@ -36,7 +36,7 @@ fn is_small(value: &Value) -> bool {
 }
 
 /// Some reachable states, and whether the model fails in one.
-fn explore(instance: &Instance) -> (Vec<Vec<Value>>, bool) {
+pub fn explore(instance: &Instance) -> (Vec<Vec<Value>>, bool) {
     let mut fails = false;
     let states = reachable(starts(instance), 60, |state| {
         let targets = successors(instance, state);
@@ -58,9 +58,9 @@ fn above(state: &[Value]) -> String {
 }
 
 /// Checks that `counterexample` is a path of its instance, and returns that and the last state.
-fn follow(model: &Model, counterexample: &Counterexample) -> (Instance, Vec<Value>) {
-    let (run, instance) =
-        (&counterexample.run, instance(model, &counterexample.run.choices()[0].1.to_string()));
+pub fn follow(model: &Model, counterexample: &Counterexample) -> (Instance, Vec<Value>) {
+    let (run, (name, size)) = (&counterexample.run, counterexample.run.choices().remove(0));
+    let instance = model.instantiate(&[(name, size.to_string())]).unwrap();
     assert!(starts(&instance).contains(&run.states()[0]));
     for pair in run.states().windows(2) {
         assert!(successors(&instance, &pair[0]).unwrap().contains(&pair[1]));

@@ -163,6 +163,75 @@ fn a_path_that_is_not_real_names_its_cause() {
 }
 
 #[test]
+fn a_spurious_path_hides_no_real_one() {
+    let zero_test =
+        "var x: nat := 2, bad: bool := false action go pre x = 0 eff bad := true invariant ok is not bad";
+    assert_verdict("", &format!("{zero_test} action down pre x > 0 eff x -= 1"), "false: down, down, go");
+    let far = "var y, z: nat := 0, free: nat := n action other eff z += 1
+        action up pre free > 0 eff free -= 1; y += 1 action end_up pre y >= 9 eff bad := true";
+    assert_verdict(
+        "(n: nat)",
+        &format!("{zero_test} {far}"),
+        &format!("false n=9: {}end_up", "up, ".repeat(9)),
+    );
+}
+
+#[test]
+fn a_long_run_is_found_forwards() {
+    let body = "var idle: nat := n, x: nat := 0 action up pre idle > 0 eff idle -= 1; x += 1 invariant low is x <= 5000";
+    assert!(summary(decide(&model("(n: nat)", body), &[])).starts_with("false n=5001: up"));
+}
+
+const FLAGS: &str = "var on: array Pid of bool := [false for p: Pid], last: Pid, x: nat := 0
+    action raise (p: Pid) pre not on[p] eff on[p] := true";
+
+#[test]
+fn an_array_over_a_sort_is_covered_for_every_size() {
+    let few = format!("{FLAGS} invariant few is count (true, on) < 3");
+    assert_verdict("(sort Pid := 2) where Pid <= 2", &few, "true");
+    assert!(summary(decide(&model("(sort Pid := 1)", &few), &[])).starts_with("false Pid=3 "));
+    let msi = Model::parse("msi.plts", include_str!("../../models/msi.plts")).unwrap();
+    assert_eq!(summary(decide(&msi, &[])), "true");
+    assert!(summary(decide(&msi, &[("invalidates", "false")])).starts_with("false Cache=2 "));
+}
+
+#[test]
+fn what_tells_processes_apart_is_refused() {
+    for (part, construct) in [
+        ("action go eff on := [true, false]", "[true, false]"),
+        ("action go pre head ([on[p] for p: Pid] ++ [true])", "[on[p] for p: Pid]"),
+        ("action go eff for p: Pid where on[p] do last := p end for", "last"),
+        ("action go eff for p: Pid do on[p] := not on[last] end for", "on[last]"),
+        ("action go eff for p: Pid do x := if on[p] then 1 else 2 end if end for", "x"),
+        ("action go eff for p: Pid where x = 0 do x += 1 end for", "x"),
+        ("action go eff for p: Pid do on[p] := any end for", "p"),
+        ("action go eff for cell in on do x += 1 end for", "cell"),
+        ("var queue: seq of Pid := []", "queue"),
+        ("var next: array Pid of Pid", "next"),
+        ("var sent: array Pid of nat := [0 for p: Pid]", "sent"),
+    ] {
+        let body = format!("{FLAGS} {part} invariant ok is true");
+        assert_verdict("(sort Pid)", &body, &format!("refused at {construct}"));
+    }
+}
+
+#[test]
+fn a_formula_may_not_ask_which_process_acts() {
+    let model = model("(sort Pid)", FLAGS);
+    for (formula, expected) in [
+        ("[ { raise ?any } . 'raise.*' . { raise ... } ] false", "false Pid=3"),
+        (r#"[ true* . "raise !7" ] false"#, "refused"),
+        ("[ true* . 'raise !..' ] false", "refused"),
+        ("[ true* . { ... !7 } ] false", "refused"),
+        ("[ true* . { raise ?p:nat } ] (p = 0)", "refused"),
+    ] {
+        let property = Property::parse("-e", formula, &ParseOptions::default()).unwrap();
+        let found = summary(cover(&model, Claim::Property(&property), &[], &Limits::default()));
+        assert!(found.starts_with(expected), "{formula}: {found}");
+    }
+}
+
+#[test]
 fn a_reachable_fault_is_an_error_and_hides_no_counterexample() {
     assert_verdict(
         "",
@@ -275,7 +344,6 @@ fn a_large_set_and_a_recursive_variable_are_refused() {
         let types = "type L is nil | cons (bool, L) type R is record all: seq of R end record";
         assert_verdict("", &format!("{types} var v: {ty} invariant ok is true"), "refused at v");
     }
-    assert_verdict("(sort Pid)", "var v: set of Pid := {} invariant ok is true", "refused at v");
     let local = "type L is nil | cons (bool, L) var b: bool := false action a eff b := cons (b, nil) <> nil";
     assert_verdict("", &format!("{local} invariant ok is not b"), "false: a");
 }

@@ -3,6 +3,7 @@
 mod automata;
 mod fragment;
 mod imports;
+mod processes;
 mod properties;
 mod random;
 mod twins;

@@ -123,6 +123,15 @@ const CONSUMPTIONS: &[(&str, &str)] = &[
     ("true", "null"),
 ];
 
+/// `template`, with the `replacement` of each word.
+pub fn expand(template: &str, mut replacement: impl FnMut(&str) -> String) -> String {
+    let is_separator = |letter: char| !letter.is_alphanumeric();
+    let pieces = template
+        .split_inclusive(is_separator)
+        .map(|piece| piece.split_at(piece.trim_end_matches(is_separator).len()));
+    pieces.map(|(word, rest)| replacement(word) + rest).collect()
+}
+
 pub struct Generator {
     pub rng: Rng,
     /// Whether to keep to what `cover` decides.
@@ -148,11 +157,7 @@ impl Generator {
     }
 
     fn expand(&mut self, template: &str, depth: u32) -> String {
-        let words = template.split_inclusive(|letter: char| !letter.is_alphanumeric());
-        let pieces = words.map(|piece| {
-            piece.split_at(piece.trim_end_matches(|letter: char| !letter.is_alphanumeric()).len())
-        });
-        pieces.map(|(word, rest)| self.replacement(word, depth) + rest).collect()
+        expand(template, |word| self.replacement(word, depth))
     }
 
     fn replacement(&mut self, word: &str, depth: u32) -> String {

@@ -5,6 +5,7 @@
 //! node are sorted by that pair. A query visits only the nodes whose path is below the marking in question,
 //! and all nodes at worst.
 
+use super::budget::Budget;
 use crate::base::index::index_type;
 use crate::cover::linear::PlaceId;
 use crate::cover::system::Marking;
@@ -15,9 +16,10 @@ index_type! {
 }
 
 /// Nothing is ever removed. A marking stays when a smaller one is inserted, and is then no longer minimal.
-pub struct Antichain {
+pub struct Antichain<'a> {
     elements: Vec<Marking>,
     nodes: Vec<TrieNode>,
+    budget: &'a Budget,
 }
 
 #[derive(Default)]
@@ -28,9 +30,9 @@ struct TrieNode {
     elements: Vec<MarkingId>,
 }
 
-impl Antichain {
-    pub fn new() -> Self {
-        Self { elements: Vec::new(), nodes: vec![TrieNode::default()] }
+impl<'a> Antichain<'a> {
+    pub fn new(budget: &'a Budget) -> Self {
+        Self { elements: Vec::new(), nodes: vec![TrieNode::default()], budget }
     }
 
     pub fn get(&self, id: MarkingId) -> &Marking {
@@ -46,6 +48,7 @@ impl Antichain {
             let children = &mut self.nodes[node].children;
             let position =
                 children.binary_search_by_key(&entry, |child| child.0).unwrap_or_else(|position| {
+                    self.budget.spend((children.len() - position) / 32);
                     children.insert(position, (entry, fresh));
                     position
                 });
@@ -70,6 +73,7 @@ impl Antichain {
         let mut pending = vec![(0, &element.counts[..])];
         while let Some((node, counts)) = pending.pop() {
             let TrieNode { children, elements } = &self.nodes[node as usize];
+            self.budget.spend(elements.len());
             if elements.iter().any(|&id| wanted(id) && self.get(id).has_subwords_of(element)) {
                 return true;
             }
@@ -80,6 +84,7 @@ impl Antichain {
                     break;
                 }
                 let fitting = children.iter().take_while(|(entry, _)| *entry <= (place, count));
+                let fitting = fitting.inspect(|_| self.budget.spend(2));
                 pending.extend(fitting.map(|&(_, child)| (child, &counts[position + 1..])));
             }
         }

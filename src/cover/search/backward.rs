@@ -15,6 +15,8 @@ use bit_set::BitSet;
 
 use super::BackwardSearch;
 use super::antichain::{Antichain, MarkingId};
+use super::guess::widen;
+use super::ideals::Ideals;
 use crate::base::limits::Stop;
 use crate::cover::system::{Marking, WstsRule};
 
@@ -83,27 +85,29 @@ impl BackwardQueue {
     }
 }
 
-/// Finds out whether a state above one of `targets` is reachable. Each element takes 1 from `budget`.
+/// Finds out whether a state above one of `targets` is reachable. If it is told which markings are known
+/// to be `covered`, it guesses that others are not.
 pub fn run<'a>(
-    search: &mut BackwardSearch<'a>,
+    search: &mut BackwardSearch<'a, '_>,
     targets: RuleSteps<'a>,
-    budget: &mut usize,
+    covered: Option<&Ideals<'_>>,
 ) -> Result<BackwardResult<'a>, Stop> {
-    let limits = search.limits;
+    let (budget, limits) = (search.budget, search.limits);
     let size = |element: &Marking| element.counts.iter().map(|&(_, count)| count).sum::<i64>();
-    let (mut reached, mut links) = (Antichain::new(), Vec::<MarkingLink<'a>>::new());
+    let (mut reached, mut links) = (Antichain::new(budget), Vec::<MarkingLink<'a>>::new());
     let (mut worklist, mut candidates, mut next) = (BackwardQueue::default(), targets, None::<MarkingId>);
     loop {
         let depth = next.map_or(0, |next| links[next.index()].depth + 1);
         candidates.sort_by_key(|(_, element)| size(element));
         for (step, element) in candidates {
-            if reached.contains(&element) || search.pruning.excludes(&element, limits)? {
+            if budget.is_spent() {
+                return Ok(BackwardResult::OutOfBudget);
+            }
+            if reached.contains(&element) || search.pruning.excludes(&element, budget, limits)? {
                 continue;
             }
             limits.poll(1)?;
-            let Some(rest) = budget.checked_sub(1) else { return Ok(BackwardResult::OutOfBudget) };
-            *budget = rest;
-            let guess = search.sample.as_ref().and_then(|sample| sample.widen(&element));
+            let guess = covered.and_then(|covered| widen(search.system, covered, &element));
             debug_assert!(guess.as_ref().is_none_or(|guess| guess.is_below(&element)), "a guess only widens");
             let is_guess = guess.is_some();
             links.push(MarkingLink { step, next: next.filter(|_| !is_guess), depth, is_guess });

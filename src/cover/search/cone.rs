@@ -18,7 +18,7 @@ use crate::cover::linear::{Linear, PlaceId};
 /// The initial budget, in terms touched, and how much each query adds to it. Giving up a query only loses
 /// some pruning, so the pivots should not take much longer than the search itself.
 const FIRST_BUDGET: isize = 10_000_000;
-const BUDGET_PER_QUERY: isize = 5_000;
+pub const BUDGET_PER_QUERY: isize = 5_000;
 
 /// A slope below this is a rounding error. Only the choice of a pivot rests on floating point.
 const FLAT: f64 = 1e-9;
@@ -50,6 +50,11 @@ impl Cone {
             budget: FIRST_BUDGET,
             rows: (0..dimension).map(|_| None).chain(constraints.iter().map(slack)).collect(),
         }
+    }
+
+    /// What is left of the budget.
+    pub fn budget(&self) -> isize {
+        self.budget
     }
 
     /// Whether the budget is used up, so that the last query may have missed a ray.
@@ -122,11 +127,15 @@ impl Cone {
             self.rows.iter().enumerate().filter(|&(variable, _)| variable != leaving.index())
         {
             let Some(row) = row.as_ref().filter(|row| row.sum.coefficient(entering) != 0) else { continue };
-            let mut sum = Linear::combination([(pivot, &row.sum), (row.sum.coefficient(entering), &zero)])?;
+            let mut sum = Linear::merge((pivot, &row.sum), (row.sum.coefficient(entering), &zero))?;
             let scale = row.scale.checked_mul(pivot)?;
-            let divisor =
-                sum.terms.iter().fold(scale, |divisor, &(_, coefficient)| gcd(coefficient.abs(), divisor));
-            sum.terms.iter_mut().for_each(|(_, coefficient)| *coefficient /= divisor);
+            let shrink = |divisor, &(_, coefficient): &(PlaceId, i64)| {
+                Some(gcd(coefficient.abs(), divisor)).filter(|&gcd| gcd > 1)
+            };
+            let divisor = sum.terms.iter().try_fold(scale, shrink).unwrap_or(1);
+            if divisor > 1 {
+                sum.terms.iter_mut().for_each(|(_, coefficient)| *coefficient /= divisor);
+            }
             self.budget -= sum.terms.len() as isize;
             changes.push((variable, Some(TableauRow { scale: scale / divisor, sum })));
         }

@@ -1,18 +1,22 @@
 //! The search for a certificate or an abstract counterexample. Nothing here is trusted: other code checks the
 //! result.
 //!
-//! Two versions of the [backward] search take turns: a plain one, and one that guesses with the help of a
-//! forward [sample]. The budget grows fourfold after each pair of turns, so the last pair dominates the
-//! budget spent.
+//! Three searches take turns: the [backward] one, the [forward] one, and a backward one that makes a [guess]
+//! wherever the forward one has found nothing. The budget of a turn grows fourfold after each round, so the
+//! last round dominates the work.
 
 mod antichain;
 mod backward;
+mod budget;
 mod cone;
 mod distances;
+mod forward;
 mod greedy;
+mod guess;
+mod ideals;
 mod predecessors;
 mod pruning;
-mod sample;
+mod successors;
 
 use super::certificate::CoverCertificate;
 use super::linear::PlaceId;
@@ -20,16 +24,19 @@ use super::system::{Marking, Wsts, WstsRule};
 use crate::base::limits::{Limits, Stop};
 
 use backward::{BackwardResult, RuleSteps};
+use budget::{Budget, MARKING_COST};
 use distances::Distances;
+use forward::ForwardSearch;
 use predecessors::predecessors;
 use pruning::Pruning;
-use sample::ForwardSample;
 
-/// How many elements each search may find in its first turn.
-const FIRST_TURN: usize = 2000;
+/// The budget of each search in the first round: some thousands of markings.
+const FIRST_TURN: usize = 1 << 19;
 
-/// How many states the sample gains in a turn, for each element that the search may find. States cost less.
-const STATES_PER_ELEMENT: usize = 4;
+/// The budgets of the rounds, without end.
+pub fn rounds() -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(FIRST_TURN), |work| Some(work.saturating_mul(4)))
+}
 
 /// An abstract counterexample: a path of the system from an initial marking to a bad one.
 pub struct AbstractPath<'a> {
@@ -40,53 +47,66 @@ pub struct AbstractPath<'a> {
     pub steps: RuleSteps<'a>,
 }
 
-/// Proves that no reachable marking enables one of the rules `bad`, or finds a path to one that does.
+pub enum Outcome<'a> {
+    Safe(CoverCertificate),
+    Unsafe(AbstractPath<'a>),
+}
+
+/// Proves that no reachable marking enables one of the rules `bad`, or finds a path to one that does. `None`
+/// if the budgets of the `rounds` are not enough.
 pub fn explore<'a>(
     system: &'a Wsts,
     bad: &'a [WstsRule],
+    rounds: impl IntoIterator<Item = usize>,
     limits: &'a Limits,
-) -> Result<Result<CoverCertificate, AbstractPath<'a>>, Stop> {
-    explore_from(system, bad, FIRST_TURN, limits)
-}
-
-/// The same, where each search may find `turn_budget` elements in its first turn.
-pub fn explore_from<'a>(
-    system: &'a Wsts,
-    bad: &'a [WstsRule],
-    mut turn_budget: usize,
-    limits: &'a Limits,
-) -> Result<Result<CoverCertificate, AbstractPath<'a>>, Stop> {
-    let distances = Distances::new(system, limits)?;
-    let pruning = Pruning::new(system, &distances, limits)?;
-    let mut producers = vec![Vec::new(); system.place_count];
-    for (position, rule) in pruning.live.iter().enumerate() {
-        raised_places(rule).for_each(|place| producers[place.index()].push(position));
-    }
-    let mut search = BackwardSearch { system, distances, pruning, producers, sample: None, limits };
-    let targets = search.before(bad, &system.bottom())?;
-    // Guessing wins on most safe systems and wastes time on unsafe ones, so the two searches take turns.
-    let (mut spare, mut budget) = (None, turn_budget);
-    loop {
-        match backward::run(&mut search, targets.clone(), &mut budget)? {
-            BackwardResult::Basis(basis) => {
-                return Ok(Ok(CoverCertificate { basis, bounds: search.pruning.found }));
+) -> Result<Option<Outcome<'a>>, Stop> {
+    let budget = &Budget::default();
+    let mut search = BackwardSearch::new(system, budget, limits)?;
+    let mut targets = search.before(bad, &system.bottom())?;
+    search.pruning.exclude_together(&mut targets);
+    let mut forward = None;
+    for work in rounds {
+        // The plain search goes first, because the paths that it finds early are shortest ones.
+        budget.reset(work);
+        let mut result = backward::run(&mut search, targets.clone(), None)?;
+        if let BackwardResult::OutOfBudget = result {
+            let forward =
+                forward.get_or_insert_with(|| ForwardSearch::new(system, &search.pruning.live, bad, budget));
+            budget.reset(work);
+            if let Some(steps) = forward.run(limits)? {
+                return Ok(Some(Outcome::Unsafe(search.path(steps)?)));
             }
-            BackwardResult::Path(steps) => return search.path(steps).map(Err),
-            BackwardResult::WrongGuess(steps) => {
-                let path = search.path(steps)?;
-                search.sample.iter_mut().for_each(|sample| sample.learn(&path));
-            }
-            BackwardResult::OutOfBudget if search.sample.is_some() => {
-                turn_budget = turn_budget.saturating_mul(4);
-                (spare, budget) = (search.sample.take(), turn_budget);
-            }
-            BackwardResult::OutOfBudget => {
-                let sample = search.sample.insert(spare.take().unwrap_or_else(|| ForwardSample::new(system)));
-                sample.grow(&search.pruning.live, turn_budget.saturating_mul(STATES_PER_ELEMENT), limits)?;
-                budget = turn_budget;
+            budget.reset(work);
+            result = backward::run(&mut search, targets.clone(), Some(&forward.covered))?;
+            while let BackwardResult::WrongGuess(steps) = result {
+                forward.follow(&search.path(steps)?);
+                result = backward::run(&mut search, targets.clone(), Some(&forward.covered))?;
             }
         }
+        match result {
+            BackwardResult::Basis(basis) => {
+                return Ok(Some(Outcome::Safe(CoverCertificate { basis, bounds: search.pruning.found })));
+            }
+            BackwardResult::Path(steps) => return Ok(Some(Outcome::Unsafe(search.path(steps)?))),
+            BackwardResult::WrongGuess(_) | BackwardResult::OutOfBudget => {}
+        }
     }
+    Ok(None)
+}
+
+/// The path that the forward search alone finds with so much `work`.
+#[cfg(test)]
+pub fn forward_path<'a>(
+    system: &'a Wsts,
+    bad: &'a [WstsRule],
+    work: usize,
+    limits: &'a Limits,
+) -> Option<AbstractPath<'a>> {
+    let budget = &Budget::default();
+    let search = BackwardSearch::new(system, budget, limits).unwrap();
+    budget.reset(work);
+    let steps = ForwardSearch::new(system, &search.pruning.live, bad, budget).run(limits).unwrap()?;
+    Some(search.path(steps).unwrap())
 }
 
 /// The places to which `rule` may add tokens. A rule that adds to no place of a marking has only predecessors
@@ -100,18 +120,27 @@ fn raised_places(rule: &WstsRule) -> impl Iterator<Item = PlaceId> {
     raised.map(|&(place, _)| place).chain(written.copied())
 }
 
-struct BackwardSearch<'a> {
+struct BackwardSearch<'a, 'b> {
     system: &'a Wsts,
     distances: Distances,
     pruning: Pruning<'a>,
     /// By place: the positions of the live rules that may add to it.
     producers: Vec<Vec<usize>>,
-    /// Present during the turns that guess.
-    sample: Option<ForwardSample<'a>>,
+    budget: &'b Budget,
     limits: &'a Limits,
 }
 
-impl<'a> BackwardSearch<'a> {
+impl<'a, 'b> BackwardSearch<'a, 'b> {
+    fn new(system: &'a Wsts, budget: &'b Budget, limits: &'a Limits) -> Result<Self, Stop> {
+        let distances = Distances::new(system, limits)?;
+        let pruning = Pruning::new(system, &distances, limits)?;
+        let mut producers = vec![Vec::new(); system.place_count];
+        for (position, rule) in pruning.live.iter().enumerate() {
+            raised_places(rule).for_each(|place| producers[place.index()].push(position));
+        }
+        Ok(Self { system, distances, pruning, producers, budget, limits })
+    }
+
     fn path(&self, steps: RuleSteps<'a>) -> Result<AbstractPath<'a>, Stop> {
         Ok(AbstractPath { starts: self.before(&self.system.starts, &steps[0].1)?, steps })
     }
@@ -124,6 +153,7 @@ impl<'a> BackwardSearch<'a> {
         let mut all = Vec::new();
         for rule in rules {
             let elements = predecessors(self.system, rule, goal, self.limits)?;
+            self.budget.spend(MARKING_COST * elements.len().max(1));
             all.extend(elements.into_iter().map(|element| (rule, element)));
         }
         Ok(all)

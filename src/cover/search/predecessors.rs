@@ -18,6 +18,28 @@ pub fn predecessors(
     goal: &Marking,
     limits: &Limits,
 ) -> Result<Vec<Marking>, Stop> {
+    least_markings(system, rule, goal, None, limits)
+}
+
+/// One predecessor that is below `ceiling`. There is one if `rule` leads from `ceiling` above `goal`.
+pub fn predecessor_below(
+    system: &Wsts,
+    rule: &WstsRule,
+    goal: &Marking,
+    ceiling: &Marking,
+    limits: &Limits,
+) -> Result<Option<Marking>, Stop> {
+    let candidates = least_markings(system, rule, goal, Some(ceiling), limits)?;
+    Ok(candidates.into_iter().find(|candidate| candidate.is_below(ceiling)))
+}
+
+fn least_markings(
+    system: &Wsts,
+    rule: &WstsRule,
+    goal: &Marking,
+    ceiling: Option<&Marking>,
+    limits: &Limits,
+) -> Result<Vec<Marking>, Stop> {
     let mut words = goal.words.clone();
     for update in &rule.channels {
         let Some(word) = word_before(update, &words[update.channel]) else { return Ok(Vec::new()) };
@@ -41,7 +63,7 @@ pub fn predecessors(
     }
     let mut elements = vec![least];
     for (sum, need) in needs().filter(|(sum, _)| !is_forced(sum)) {
-        let mut growth = Completions { system, rule, limits, results: Vec::new() };
+        let mut growth = Completions { system, rule, ceiling, limits, results: Vec::new() };
         for element in elements {
             growth.share(deficit(sum, need, &element), &sum.terms, element)?;
         }
@@ -76,6 +98,8 @@ fn enough(missing: i64, coefficient: i64) -> i64 {
 struct Completions<'a> {
     system: &'a Wsts,
     rule: &'a WstsRule,
+    /// If there is one, counters take its tokens in order, and in no other way.
+    ceiling: Option<&'a Marking>,
     limits: &'a Limits,
     results: Vec<Marking>,
 }
@@ -104,6 +128,12 @@ impl Completions<'_> {
                         pending.push((missing - coefficient, terms, longer));
                     }
                 }
+            } else if let Some(ceiling) = self.ceiling {
+                let spare = (ceiling.count(*place) - element.count(*place)).max(0);
+                let more = enough(missing, *coefficient).min(spare);
+                grown.add(*place, more);
+                pending.push((missing - more * coefficient, others, grown));
+                continue;
             } else {
                 let more = if others.is_empty() { enough(missing, *coefficient) } else { 1 };
                 grown.add(*place, more);

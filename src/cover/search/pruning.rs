@@ -12,12 +12,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bit_set::BitSet;
 
-use super::cone::Cone;
+use super::backward::RuleSteps;
+use super::budget::Budget;
+use super::cone::{BUDGET_PER_QUERY, Cone};
 use super::distances::Distances;
 use super::greedy::Greedy;
 use crate::base::limits::{Limits, Stop};
 use crate::cover::linear::{Linear, PlaceId};
 use crate::cover::system::{LinearBound, Marking, Wsts, WstsRule};
+
+/// With fewer targets, a linear program for each is cheap, and finds tighter bounds.
+const MANY_TARGETS: usize = 64;
 
 pub struct Pruning<'a> {
     /// The rules that may be enabled in some reachable marking.
@@ -88,23 +93,42 @@ impl<'a> Pruning<'a> {
     }
 
     /// Whether `element` breaks a known bound, or a new one, which is then kept.
-    pub fn excludes(&mut self, element: &Marking, limits: &Limits) -> Result<bool, Stop> {
+    pub fn excludes(&mut self, element: &Marking, budget: &Budget, limits: &Limits) -> Result<bool, Stop> {
         if self.is_known_to_exclude(element) {
             return Ok(true);
         }
         let limit = PlaceId::new(self.weights.len());
         let objective = [&element.counts[..], &[(limit, -1)]].concat();
+        let before = self.cone.budget() + BUDGET_PER_QUERY;
         let ray = match self.cone.ray(&objective, limits)? {
             None if self.cone.is_spent() => self.greedy.ray(&objective),
             ray => ray,
         };
-        let Some(mut excess) = ray else { return Ok(false) };
-        excess.constant = excess.terms.pop_if(|(place, _)| *place == limit).map_or(0, |(_, value)| -value);
-        let is_broken = excess.value(|place| element.count(place)) > 0;
-        if is_broken {
-            self.learn(LinearBound { excess });
+        budget.spend((before - self.cone.budget()).unsigned_abs() / 2);
+        let broken = ray.map(|ray| self.bound(ray)).filter(|bound| breaks(element, bound));
+        Ok(broken.map(|bound| self.learn(bound)).is_some())
+    }
+
+    /// Drops the `targets` that break a known bound, or one that weighs the places of them all. Bounds for
+    /// one target at a time would each exclude few others.
+    pub fn exclude_together(&mut self, targets: &mut RuleSteps<'_>) {
+        targets.retain(|(_, target)| !self.is_known_to_exclude(target));
+        if targets.len() < MANY_TARGETS {
+            return;
         }
-        Ok(is_broken)
+        let places: BTreeSet<PlaceId> =
+            targets.iter().flat_map(|(_, target)| &target.counts).map(|&(place, _)| place).collect();
+        let objective: Vec<_> = places.into_iter().map(|place| (place, 1)).collect();
+        let Some(bound) = self.greedy.ray(&objective).map(|ray| self.bound(ray)) else { return };
+        if targets.extract_if(.., |(_, target)| breaks(target, &bound)).count() > 0 {
+            self.learn(bound);
+        }
+    }
+
+    /// The bound that a vector of the cone stands for.
+    fn bound(&self, mut ray: Linear) -> LinearBound {
+        let limit = ray.terms.pop_if(|(place, _)| place.index() == self.weights.len());
+        LinearBound { excess: ray.plus(limit.map_or(0, |(_, value)| -value)) }
     }
 
     fn learn(&mut self, bound: LinearBound) {
@@ -119,6 +143,11 @@ impl<'a> Pruning<'a> {
         }
         self.sum_limits.push(-bound.excess.constant);
     }
+}
+
+fn breaks(marking: &Marking, LinearBound { excess }: &LinearBound) -> bool {
+    let weigh = |&(place, count): &(PlaceId, i64)| i128::from(excess.coefficient(place)) * i128::from(count);
+    marking.counts.iter().map(weigh).sum::<i128>() + i128::from(excess.constant) > 0
 }
 
 /// Constraints on the weights, under which the weighted sum of `parts` is never positive. Only those markings

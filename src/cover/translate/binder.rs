@@ -101,6 +101,9 @@ impl Executor<'_> {
 
     /// Gives `binder` any one of its values.
     pub fn pick(&mut self, binder: &Binder, condition: &Expr) -> Exec<()> {
+        if let Some(domain) = self.domain(binder)? {
+            return self.pick_process(binder, &domain);
+        }
         let mut items = self.items(binder, Some((condition, true)))?;
         let item = items.swap_remove(self.branch.choose(items.len())?);
         self.bind(binder.variable, item.value);
@@ -114,6 +117,9 @@ impl Executor<'_> {
         filter: Option<&Expr>,
         mut work: impl FnMut(&mut Self) -> Exec<T>,
     ) -> Exec<Vec<(T, Linear)>> {
+        if let Some(domain) = self.domain(binder)? {
+            return self.map_processes((binder, &domain), filter, work);
+        }
         let mut results = Vec::new();
         for BinderItem { value, times } in self.items(binder, filter.map(|filter| (filter, true)))? {
             self.bind(binder.variable, value);

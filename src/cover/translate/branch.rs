@@ -176,14 +176,16 @@ impl<'a> BranchCondition<'a> {
             }
         }
         let is_letter = |place| channels.iter().any(|channel| channel.letters.places.contains(&place));
+        let mut slack = self.at_least(room);
         for &(place, coefficient) in
             room.terms.iter().filter(|&&(place, _)| ways.is_some() && !is_letter(place))
         {
-            let options = self.at_least(room).div_euclid((-coefficient).into()) + 1;
+            let options = slack.div_euclid((-coefficient).into()) + 1;
             let more = self.choose(options.max(0) as usize)?;
             self.pin(place, self.least(place) + more as i64)?;
+            slack += i128::from(coefficient) * more as i128;
         }
-        if self.at_least(room) < 0 { Err(ExecError::Infeasible) } else { Ok(()) }
+        if slack < 0 { Err(ExecError::Infeasible) } else { Ok(()) }
     }
 
     /// Whether `sum` is surely negative, alone or when added to a test.

@@ -20,6 +20,25 @@ pub fn is_test(function: Function) -> bool {
         || matches!(function, Less | LessOrEqual | Greater | GreaterOrEqual)
 }
 
+/// Conditions with truth values, such that `expr` has the `wanted` value if one of them has its own. Every
+/// branch through a junction looks at all its operands, so thousands of targets are better taken one by one.
+pub fn alternatives(expr: &Expr, wanted: bool) -> Vec<(&Expr, bool)> {
+    match &expr.kind {
+        ExprKind::Apply(Function::Not, operands) => alternatives(&operands[0], !wanted),
+        ExprKind::Apply(function @ (Function::And | Function::Or), operands)
+            if wanted == (*function == Function::Or) && !expr.can_fail() =>
+        {
+            operands.iter().flat_map(|operand| alternatives(operand, wanted)).collect()
+        }
+        _ => vec![(expr, wanted)],
+    }
+}
+
+/// The value of the operand at `position` that decides the junction `function`.
+pub fn is_decisive(function: Function, position: usize) -> bool {
+    function == Function::Or || (function == Function::Implies && position > 0)
+}
+
 fn ensure(holds: bool) -> Exec<()> {
     if holds { Ok(()) } else { Err(ExecError::Infeasible) }
 }
@@ -36,8 +55,26 @@ impl Executor<'_> {
         if let Some(value) = self.known(expr)? {
             return Ok(value == Value::Bool(true));
         }
+        if self.named.is_in_survey()
+            && let Some(truth) = with_room(|| self.truth_in_order(expr))?
+        {
+            return Ok(truth);
+        }
         let truth = self.branch.choose(2)? == 0;
         self.assume(expr, truth).map(|()| truth)
+    }
+
+    /// Whether `subject` matches `pattern`. After an error, the variables of the pattern hold that.
+    pub fn is(&mut self, subject: &Expr, pattern: &Pattern, span: Span) -> Exec<bool> {
+        let matched = self.value(subject).and_then(|value| self.matches(value, pattern, span));
+        if let Err(error) = &matched {
+            pattern.for_each_leaf(&mut |leaf| {
+                if let Pattern::Bind(variable) = leaf {
+                    self.bind(*variable, Err(error.clone()));
+                }
+            });
+        }
+        matched
     }
 
     /// Assumes that `expr` has the `wanted` value. On a branch where `expr` has a run-time error, gives that.
@@ -47,19 +84,18 @@ impl Executor<'_> {
         }
         with_room(|| match &expr.kind {
             ExprKind::Apply(Function::Not, operands) => self.assume(&operands[0], !wanted),
-            ExprKind::Apply(function @ (Function::And | Function::Or | Function::Implies), operands) => {
-                let decisive =
-                    |position| *function == Function::Or || (*function == Function::Implies && position > 0);
-                self.junction(
+            ExprKind::Apply(function @ (Function::And | Function::Or | Function::Implies), operands) => self
+                .junction(
                     operands.len(),
                     wanted == (*function != Function::And),
                     |position| binds(&operands[position]),
-                    |this, position, decides| this.assume(&operands[position], decides == decisive(position)),
-                )
-            }
+                    |this, position, decides| {
+                        this.assume(&operands[position], decides == is_decisive(*function, position))
+                    },
+                ),
             ExprKind::Apply(function, operands) if is_test(*function) => {
-                let operands = operands.iter().map(|operand| self.operand(operand)).collect::<Exec<_>>()?;
-                self.relation(*function, operands, wanted, expr.span)
+                let (function, operands) = self.test(*function, operands, expr.span)?;
+                self.relation(function, operands, wanted, expr.span)
             }
             ExprKind::Quantify(quantifier @ (Quantifier::Forall | Quantifier::Exists), binder, body) => {
                 self.quantifier(binder, body, *quantifier == Quantifier::Exists, wanted)
@@ -67,17 +103,7 @@ impl Executor<'_> {
             ExprKind::If(_) | ExprKind::Let(..) | ExprKind::Call(..) => {
                 self.inside(expr, |this, body| this.assume(body, wanted))
             }
-            ExprKind::Is(subject, pattern) => {
-                let matched = self.value(subject).and_then(|value| self.matches(value, pattern, expr.span));
-                if let Err(error) = &matched {
-                    pattern.for_each_leaf(&mut |leaf| {
-                        if let Pattern::Bind(variable) = leaf {
-                            self.bind(*variable, Err(error.clone()));
-                        }
-                    });
-                }
-                ensure(matched? == wanted)
-            }
+            ExprKind::Is(subject, pattern) => ensure(self.is(subject, pattern, expr.span)? == wanted),
             // `value` lists every other kind of expression.
             _ => ensure(self.finite(expr)? == Value::Bool(wanted)),
         })
@@ -124,6 +150,14 @@ impl Executor<'_> {
     /// Assumes that a quantifier has the `wanted` value. `decisive` is true for `exists`, and false for
     /// `forall`.
     fn quantifier(&mut self, binder: &Binder, body: &Expr, decisive: bool, wanted: bool) -> Exec<()> {
+        if let Some(domain) = self.domain(binder)? {
+            // A survey gives one rule where a witness gives one for each local state. But it would test an inner
+            // quantifier both ways, and so not be monotone.
+            if wanted == decisive && !self.named.is_in_survey() && self.has_survey(body) {
+                return self.pick_process(binder, &domain).and_then(|()| self.assume(body, decisive));
+            }
+            return ensure(self.any_process_has(binder, &domain, body, decisive)? == (wanted == decisive));
+        }
         let (items, span) = (self.items(binder, Some((body, decisive)))?, binder.span);
         let instance = |this: &mut Self, position: usize, decides: bool| {
             let BinderItem { value, times } = &items[position];
@@ -142,7 +176,7 @@ impl Executor<'_> {
         self.junction(items.len(), wanted == decisive, |_| false, instance)
     }
 
-    fn relation(
+    pub fn relation(
         &mut self,
         function: Function,
         mut operands: Vec<SymValue>,
@@ -153,10 +187,14 @@ impl Executor<'_> {
         let is_known = operands.iter().all(|operand| matches!(operand, SymValue::Known(_)));
         let (is_ordered, is_sequence) =
             (operands[0].is_number() || operands[0].is_bag(), operands[0].is_sequence());
+        let has_table = operands.iter().any(SymValue::is_table);
         let mut next = || operands.remove(0);
         let tests = match function {
             Equal if !is_known => self.equal(next(), next(), span)?,
             NotEqual if !is_known => return self.relation(Equal, operands, !wanted, span),
+            Less | LessOrEqual | Greater | GreaterOrEqual if has_table => {
+                self.compare_tables(function, [next(), next()], span)?
+            }
             Less | LessOrEqual | Greater | GreaterOrEqual if !is_known && is_ordered => {
                 let (first, second) = (next(), next());
                 let mut surpluses = match function {
@@ -211,6 +249,9 @@ impl Executor<'_> {
     fn equal(&mut self, left: SymValue, right: SymValue, span: Span) -> Exec<Tests> {
         match (self.resolved(left)?, self.resolved(right)?) {
             (SymValue::Known(left), SymValue::Known(right)) => Ok(tests_for(left == right)),
+            (left, right) if left.is_table() || right.is_table() => {
+                self.compare_tables(Function::Equal, [left, right], span)
+            }
             (left, right) if left.is_number() || left.is_bag() => {
                 let surpluses = self.surpluses(left, right, span)?;
                 let reverse: Tests = surpluses.iter().map(|surplus| surplus.opposite().plus(1)).collect();
@@ -246,6 +287,9 @@ impl Executor<'_> {
             Pattern::Bind(variable) => self.bind(*variable, Ok(value)),
             Pattern::Equal(expr) => {
                 let tests = self.value(expr).and_then(|other| self.equal(value, other, span))?;
+                if tests.iter().all(|test| test.terms.is_empty()) {
+                    return Ok(tests.iter().all(|test| test.constant >= 0));
+                }
                 let is_equal = self.branch.choose(2)? == 0;
                 return self.assume_tests(&tests, is_equal, span).map(|()| is_equal);
             }

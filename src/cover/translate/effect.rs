@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::executor::Executor;
 use super::expression::whole;
 use super::layout::Storage;
+use super::processes::{ColumnId, Table, shared};
 use super::symbolic::{Queue, SymValue};
 use super::{Exec, ExecError};
 use crate::base::source::Span;
@@ -23,6 +24,7 @@ const MAX_IDLE_READS: usize = 16;
 struct Changes {
     updates: BTreeMap<PlaceId, Linear>,
     channels: BTreeMap<usize, Queue>,
+    columns: BTreeMap<ColumnId, Table>,
     /// Whether this is an initialising rule, which sets every place whatever it held before.
     is_start: bool,
     idle_reads: usize,
@@ -36,6 +38,15 @@ impl Executor<'_> {
 
     fn execute(&mut self, statement: &Statement) -> Exec<()> {
         match statement {
+            Statement::Assign { target, value }
+                if let (ExprKind::Variable(variable), Some(_)) = (&target.kind, &self.round) =>
+            {
+                self.assign_in_round(*variable, value, target.span)
+            }
+            // The processes in one local state could choose differently.
+            Statement::Choose { .. } | Statement::Either(_) if let Some(round) = &self.round => {
+                Err(ExecError::unsupported(round.span, "a choice for each process"))
+            }
             Statement::Assign { target, value } => {
                 self.value(value).and_then(|result| self.assign(target, result, value.span))
             }
@@ -45,11 +56,15 @@ impl Executor<'_> {
             Statement::If { condition, then, otherwise } => {
                 self.truth(condition).and_then(|truth| self.run(if truth { then } else { otherwise }))
             }
-            Statement::For { binder, body } => self.items(binder, None)?.into_iter().try_for_each(|item| {
-                item.require_order(binder.span)?;
-                self.bind(binder.variable, item.value);
-                self.run(body)
-            }),
+            Statement::For { binder, body } => match self.domain(binder)? {
+                Some(domain) => self.broadcast(binder, &domain, body),
+                None if self.sorts.reorder(self.definitions, binder) => Err(shared(binder.span)),
+                None => self.items(binder, None)?.into_iter().try_for_each(|item| {
+                    item.require_order(binder.span)?;
+                    self.bind(binder.variable, item.value);
+                    self.run(body)
+                }),
+            },
             Statement::Choose { binder, condition } => {
                 self.pick(binder, condition).and_then(|()| self.assume(condition, true))
             }
@@ -62,6 +77,14 @@ impl Executor<'_> {
     fn assign(&mut self, target: &Expr, value: SymValue, span: Span) -> Exec<()> {
         if let ExprKind::Variable(variable) = target.kind {
             return self.store(variable, value, span);
+        }
+        if let ExprKind::Index(ty, operands) = &target.kind
+            && let Some(population) = self.layout.population_of_table(self.definitions, *ty)
+        {
+            let mut table = self.value(&operands[0]).and_then(|array| self.table(array, population, span))?;
+            let cell = self.conform(value, self.definitions.type_of(target), span)?;
+            table.set(self.process(&operands[1])?, self.force(cell, span)?, target.span)?;
+            return self.assign(&operands[0], SymValue::Table(table), span);
         }
         let ((tag, mut parts, position), (ty, whole)) = (self.select(target)?, whole(target));
         parts[position] = value;
@@ -91,14 +114,15 @@ impl Executor<'_> {
 
     fn finish(&mut self, changed: BTreeSet<VariableId>, is_start: bool, span: Span) -> Exec<WstsRule> {
         let layout = self.layout;
-        let mut changes =
-            Changes { updates: BTreeMap::new(), channels: BTreeMap::new(), is_start, idle_reads: 1, span };
+        let (updates, channels, columns) = Default::default();
+        let mut changes = Changes { updates, channels, columns, is_start, idle_reads: 1, span };
         for (variable, storage) in
             changed.into_iter().filter_map(|variable| Some((variable, layout.storage_of(variable)?)))
         {
             self.write(storage, self.get(variable, span)?, &mut changes)?;
         }
-        let Changes { mut updates, mut channels, .. } = changes;
+        let Changes { mut updates, mut channels, columns, .. } = changes;
+        self.move_processes(columns, is_start, &mut updates, span)?;
         for &place in &self.branch.pinned {
             updates.entry(place).or_insert_with(|| Linear::place(place, 0));
         }
@@ -136,6 +160,21 @@ impl Executor<'_> {
                 );
             }
             Storage::Channel(channel) => drop(changes.channels.insert(*channel, self.queue(value, span)?)),
+            Storage::Size(_) => {}
+            Storage::Column(column) => {
+                drop(changes.columns.insert(*column, self.table(value, column.population, span)?))
+            }
+            Storage::Pointer(own)
+                if !changes.is_start && matches!(&value, SymValue::Pointer(same) if same == own) => {}
+            Storage::Pointer(pointer) => {
+                let value = self.force(value, span)?;
+                changes
+                    .columns
+                    .insert(pointer.column, self.pointer_column(pointer.column, pointer.process(&value)));
+                if let Some((cell, _)) = pointer.variant {
+                    self.write_cell(cell, SymValue::Known(pointer.with_process(value, 0)), changes)?;
+                }
+            }
             Storage::Parts(_, storages) => {
                 for (storage, part) in storages.iter().zip(self.parts(value, span)?.1) {
                     self.write(storage, part, changes)?;

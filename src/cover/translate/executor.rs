@@ -2,11 +2,14 @@
 
 use super::branch::BranchCondition;
 use super::layout::PlaceLayout;
+use super::processes::{NamedProcesses, Round};
 use super::symbolic::SymValue;
 use super::{Exec, ExecError};
 use crate::base::source::{SourceId, Span};
+use crate::data::symmetry::Sorts;
 use crate::data::{
-    Definitions, EvalError, EvalErrorKind, Evaluator, Expr, ExprKind, Shape, Slot, Type, Value, VariableId,
+    Binder, Definitions, EvalError, EvalErrorKind, Evaluator, Expr, ExprKind, Shape, Slot, Type, Value,
+    VariableId,
 };
 
 /// The error that the concrete evaluator gets for an unknown variable, if the expression can recurse. The
@@ -20,6 +23,10 @@ pub struct Executor<'a> {
     pub definitions: &'a Definitions,
     pub layout: &'a PlaceLayout,
     pub branch: BranchCondition<'a>,
+    /// Those of the populations.
+    pub sorts: Sorts,
+    pub named: NamedProcesses,
+    pub round: Option<Round>,
     /// By variable. An error is kept like a value, and counts only where it is read.
     variables: Vec<Option<Exec<SymValue>>>,
     /// Each variable that was bound on this branch, with what it held before.
@@ -37,9 +44,15 @@ pub struct Executor<'a> {
 
 impl<'a> Executor<'a> {
     /// `fixed` has the values of the parameters that are not in `layout`.
-    pub fn new(definitions: &'a Definitions, layout: &'a PlaceLayout, fixed: &[(VariableId, Value)]) -> Self {
+    pub fn new(
+        definitions: &'a Definitions,
+        layout: &'a PlaceLayout,
+        sorts: Sorts,
+        fixed: &[(VariableId, Value)],
+    ) -> Self {
         let mut variables = vec![None; definitions.variables.len()];
-        let stored = layout.variables.iter().map(|(variable, storage)| (variable, SymValue::of(storage)));
+        let stored =
+            layout.variables.iter().map(|(variable, storage)| (variable, SymValue::of(layout, storage)));
         for (variable, value) in
             stored.chain(fixed.iter().map(|(variable, value)| (variable, SymValue::Known(value.clone()))))
         {
@@ -49,6 +62,9 @@ impl<'a> Executor<'a> {
             definitions,
             layout,
             branch: BranchCondition::new(layout),
+            sorts,
+            named: NamedProcesses::default(),
+            round: None,
             slots: vec![Err(EvalErrorKind::Undetermined.at(Span::default())); variables.len()],
             variables,
             trail: Vec::new(),
@@ -61,6 +77,7 @@ impl<'a> Executor<'a> {
     /// Turns to the next branch, if there is one.
     pub fn advance(&mut self) -> bool {
         self.rewind(0);
+        self.named = NamedProcesses::default();
         self.branch.advance()
     }
 
@@ -79,7 +96,7 @@ impl<'a> Executor<'a> {
         self.trail.iter().map(|&(variable, _)| variable)
     }
 
-    /// Runs `work`, which assigns no state variable, and then undoes its bindings.
+    /// Runs `work`, and then undoes its bindings and assignments.
     pub fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let checkpoint = self.trail.len();
         let result = work(self);
@@ -127,6 +144,19 @@ impl<'a> Executor<'a> {
             self.slots[variable.index()] = value.ok_or(unknown);
         });
         true
+    }
+
+    /// Whether `expr`, or a function that it calls, may run through processes.
+    pub fn has_survey(&self, expr: &Expr) -> bool {
+        let is_process = |binder: &Binder| self.sorts.affect(self.definitions.variable(binder.variable).ty);
+        any_part(expr, &|part| match part {
+            ExprKind::Quantify(_, binder, _) => is_process(binder),
+            ExprKind::Comprehension(_, rule) => rule.binders.iter().any(is_process),
+            ExprKind::Call(called, _) => {
+                self.recurs[called.index()] || self.has_survey(&self.definitions.function(*called).body)
+            }
+            _ => false,
+        })
     }
 
     /// The concrete evaluator, on the values from the last [`Self::load_slots`].

@@ -50,6 +50,7 @@ impl Executor<'_> {
                 self.apply(*function, operands, definitions.base(definitions.type_of(expr)), span)
             }
             ExprKind::Quantify(Quantifier::Count | Quantifier::Sum, binder, body) => {
+                self.before_survey(expr, std::slice::from_ref(binder))?;
                 Ok(SymValue::Number(definitions.type_of(expr), self.total(binder, body)?))
             }
             ExprKind::Apply(..)
@@ -70,6 +71,11 @@ impl Executor<'_> {
                 self.collect(*ty, items, span)
             }
             ExprKind::Comprehension(ty, rule) => {
+                if self.before_survey(expr, &rule.binders)?
+                    && let Some(table) = self.table_by_rule(*ty, rule, span)?
+                {
+                    return Ok(SymValue::Table(table));
+                }
                 self.comprehension(rule, 0).and_then(|items| self.collect(*ty, items, span))
             }
             ExprKind::Index(ty, operands) if matches!(definitions.shape(*ty), Some(Shape::Seq { .. })) => {
@@ -79,6 +85,13 @@ impl Executor<'_> {
                     self.head(&mut queue, span)?;
                 }
                 self.head(&mut queue, span).map(SymValue::Known)
+            }
+            ExprKind::Index(ty, operands)
+                if let Some(population) = self.layout.population_of_table(definitions, *ty) =>
+            {
+                let table = self.value(&operands[0]).and_then(|array| self.table(array, population, span))?;
+                let process = self.process(&operands[1])?;
+                self.cell(&table, process, span).map(SymValue::Known)
             }
             ExprKind::Index(..) | ExprKind::Field(..) => {
                 let (_, mut parts, position) = self.select(expr)?;

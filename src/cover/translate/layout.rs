@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::executor::is_open;
+use super::processes::{ColumnId, Pointer, Population};
 use super::{Exec, ExecError};
 use crate::base::source::Span;
 use crate::cover::linear::PlaceId;
@@ -33,6 +34,11 @@ pub enum Storage {
     Channel(usize),
     /// An array or a record.
     Parts(Type, Vec<Storage>),
+    /// The size of the sort at this position of [`PlaceLayout::populations`].
+    Size(usize),
+    /// An array over such a sort, or a set of its processes.
+    Column(ColumnId),
+    Pointer(Pointer),
 }
 
 #[derive(Debug)]
@@ -48,6 +54,8 @@ pub struct PlaceLayout {
     pub variables: Vec<(VariableId, Storage)>,
     pub cells: Vec<PlaceBlock>,
     pub channels: Vec<Channel>,
+    /// Their places come last.
+    pub populations: Vec<Population>,
     pub place_count: usize,
 }
 
@@ -78,21 +86,47 @@ impl PlaceBlock {
 }
 
 impl PlaceLayout {
-    /// Makes room for `variable`, which is declared at `span`.
-    pub fn add(&mut self, definitions: &Definitions, variable: VariableId, span: Span) -> Exec<()> {
-        let declared = definitions.variable(variable);
-        let storage = self.storage(definitions, declared.name.clone(), declared.ty, span)?;
-        self.variables.push((variable, storage));
-        Ok(())
+    /// Makes room for `variables`, which come in order, each with the place of its declaration.
+    pub fn new(definitions: &Definitions, variables: &[(VariableId, Span)]) -> Exec<Self> {
+        let types = variables.iter().map(|&(variable, _)| definitions.variable(variable).ty);
+        let mut layout = Self { populations: Population::all_in(definitions, types), ..Self::default() };
+        for &(variable, span) in variables {
+            let declared = definitions.variable(variable);
+            let storage = match layout.populations.iter().position(|population| population.size == variable) {
+                Some(population) => Storage::Size(population),
+                None => layout.storage(definitions, (variable, declared.name.clone()), declared.ty, span)?,
+            };
+            layout.variables.push((variable, storage));
+        }
+        for population in 0..layout.populations.len() {
+            let count = layout.populations[population].local_states;
+            layout.populations[population].places = layout.allocate(count, variables[0].1)?;
+        }
+        Ok(layout)
     }
 
-    /// Where `variable` is. The variables are added in order.
+    /// The sets of places on which no state has more than one token.
+    pub fn exclusive(&self) -> Vec<Vec<PlaceId>> {
+        let cells = self.cells.iter().map(|cell| places(&cell.places).collect());
+        cells.chain(self.populations.iter().flat_map(Population::exclusive)).collect()
+    }
+
+    /// Where `variable` is.
     pub fn storage_of(&self, variable: VariableId) -> Option<&Storage> {
         let position = self.variables.binary_search_by_key(&variable, |entry| entry.0).ok()?;
         Some(&self.variables[position].1)
     }
 
-    fn storage(&mut self, definitions: &Definitions, name: String, ty: Type, span: Span) -> Exec<Storage> {
+    fn storage(
+        &mut self,
+        definitions: &Definitions,
+        (variable, name): (VariableId, String),
+        ty: Type,
+        span: Span,
+    ) -> Exec<Storage> {
+        if let Some(storage) = self.process_storage(definitions, (variable, &name), ty, span)? {
+            return Ok(storage);
+        }
         let parts: Vec<(String, Type)> = match definitions.shape(ty) {
             None if ty == Type::Nat => return Ok(Storage::Counter(name, self.allocate(1, span)?.start)),
             Some(&Shape::Bag(element)) => {
@@ -117,11 +151,17 @@ impl PlaceLayout {
                 return Ok(Storage::Cell(self.cells.len() - 1));
             }
         };
-        let parts = parts.into_iter().map(|(name, ty)| self.storage(definitions, name, ty, span));
+        let parts = parts.into_iter().map(|(name, ty)| self.storage(definitions, (variable, name), ty, span));
         Ok(Storage::Parts(ty, parts.collect::<Exec<_>>()?))
     }
 
-    fn block(&mut self, definitions: &Definitions, name: String, ty: Type, span: Span) -> Exec<PlaceBlock> {
+    pub fn block(
+        &mut self,
+        definitions: &Definitions,
+        name: String,
+        ty: Type,
+        span: Span,
+    ) -> Exec<PlaceBlock> {
         let values = listed(definitions, ty, span)?;
         Ok(PlaceBlock { name, ty, places: self.allocate(values.len(), span)?, values })
     }
@@ -141,6 +181,8 @@ impl PlaceLayout {
     /// The state in which each variable has the value that `value_of` gives.
     pub fn encode<'v>(&self, value_of: impl Fn(VariableId) -> &'v Value) -> Marking {
         let (mut counts, mut words) = (Vec::new(), vec![Word::new(); self.channels.len()]);
+        // By population and process: its cells. The columns come in order, after the size.
+        let mut rows: Vec<Vec<Vec<Value>>> = vec![Vec::new(); self.populations.len()];
         let mut pending: Vec<_> =
             self.variables.iter().rev().map(|(variable, storage)| (storage, value_of(*variable))).collect();
         while let Some((storage, value)) = pending.pop() {
@@ -156,7 +198,30 @@ impl PlaceLayout {
                     words[*channel] = self.channels[*channel].letters.word(value.elements())
                 }
                 Storage::Parts(_, parts) => pending.extend(parts.iter().zip(value.elements()).rev()),
+                Storage::Size(population) => {
+                    rows[*population].resize(value.number().unwrap_or(0) as usize, Vec::new())
+                }
+                Storage::Column(column) => {
+                    for (process, row) in rows[column.population].iter_mut().enumerate() {
+                        row.push(match value {
+                            Value::Set(members) => {
+                                Value::Bool(members.binary_search(&Value::Nat(process as u64)).is_ok())
+                            }
+                            array => array.elements()[process].clone(),
+                        });
+                    }
+                }
+                Storage::Pointer(pointer) => {
+                    let cell = pointer.variant.as_ref().map(|&(cell, _)| &self.cells[cell]);
+                    counts.extend(cell.map(|cell| (cell.place(&pointer.with_process(value.clone(), 0)), 1)));
+                    let (holder, rows) = (pointer.process(value), rows[pointer.column.population].iter_mut());
+                    rows.enumerate()
+                        .for_each(|(process, row)| row.push(Value::Bool(holder == Some(process))));
+                }
             }
+        }
+        for (population, rows) in self.populations.iter().zip(rows) {
+            counts.extend(rows.iter().map(|row| (population.place(population.local_state(row)), 1)));
         }
         Marking::new(counts, words)
     }
@@ -185,11 +250,29 @@ impl PlaceLayout {
                 let parts = parts.iter().map(|part| self.decode(definitions, part, element));
                 assemble(definitions, *ty, 0, parts.collect::<Option<_>>()?)
             }
+            Storage::Size(population) => {
+                Value::Nat(self.populations[*population].processes(element)?.len() as u64)
+            }
+            Storage::Column(column) => {
+                self.populations[column.population].decode(column.position, element)?
+            }
+            Storage::Pointer(pointer) => {
+                let value = match pointer.variant {
+                    Some((cell, _)) => self.decode(definitions, &Storage::Cell(cell), element)?,
+                    None => Value::Nat(0),
+                };
+                let holders =
+                    self.populations[pointer.column.population].decode(pointer.column.position, element)?;
+                pointer.with_process(
+                    value,
+                    holders.elements().first().and_then(Value::number).unwrap_or(0) as usize,
+                )
+            }
         })
     }
 
     /// By place: what it counts, as an expression, and whether that is a condition rather than a number.
-    pub fn names(&self) -> Vec<(String, bool)> {
+    pub fn names(&self, definitions: &Definitions) -> Vec<(String, bool)> {
         let mut names = Vec::with_capacity(self.place_count);
         let mut pending: Vec<_> = self.variables.iter().rev().map(|(_, storage)| storage).collect();
         while let Some(storage) = pending.pop() {
@@ -205,8 +288,17 @@ impl PlaceLayout {
                 Storage::Bag(block) => names.extend(counts(block)),
                 Storage::Channel(channel) => names.extend(counts(&self.channels[*channel].letters)),
                 Storage::Parts(_, parts) => pending.extend(parts.iter().rev()),
+                Storage::Pointer(pointer @ Pointer { variant: Some((cell, _)), .. }) => {
+                    let PlaceBlock { name, values, .. } = &self.cells[*cell];
+                    names.extend(
+                        values.iter().map(|value| (format!("{name} is {}", pointer.pattern(value)), true)),
+                    );
+                }
+                Storage::Size(_) | Storage::Column(_) | Storage::Pointer(_) => {}
             }
         }
+        names
+            .extend(self.populations.iter().flat_map(|own| own.names(definitions)).map(|name| (name, false)));
         names
     }
 }
@@ -219,7 +311,7 @@ pub fn assemble(definitions: &Definitions, ty: Type, tag: u32, parts: Vec<Value>
     }
 }
 
-fn listed(definitions: &Definitions, ty: Type, span: Span) -> Exec<Vec<Value>> {
+pub fn listed(definitions: &Definitions, ty: Type, span: Span) -> Exec<Vec<Value>> {
     definitions.values(ty).map(Iterator::collect).ok_or_else(|| {
         let name = definitions.show_type(ty);
         match (definitions.is_finite(ty), definitions.cardinality(ty)) {

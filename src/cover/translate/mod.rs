@@ -16,6 +16,7 @@ mod expression;
 mod layout;
 mod operation;
 mod parameters;
+mod processes;
 mod symbolic;
 
 use hashbrown::HashSet;
@@ -26,8 +27,9 @@ use crate::base::limits::Limits;
 use crate::base::message::{Error, Message, Result};
 use crate::base::source::Span;
 use crate::data::{Definitions, EvalError, EvalErrorKind, Shape, Value, VariableId};
-use crate::model::plts::{Action, Invariant, Model};
+use crate::model::plts::{Action, Event, Instance, Invariant, Model};
 use crate::state_space::Labels;
+use condition::alternatives;
 use executor::Executor;
 
 pub use layout::PlaceLayout;
@@ -61,7 +63,7 @@ impl ExecError {
             Self::Eval(error) => model.explain(error),
             Self::Unsupported(span, construct) => Message::error(format!("`cover` cannot follow {construct}"))
                 .at(model.sources.locate(span))
-                .help("it decides finite variables, `nat` counters, and bags and lossy sequences of finite values")
+                .help("it decides finite variables, `nat` counters, and bags, lossy sequences and arrays over a sort of finite values")
                 .help("`evaluator MODEL` checks one instance, and `evaluator prove` takes more kinds of data"),
         }
         .into()
@@ -109,13 +111,11 @@ impl Abstraction {
         let mut stored: Vec<_> = open.map(|parameter| (parameter.variable, parameter.span)).collect();
         stored.extend(model.state.iter().map(|declared| (declared.variable, declared.span)));
         stored.sort();
-        let mut layout = PlaceLayout::default();
-        for (variable, span) in stored {
-            layout.add(&definitions, variable, span).map_err(|error| error.explain(model))?;
-        }
+        let layout = PlaceLayout::new(&definitions, &stored).map_err(|error| error.explain(model))?;
+        let sorts = processes::symmetric_sorts(model, invariants, &layout.populations)?;
 
         let labels = Labels::default();
-        let executor = Executor::new(&definitions, &layout, fixed);
+        let executor = Executor::new(&definitions, &layout, sorts, fixed);
         let mut translator = Translator { model, executor, limits, errors: Vec::new() };
         let starts = translator.starts()?;
         let (mut steps, mut violations) = (Vec::new(), Vec::new());
@@ -123,19 +123,32 @@ impl Abstraction {
             steps.extend(translator.rules(action.span, |executor| step(executor, action, &labels))?);
         }
         for Invariant { condition, span, .. } in invariants {
-            violations.extend(translator.rules(*span, |executor| {
-                executor.assume(condition, false).and_then(|()| executor.guard(condition.span))
-            })?);
+            for (part, wanted) in alternatives(condition, false) {
+                violations.extend(translator.rules(*span, |executor| {
+                    executor.assume(part, wanted).and_then(|()| executor.guard(condition.span))
+                })?);
+            }
         }
         let system = Wsts {
             place_count: layout.place_count,
             channels: layout.channels.iter().map(|channel| channel.letters.places.clone()).collect(),
-            exclusive: layout.cells.iter().map(|cell| cell.places.clone()).collect(),
+            exclusive: layout.exclusive(),
             starts,
             steps,
         };
         let errors = translator.errors.into_iter().map(|(_, rule)| rule).collect();
         Ok(Self { definitions, layout, system, labels, violations, errors })
+    }
+
+    /// The label that the rules have for `event`.
+    pub fn label(&self, instance: &Instance, event: Event<'_>) -> String {
+        let Event::Action(position, arguments) = event else { return instance.label(event) };
+        anonymous_label(
+            &self.definitions,
+            &self.layout,
+            &instance.model().actions[position],
+            arguments.to_vec(),
+        )
     }
 
     /// For each lossy channel, a rule for the step that loses a message. The rule keeps the message: by
@@ -189,6 +202,7 @@ impl Translator<'_> {
         let model = self.model;
         let span = model.state.first().map_or(Span::default(), |declared| declared.span);
         let starts = self.rules(span, |executor| {
+            executor.before_start(model);
             for shape in &executor.definitions.types {
                 if let Shape::Opaque { size } = shape {
                     executor
@@ -231,6 +245,22 @@ fn step(executor: &mut Executor<'_>, action: &Action, labels: &Labels) -> Exec<W
         arguments.push(executor.force(argument, parameter.span)?);
     }
     let mut rule = executor.step(action.span)?;
-    rule.origin.label = labels.intern(&action.label(&arguments));
+    rule.origin.label =
+        labels.intern(&anonymous_label(executor.definitions, executor.layout, action, arguments));
     Ok(rule)
+}
+
+/// The label of `action`, with 0 for each process of a sort of any size.
+fn anonymous_label(
+    definitions: &Definitions,
+    layout: &PlaceLayout,
+    action: &Action,
+    mut arguments: Vec<Value>,
+) -> String {
+    for (parameter, argument) in action.parameters.iter().zip(&mut arguments) {
+        if layout.population_of(definitions.variable(parameter.variable).ty).is_some() {
+            *argument = Value::Nat(0);
+        }
+    }
+    action.label(&arguments)
 }

@@ -2,6 +2,7 @@
 
 use super::branch::combine;
 use super::executor::Executor;
+use super::processes::Table;
 use super::symbolic::{Counts, Queue, SymValue, add};
 use super::{Exec, ExecError};
 use crate::base::source::Span;
@@ -39,6 +40,7 @@ impl Executor<'_> {
     ) -> Exec<SymValue> {
         use Function::*;
         let is_known = operands.iter().all(|operand| matches!(operand, SymValue::Known(_)));
+        let has_table = operands.iter().any(SymValue::is_table);
         let mut next = || operands.remove(0);
         Ok(match function {
             Add | Subtract | Multiply | Negate | Succ | Min | Max if !is_known => {
@@ -51,6 +53,9 @@ impl Executor<'_> {
             Count if !is_known => {
                 let value = self.force(next(), span)?;
                 SymValue::Number(ty, self.counts(next(), span)?.remove(&value).unwrap_or_default())
+            }
+            Union | Inter | Diff if has_table => {
+                SymValue::Table(self.on_sets(function, [next(), next()], span)?)
             }
             Union | Inter | Diff if !is_known => {
                 let (left, right) = (self.counts(next(), span)?, self.counts(next(), span)?);
@@ -80,6 +85,7 @@ impl Executor<'_> {
     pub fn size(&mut self, collection: SymValue, span: Span) -> Exec<Linear> {
         match collection {
             SymValue::Parts(_, _, parts) => Ok(Linear::constant(parts.len() as i64)),
+            SymValue::Table(set) if set.is_set => self.members(&set, span),
             other => combine(self.counts(other, span)?.values().map(|count| (1, count)), span),
         }
     }
@@ -129,6 +135,11 @@ impl Executor<'_> {
     pub fn cast(&mut self, value: SymValue, ty: Type, span: Span) -> Exec<SymValue> {
         match (value, self.definitions.shape(ty)) {
             (SymValue::Number(_, sum), None) if ty != Type::Real => self.typed(sum, ty, span),
+            (process, Some(Shape::Opaque { .. })) if self.sorts.affect(ty) => Ok(process),
+            (
+                set @ (SymValue::Known(Value::Set(_)) | SymValue::Table(Table { is_set: true, .. })),
+                Some(Shape::Set(_)),
+            ) if self.sorts.affect(ty) => Ok(set),
             (collection, Some(Shape::Bag(_))) => {
                 let counts = self.counts(collection, span)?;
                 self.conform(SymValue::Bag(counts), ty, span)

@@ -45,11 +45,13 @@ impl Family {
 }
 
 /// Translates `model` and `invariants`. The parameters that `constants` names have those values. Of the others,
-/// numbers stay open if they can, and the rest have their defaults.
+/// numbers stay open if they can, and the rest have their defaults. They cannot if the caller does not
+/// `accept` the result.
 pub fn translate(
     model: &Model,
     constants: &[(String, String)],
     invariants: &[Invariant],
+    accept: &dyn Fn(&Abstraction) -> Result<()>,
     limits: &Limits,
 ) -> Result<Family> {
     let model = model.with_defaults(constants)?;
@@ -66,7 +68,10 @@ pub fn translate(
             Some(_) => {}
         }
     }
-    let attempt = |open: &[VariableId]| attempt(&model, open, invariants, limits);
+    let attempt = |open: &[VariableId]| {
+        let (fixed, abstraction) = attempt(&model, open, invariants, limits)?;
+        accept(&abstraction).map(|()| (fixed, abstraction))
+    };
     let mut narrowed = Vec::new();
     let (fixed, abstraction) = match attempt(&[&open[..], &optional].concat()) {
         Err(Error::Input(_)) if !optional.is_empty() => {

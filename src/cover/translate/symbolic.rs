@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::branch::{combine, too_large};
 use super::executor::Executor;
-use super::layout::{Storage, assemble};
+use super::layout::{PlaceLayout, Storage, assemble};
+use super::processes::{Pointer, Table};
 use super::{Exec, ExecError};
 use crate::base::source::Span;
 use crate::cover::linear::Linear;
+use crate::cover::system::places;
 use crate::data::{EvalErrorKind, Shape, Type, Value};
 
 #[derive(Clone, Debug)]
@@ -21,6 +23,9 @@ pub enum SymValue {
     Queue(Queue),
     /// An array, or the fields of the constructor at some position of a variant.
     Parts(Type, u32, Vec<SymValue>),
+    Table(Table),
+    /// What a variable with a process held. It is read only if its value matters.
+    Pointer(Pointer),
 }
 
 /// How often each value occurs.
@@ -57,7 +62,7 @@ impl Queue {
 
 impl SymValue {
     /// What `storage` holds at the start of a branch.
-    pub fn of(storage: &Storage) -> Self {
+    pub fn of(layout: &PlaceLayout, storage: &Storage) -> Self {
         match storage {
             Storage::Cell(cell) => Self::Cell(*cell),
             Storage::Counter(_, place) => Self::Number(Type::Nat, Linear::place(*place, 0)),
@@ -65,7 +70,14 @@ impl SymValue {
                 block.entries().map(|(place, value)| (value.clone(), Linear::place(place, 0))).collect(),
             ),
             Storage::Channel(channel) => Self::Queue(Queue::of_channel(*channel)),
-            Storage::Parts(ty, parts) => Self::Parts(*ty, 0, parts.iter().map(Self::of).collect()),
+            Storage::Parts(ty, parts) => {
+                Self::Parts(*ty, 0, parts.iter().map(|part| Self::of(layout, part)).collect())
+            }
+            Storage::Size(population) => {
+                Self::Number(Type::Nat, Linear::sum(places(&layout.populations[*population].places), 0))
+            }
+            Storage::Column(column) => Self::Table(Table::of(layout, *column)),
+            Storage::Pointer(pointer) => Self::Pointer(pointer.clone()),
         }
     }
 
@@ -75,6 +87,10 @@ impl SymValue {
 
     pub fn is_bag(&self) -> bool {
         matches!(self, Self::Bag(_) | Self::Known(Value::Bag(_)))
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self, Self::Table(_))
     }
 
     pub fn is_sequence(&self) -> bool {
@@ -95,6 +111,7 @@ impl Executor<'_> {
         let constant = |sum| self.branch.exact(sum, Span::default()).ok()?.as_constant();
         Some(match symbolic {
             SymValue::Known(value) => value.clone(),
+            SymValue::Table(_) | SymValue::Pointer(_) => return None,
             SymValue::Cell(cell) => self.layout.cells[*cell].value(*self.branch.cells.get(cell)?).clone(),
             SymValue::Number(Type::Int, sum) => Value::Int(constant(sum)?),
             SymValue::Number(_, sum) => Value::Nat(constant(sum)?.try_into().ok()?),
@@ -135,8 +152,10 @@ impl Executor<'_> {
     /// The same value, as `Known` if the branch determines it. A finite variable is read, which splits the
     /// branch.
     pub fn resolved(&mut self, symbolic: SymValue) -> Exec<SymValue> {
-        if let SymValue::Cell(cell) = symbolic {
-            self.branch.read(cell)?;
+        match &symbolic {
+            SymValue::Cell(cell) => drop(self.branch.read(*cell)?),
+            SymValue::Pointer(pointer) => return self.read_pointer(pointer).map(SymValue::Known),
+            _ => {}
         }
         Ok(self.settled(&symbolic).map_or(symbolic, SymValue::Known))
     }
@@ -156,6 +175,7 @@ impl Executor<'_> {
             SymValue::Bag(_) => {
                 Err(ExecError::unsupported(span, "this use of the whole of an unbounded bag"))
             }
+            SymValue::Table(_) => Err(ExecError::unsupported(span, "this use of all the processes at once")),
             _ => Err(ExecError::unsupported(span, "this use of the whole of a channel")),
         }
     }
@@ -172,6 +192,7 @@ impl Executor<'_> {
     pub fn counts(&mut self, symbolic: SymValue, span: Span) -> Exec<Counts> {
         let (mut counts, known): (Counts, Vec<Value>) = match symbolic {
             SymValue::Bag(counts) => return Ok(counts),
+            SymValue::Table(array) if !array.is_set => return self.tally(&array, span),
             SymValue::Queue(Queue { front, middle: Some((channel, gone)), back }) => {
                 let gone = self.branch.prefixes.get(&channel).map_or(&[][..], |peek| &peek.letters[..gone]);
                 let taken = |place| gone.iter().filter(|&&letter| letter == place).count() as i64;
@@ -219,6 +240,15 @@ impl Executor<'_> {
             |ty, value: &Value| definitions.check(ty, value).map_err(|kind| ExecError::from(kind.at(span)));
         match (symbolic, definitions.shape(ty)) {
             (symbolic, None) => Ok(symbolic),
+            (SymValue::Table(table), Some(&Shape::Array { element, .. })) => {
+                self.conform_cells(table, element, span).map(SymValue::Table)
+            }
+            // Every process is in its sort, and the fields beside one were checked when they were put there.
+            (symbolic @ (SymValue::Known(_) | SymValue::Pointer(_) | SymValue::Table(_)), _)
+                if self.sorts.affect(ty) =>
+            {
+                Ok(symbolic)
+            }
             (SymValue::Cell(cell), _) if self.layout.cells[cell].ty == ty => Ok(SymValue::Cell(cell)),
             (SymValue::Bag(counts), Some(&Shape::Bag(element))) => {
                 let mut kept = Counts::new();

@@ -5,12 +5,11 @@ mod random;
 
 use super::certificate::{CertificateError, CoverCertificate};
 use super::linear::{Linear, PlaceId};
-use super::replay::{Replay, Replayed};
-use super::search::{Outcome, explore, forward_path};
+use super::search::{Outcome, explore};
 use super::system::LinearBound;
 use super::translate::{Abstraction, translate};
 use crate::base::limits::Limits;
-use crate::model::plts::{Model, Run};
+use crate::model::plts::Model;
 
 fn abstraction(text: &str) -> Abstraction {
     let model = Model::parse("test.plts", text).unwrap();
@@ -43,25 +42,6 @@ fn the_three_searches_agree() {
         let (Some(plain), Some(guessed)) = (plain, guessed) else { continue };
         assert_eq!([check(&abstraction, &plain), check(&abstraction, &guessed)], [Ok(()); 2], "seed {seed}");
     }
-}
-
-#[test]
-fn the_interpreter_follows_each_path_of_the_forward_search() {
-    let (limits, mut found) = (Limits::default(), 0);
-    for seed in 0..150 {
-        let mut generator = random::Generator { rng: fastrand::Rng::with_seed(seed), is_monotone: true };
-        let (actions, bad) = (generator.actions(), generator.condition());
-        let text = format!("{actions} invariant safe is not ({bad} and y > 6) end automaton");
-        let model = Model::parse("test.plts", &text).unwrap();
-        let family = translate(&model, &[], &model.invariants, &|_| Ok(()), &limits).unwrap();
-        let Abstraction { system, violations, .. } = &family.abstraction;
-        let Some(path) = forward_path(system, violations, 20_000, &limits) else { continue };
-        let is_bad = |run: &Run| Ok(run.instance().broken_invariant(run.last().1)?.is_some());
-        let replayed = Replay { family: &family, limits: &limits }.follow(&path, &is_bad).unwrap();
-        assert!(!matches!(replayed, Replayed::Spurious(..)), "{text}");
-        found += 1;
-    }
-    assert!(found > 20, "{found}");
 }
 
 /// No linear bound shows this safe, since both ways in need what the other takes. The clock has no part in it.

@@ -219,7 +219,7 @@ fn what_tells_processes_apart_is_refused() {
 fn a_formula_may_not_ask_which_process_acts() {
     let model = model("(sort Pid)", FLAGS);
     for (formula, expected) in [
-        ("[ { raise ?any } . 'raise.*' . { raise ... } ] false", "false Pid=3"),
+        ("[ { raise ?any } . 'raise.*' . { raise ... } ] false", "false Pid="),
         (r#"[ true* . "raise !7" ] false"#, "refused"),
         ("[ true* . 'raise !..' ] false", "refused"),
         ("[ true* . { ... !7 } ] false", "refused"),

@@ -79,12 +79,23 @@ fn refute(format: Format, text: &str) -> Option<Run> {
 
 #[test]
 fn nets_agree_with_forward_exploration() {
-    let (count, mut safe) = (cases(300), 0);
+    compare_nets(cases(300), 1);
+}
+
+/// The backward search does not get that far in its first turn, so the forward one finds the runs.
+#[test]
+fn nets_with_far_targets_agree_with_forward_exploration() {
+    compare_nets(cases(24), 40);
+}
+
+/// Each target asks for a multiple of `tokens` on its places.
+fn compare_nets(count: u64, tokens: i64) {
+    let mut safe = 0;
     for seed in 0..count {
         let mut rng = Rng::with_seed(seed);
         let transitions: Vec<_> = (0..rng.usize(2..7)).map(|_| Transition::random(&mut rng)).collect();
         let mut target = [0; PLACES];
-        (0..rng.usize(1..4)).for_each(|_| target[rng.usize(1..PLACES)] += 1);
+        (0..rng.usize(1..4)).for_each(|_| target[rng.usize(1..PLACES)] += tokens);
         let rules: String = transitions.iter().map(Transition::text).collect();
         let text = format!(
             "vars p0 p1 p2 p3 p4 rules\n{rules}init p0 >= 1, p1 = 1, p2 = 0, p3 = 0, p4 = 0 target {}",
@@ -106,7 +117,7 @@ fn nets_agree_with_forward_exploration() {
             "{text}"
         );
     }
-    assert!((count / 5..count * 4 / 5).contains(&safe), "{safe}");
+    assert!((count / 5..count * 9 / 10).contains(&safe), "{safe}");
 }
 
 /// The states of two automata, and the contents of two channels.

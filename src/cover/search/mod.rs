@@ -94,21 +94,6 @@ pub fn explore<'a>(
     Ok(None)
 }
 
-/// The path that the forward search alone finds with so much `work`.
-#[cfg(test)]
-pub fn forward_path<'a>(
-    system: &'a Wsts,
-    bad: &'a [WstsRule],
-    work: usize,
-    limits: &'a Limits,
-) -> Option<AbstractPath<'a>> {
-    let budget = &Budget::default();
-    let search = BackwardSearch::new(system, budget, limits).unwrap();
-    budget.reset(work);
-    let steps = ForwardSearch::new(system, &search.pruning.live, bad, budget).run(limits).unwrap()?;
-    Some(search.path(steps).unwrap())
-}
-
 /// The places to which `rule` may add tokens. A rule that adds to no place of a marking has only predecessors
 /// above that marking, which are redundant.
 fn raised_places(rule: &WstsRule) -> impl Iterator<Item = PlaceId> {

@@ -5,7 +5,7 @@ mod random;
 
 use super::certificate::{CertificateError, CoverCertificate};
 use super::linear::{Linear, PlaceId};
-use super::search::explore_from;
+use super::search::{Outcome, explore};
 use super::system::LinearBound;
 use super::translate::{Abstraction, translate};
 use crate::base::limits::Limits;
@@ -13,11 +13,17 @@ use crate::model::plts::Model;
 
 fn abstraction(text: &str) -> Abstraction {
     let model = Model::parse("test.plts", text).unwrap();
-    translate(&model, &[], &model.invariants, &Limits::default()).unwrap().abstraction
+    translate(&model, &[], &model.invariants, &|_| Ok(()), &Limits::default()).unwrap().abstraction
 }
 
-fn search(abstraction: &Abstraction, turn_budget: usize) -> Option<CoverCertificate> {
-    explore_from(&abstraction.system, &abstraction.violations, turn_budget, &Limits::default()).unwrap().ok()
+/// The certificate, if there is one, from rounds that start with the budget `first`.
+fn search(abstraction: &Abstraction, first: usize) -> Option<CoverCertificate> {
+    let rounds = std::iter::successors(Some(first), |work| work.checked_mul(2));
+    match explore(&abstraction.system, &abstraction.violations, rounds, &Limits::default()).unwrap().unwrap()
+    {
+        Outcome::Safe(certificate) => Some(certificate),
+        Outcome::Unsafe(_) => None,
+    }
 }
 
 fn check(abstraction: &Abstraction, certificate: &CoverCertificate) -> Result<(), CertificateError> {
@@ -25,7 +31,7 @@ fn check(abstraction: &Abstraction, certificate: &CoverCertificate) -> Result<()
 }
 
 #[test]
-fn guessing_changes_no_verdict() {
+fn the_three_searches_agree() {
     for seed in 0..100 {
         let mut generator = random::Generator { rng: fastrand::Rng::with_seed(seed), is_monotone: true };
         let (actions, bad) = (generator.actions(), generator.condition());
@@ -50,7 +56,7 @@ end automaton";
 #[test]
 fn guessing_drops_what_does_not_matter() {
     let abstraction = abstraction(RIVALS);
-    let (plain, guessed) = (search(&abstraction, usize::MAX).unwrap(), search(&abstraction, 15).unwrap());
+    let (plain, guessed) = (search(&abstraction, usize::MAX).unwrap(), search(&abstraction, 1).unwrap());
     assert_eq!([plain.basis.len(), guessed.basis.len()], [20, 1]);
     assert_eq!(check(&abstraction, &guessed), Ok(()));
 }

@@ -135,3 +135,18 @@ fn a_lemma_on_all_sequences_is_proved_by_induction_if_it_is_true() {
     let only_if_short = text("gather (s, a) = a + total (s) and size (s) < 9");
     assert_outcome(&only_if_short, &by_deduction(), &["UNKNOWN", "`general` is not proved by induction"]);
 }
+
+#[test]
+fn a_range_of_naturals_that_starts_below_zero_does_not_make_the_axioms_contradict() {
+    needs_z3!();
+    // The first invariant is false if n = 0. The second model has an error in its bound if n = 777.
+    for (least, claim) in [("n - 1", "n > 0"), ("if n = 777 then n - 778 else 0 end if", "true")] {
+        let text = format!(
+            "automaton A (n: nat) is type T is ({least}) ... n
+            function f (x: T, k: nat): nat is if k = 0 then x else f (x, k - 1) end if
+            var ok: bool := forall x: T . (f (x, n) = x and f (x, n - n) = x)
+            invariant inv is (forall x: T . (f (x, n) = x)) and {claim} end automaton"
+        );
+        assert_outcome(&text, &by_deduction(), &["UNKNOWN"]);
+    }
+}

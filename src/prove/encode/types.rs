@@ -28,6 +28,10 @@ impl SmtEncoder<'_> {
     pub fn bounds(&mut self, ty: Type) -> Encoded<Option<(Smt, Smt)>> {
         let span = self.span;
         let bounds = match self.definitions.shape(ty) {
+            // As in the interpreter. A negative `nat` would contradict the axioms on the results of calls.
+            Some(Shape::Range { base: Type::Nat, low, high }) => {
+                Some((self.number(low)?.clamped(), self.number(high)?))
+            }
             Some(Shape::Range { low, high, .. }) => Some((self.number(low)?, self.number(high)?)),
             Some(Shape::Opaque { size }) => Some((Smt::int(0), self.number(size)?.offset(-1))),
             _ => None,

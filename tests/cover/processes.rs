@@ -211,3 +211,13 @@ fn arrays_over_a_sort_never_get_a_wrong_verdict() {
     let [holds, fails, unknown] = tally;
     assert!(holds > count / 8 && fails > count / 3 && unknown < count / 8, "{tally:?}");
 }
+
+#[test]
+fn a_loop_that_passes_its_array_as_a_narrower_one_is_not_proved() {
+    let text = "automaton A (sort Pid) is var a: array Pid of 0 ... 2 := [2 for p: Pid]
+        function f (t: array Pid of 0 ... 1): 0 ... 1 is 0
+        action g eff for p: Pid do a[p] := f (a) end for invariant i is true end automaton";
+    let error =
+        decide(&Model::parse("narrow.plts", text).unwrap(), &[]).err().expect("no verdict").to_string();
+    assert!(error.contains("order of the processes") || error.contains("is outside"), "{error}");
+}

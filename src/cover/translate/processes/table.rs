@@ -174,9 +174,8 @@ impl Executor<'_> {
 
     /// The same array, on the branches where its cells respect the bounds of `element`.
     pub fn conform_cells(&mut self, table: Table, element: Type, span: Span) -> Exec<Table> {
-        // The cells of a table in a round come from a variable, or have just been assigned.
-        let anonymous = if table.owner.is_some() { &[] } else { &table.anonymous[..] };
-        if anonymous
+        if table
+            .anonymous
             .iter()
             .flatten()
             .chain(table.named.values())

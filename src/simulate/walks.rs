@@ -34,8 +34,9 @@ const MEMORY_SHARE: f64 = 0.25;
 const NEARBY_STATES: usize = 1 << 14;
 const SHORTENINGS: usize = 16;
 
-/// Those states have cycles, on which a property that counts may never be decided.
-const TIME_TO_SHORTEN: Duration = Duration::from_secs(10);
+/// Those states have cycles, on which a property that counts may never be decided. A debug build gets longer, so
+/// that it finds the same trace.
+const TIME_TO_SHORTEN: Duration = Duration::from_secs(if cfg!(debug_assertions) { 60 } else { 10 });
 
 /// Which walks to take.
 #[derive(Clone, Debug)]

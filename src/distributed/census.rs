@@ -51,12 +51,8 @@ fn search_states(
         Search::from(worker.own_vertices(root, &model.initial_states_within(limits)?)).run(worker, quest)
     })?;
     Ok(path.map(|path| {
-        let targets = path.hops.iter().skip(1).map(|hop| hop.0).chain(path.end);
-        let steps = path
-            .hops
-            .iter()
-            .zip(targets)
-            .filter_map(|(hop, to)| Some(Transition { label: hop.1?, target: to.state }));
+        let steps =
+            path.edges().filter_map(|(hop, to)| Some(Transition { label: hop.1?, target: to?.state }));
         (path.start().state, steps.collect())
     }))
 }

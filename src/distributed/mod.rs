@@ -37,8 +37,9 @@ pub fn check(
     if cluster.rank() > 0 {
         outcome.warnings.clear();
     }
-    // A check makes a warning of an error that comes after its verdict. The loss of a worker must stay an error.
+    // The search for labels may have met a faulty state, which gave only a warning.
     cluster.has_met_bad_state.set(false);
+    // A check makes a warning of an error that comes after its verdict. The loss of a worker must stay an error.
     cluster.agree(Ok(outcome))
 }
 

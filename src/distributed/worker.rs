@@ -67,6 +67,12 @@ impl Path {
     pub fn start(&self) -> Vertex {
         self.hops.first().map(|hop| hop.0).or(self.end).expect("a path starts at a variable")
     }
+
+    /// Each hop with the vertex to which it leads, which is `None` for a constant.
+    pub fn edges(&self) -> impl Iterator<Item = (Hop, Option<Vertex>)> {
+        let targets = self.hops.iter().skip(1).map(|hop| Some(hop.0)).chain([self.end]);
+        self.hops.iter().copied().zip(targets)
+    }
 }
 
 /// The rank that owns an encoded state. The hash differs from the store's, whose slots would otherwise fill unevenly.

@@ -215,8 +215,7 @@ impl Gatherer<'_, '_, '_> {
 
     /// Gives the vertices of `path`, and then those of `cycle`, their witnesses. It stops at one that has its way already.
     fn adopt(&mut self, path: &Path, cycle: &[Hop], goal: bool) -> Result<()> {
-        let targets = path.hops.iter().skip(1).map(|hop| Some(hop.0)).chain([path.end]);
-        for (&hop, target) in path.hops.iter().zip(targets) {
+        for (hop, target) in path.edges() {
             if self.has_way(hop.0) {
                 return Ok(());
             }

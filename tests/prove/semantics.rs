@@ -161,17 +161,7 @@ fn a_random_expression_has_the_value_that_the_interpreter_gives() {
     let model = model(&format!("{}\nend automaton", HEADER.replace("LOSSY", "")));
     let instance = model.instantiate(&[]).unwrap();
     let state = reachable(&instance, 1).unwrap().remove(0);
-    // As one constraint, and not as terms that the prover could fold.
-    let known = format!("not not ({})", one_of(std::slice::from_ref(&state)));
-    let mut proof = Proof::new(model, &by_deduction()).unwrap();
-    let mut goals = 0;
-    let mut follows = |claim: String| {
-        goals += 1;
-        !proof
-            .command(&format!("check {known} subsumed by {claim}"))
-            .unwrap()
-            .contains(&format!("Goal {goals} "))
-    };
+    let mut follows = judge_of_claims(model, &state);
     let mut generator = Generator { random: crate::random(), names: 0 };
     let (mut values, mut proved) = (0, 0);
     while values < 40 {
@@ -297,15 +287,7 @@ fn a_random_recursion_has_the_value_that_the_interpreter_gives() {
         let model = model(&format!("{}\n{function} end automaton", HEADER.replace("LOSSY", "")));
         let instance = model.instantiate(&[]).unwrap();
         let state = reachable(&instance, 1).unwrap().remove(0);
-        let known = format!("not not ({})", one_of(std::slice::from_ref(&state)));
-        let (mut proof, mut goals) = (Proof::new(model, &by_deduction()).unwrap(), 0);
-        let mut follows = |claim: String| {
-            goals += 1;
-            !proof
-                .command(&format!("check {known} subsumed by {claim}"))
-                .unwrap()
-                .contains(&format!("Goal {goals} "))
-        };
+        let mut follows = judge_of_claims(model, &state);
         let call = random.choice(*calls).unwrap();
         match instance.observe("call", call, &[], None).unwrap().evaluate(&instance, &state, &[]) {
             Ok(value) => {
@@ -318,4 +300,21 @@ fn a_random_recursion_has_the_value_that_the_interpreter_gives() {
         }
     }
     assert!(proved > 0, "no value is proved");
+}
+
+/// Says of each claim whether the prover finds that it holds in `state`.
+fn judge_of_claims(
+    model: evaluator::automaton::Model,
+    state: &[Value],
+) -> impl FnMut(String) -> bool + use<> {
+    // As one constraint, and not as terms that the prover could fold.
+    let known = format!("not not ({})", one_of(&[state.to_vec()]));
+    let (mut proof, mut goals) = (Proof::new(model, &by_deduction()).unwrap(), 0);
+    move |claim| {
+        goals += 1;
+        !proof
+            .command(&format!("check {known} subsumed by {claim}"))
+            .unwrap()
+            .contains(&format!("Goal {goals} "))
+    }
 }

@@ -7,6 +7,7 @@ use crate::base::message::Result;
 use crate::base::source::Span;
 use crate::data::{Expr, FunctionId, VariableId};
 use crate::prove::encode::{Encoded, FunctionLemma, RecursiveFunction, SmtValue};
+use crate::prove::expr::state_read;
 use crate::prove::smt::{Effort, Query, Reply, Smt, SmtSolver};
 
 /// It holds for all parameters that meet `where` and the assumptions. More assumptions keep it true.
@@ -81,9 +82,7 @@ impl Theory {
 
     /// The state variables that `expr` or its functions read.
     pub fn state_read_by(&self, expr: &Expr) -> Vec<VariableId> {
-        let mut read = Vec::new();
-        self.model.definitions.for_each_read(expr, &mut |variable| read.push(variable));
-        self.model.state.iter().map(|state| state.variable).filter(|own| read.contains(own)).collect()
+        state_read(&self.model, expr).into_iter().map(|at| self.model.state[at].variable).collect()
     }
 
     /// A query that declares `variables`, and their values.
